@@ -1,0 +1,1 @@
+"""The run behind each shipped policy, benchmark runs and example card sets."""

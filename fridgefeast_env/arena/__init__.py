@@ -1,0 +1,1 @@
+"""Measuring bots, card sets and speed."""

@@ -1,0 +1,76 @@
+"""One bot against a table of another."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .. import seeds
+from ..bots.base import Bot
+from ..bots.loading import as_bot
+from ..checks import whole_number
+from ..envs.common import MAX_GAMES
+from ..games import registry, states
+from ..games.contract import Ruleset
+from ..seeds import Stream
+from . import intervals, matches
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """How a policy did. Intervals are 95%, from resampling whole deals."""
+
+    win_share: float
+    interval: tuple[float, float]
+    margin: float  # its score less the others' mean
+    margin_interval: tuple[float, float]
+    games: int
+    forfeits: int  # games in which it raised or played an illegal move
+    opponent_forfeits: int
+
+    def __str__(self) -> str:
+        share = intervals.Estimate(self.win_share, *self.interval).as_percent()
+        forfeits = f", {self.forfeits:,} forfeited" if self.forfeits else ""
+        return f"win share {share}, margin {self.margin:+.1f}, over {self.games:,} games{forfeits}"
+
+
+def evaluate(
+    policy: Any,
+    opponents: Any = "greedy",
+    games: int = 1000,
+    seed: int | None = None,
+    *,
+    game: str | None = None,
+    **options: Any,
+) -> Evaluation:
+    """Play `policy` against a table of `opponents`, from every seat in turn on the same deals.
+
+    Each is a name, a path or an object with `act`. `games` is rounded up to whole deals. The game and its options
+    default to those that `policy` was loaded for.
+    """
+    if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy._rules)):
+        game, options = policy._rules.name, policy._rules.keywords() | options
+    rules = registry.ruleset(game or registry.DEFAULT_GAME, **options)
+    bots = [as_bot(policy, rules), as_bot(opponents, rules)]
+    played = [matches.play(rules, bots, match) for match in plan(rules, games, seed)]
+    for number, fault in {number: fault for part in played[::-1] for number, fault in part.faults.items()}.items():
+        warnings.warn(f"{bots[number]!r} forfeited games: it {fault}", stacklevel=2)
+    return summarise(rules, played)
+
+
+def plan(rules: Ruleset, games: int, seed: int | None) -> list[matches.Match]:
+    deals = -(-whole_number(games, "games", 1, MAX_GAMES) // rules.seats)
+    seed = seeds.child_seed(None, Stream.EVALUATION) if seed is None else whole_number(seed, "seed", 0)
+    return matches.split(seed, deals, matches.rotations([0] + [1] * (rules.seats - 1)))
+
+
+def summarise(rules: Ruleset, played: Sequence[matches.Played]) -> Evaluation:
+    finished = np.concatenate([part.states for part in played], dtype=rules.state_dtype)
+    found, rows = states.results(rules, finished), np.arange(len(finished))
+    seats, forfeiters = rows % rules.seats, finished["forfeiter"]
+    by_deal = np.stack([found.shares[rows, seats], found.margins[rows, seats]], axis=1).reshape(-1, rules.seats, 2)
+    share, margin = intervals.means(by_deal.mean(axis=1))
+    own, all_forfeits = int((forfeiters == seats).sum()), int((forfeiters >= 0).sum())
+    return Evaluation(share.value, share[1:], margin.value, margin[1:], len(rows), own, all_forfeits - own)

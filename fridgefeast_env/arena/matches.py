@@ -1,0 +1,105 @@
+"""Playing bots against each other in batches. A match depends on its seed alone, so any process may play it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import seeds
+from ..bots.base import act_on_batch, reseed
+from ..envs.common import action_array, illegal_rows
+from ..games import states
+from ..games.compiled import Array
+from ..games.contract import Ruleset
+from ..games.loops import FORFEIT_ACTION
+from ..games.outcome import WIN
+from ..games.record import PLAYING
+from ..games.states import Observation
+from ..seeds import Stream
+
+DEALS_A_MATCH = 250
+
+
+@dataclass(frozen=True)
+class Match:
+    """Some deals, each played once in every seating. A seating lists, seat by seat, places in a list of bots."""
+
+    seed: int
+    number: int
+    deals: int
+    seatings: tuple[tuple[int, ...], ...]
+    keep_moves: bool = False
+
+    def keys(self) -> Array:
+        """Odd keys, which no env deals: so an evaluation deal is never a training deal."""
+        keys = seeds.spawn(self.seed, Stream.EVALUATION, self.number).generate_state(self.deals, np.uint64)
+        return (keys | np.uint64(1)).repeat(len(self.seatings))
+
+    def players(self) -> Array:
+        return np.tile(np.array(self.seatings, np.int64), (self.deals, 1))
+
+
+@dataclass
+class Played:
+    """A match's finished games, deal by deal."""
+
+    states: Array
+    faults: dict[int, str] = field(default_factory=dict)  # the first fault of each bot that forfeited
+    moves: list[list[int]] = field(default_factory=list)
+
+
+def split(seed: int, deals: int, seatings: Sequence[Sequence[int]], size: int = DEALS_A_MATCH) -> list[Match]:
+    fixed = tuple(map(tuple, seatings))
+    return [Match(seed, number, min(size, deals - start), fixed) for number, start in enumerate(range(0, deals, size))]
+
+
+def rotations(seating: Sequence[int]) -> list[tuple[int, ...]]:
+    """The seating, moved clockwise by 0, 1, ... seats."""
+    return [tuple(np.roll(seating, places).tolist()) for places in range(len(seating))]
+
+
+def play(rules: Ruleset, bots: Sequence[Any] | dict[int, Any], match: Match) -> Played:
+    players = match.players()
+    played = Played(states.dealt(rules, match.keys()), moves=[[] for _ in players] if match.keep_moves else [])
+    games, present = played.states, np.unique(players).tolist()
+    for number in present:
+        reseed(bots[number], seeds.child_seed(match.seed, Stream.BOTS, match.number, number))
+    rewards = np.zeros(players.shape, np.float32)
+    rows = np.arange(len(games))
+    while len(rows):
+        movers = players[rows, games["player"][rows]]
+        for number in present:
+            own = rows[movers == number]
+            if not len(own):
+                continue
+            actions, fault = _ask(bots[number], states.observe(rules, games, own))
+            if fault:
+                played.faults.setdefault(number, fault)
+            rules.loops.step(games, rules.tables, own, actions, WIN, rewards)
+            if match.keep_moves:
+                for row, action in zip(own, actions.tolist(), strict=True):
+                    played.moves[row].append(action)
+        rows = rows[games["ending"][rows] == PLAYING]
+    return played
+
+
+def _ask(bot: Any, seen: Observation) -> tuple[Array, str | None]:
+    """A bot's moves, with a forfeit wherever it raises or plays an illegal one, and the first such fault."""
+    masks, fault = seen["action_mask"].copy(), None
+    try:
+        actions = action_array(act_on_batch(bot, seen), len(masks)) if getattr(bot, "batched", False) else None
+    except Exception:
+        actions = None  # Ask again row by row, to find the games that it fails in.
+    if actions is None:
+        actions = np.full(len(masks), FORFEIT_ACTION)
+        for row in range(len(masks)):
+            try:
+                actions[row] = action_array(act_on_batch(bot, {key: seen[key][row : row + 1] for key in seen}), 1)[0]
+            except Exception as error:
+                fault = fault or f"raised {type(error).__name__}: {error}"
+    illegal = illegal_rows(actions, masks)
+    if len(illegal):
+        fault = fault or f"played the illegal action {actions[illegal[0]]}"
+        actions[illegal] = FORFEIT_ACTION
+    return actions, fault

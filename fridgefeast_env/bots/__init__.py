@@ -1,0 +1,1 @@
+"""Players. Each is given observations, and never a game."""

@@ -1,0 +1,122 @@
+"""Finding a bot by its name or its file."""
+
+import importlib
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from ..checks import fold, unknown
+from ..files import PathLike, read_bytes
+from ..games import registry
+from ..games.contract import Ruleset
+from .base import Bot
+from .network import NetworkBot
+from .policy_format import MAX_POLICY_BYTES
+from .search import SearchBot
+from .simple import GreedyBot, RandomBot
+
+SIMPLE_BOTS: dict[str, type[Bot]] = {"random": RandomBot, "greedy": GreedyBot}
+# `master-v1` is `strong-v1` with search.
+SEARCHING, SEARCHED = "master", "strong"
+
+
+def load_policy(
+    policy: PathLike,
+    game: str = registry.DEFAULT_GAME,
+    *,
+    seed: int | None = None,
+    deterministic: bool = False,
+    simulations: int | None = None,
+    **options: Any,
+) -> Bot:
+    """A bot by its name, or from an `.onnx` file, for a game with these options.
+
+    `simulations` is the budget of `master`'s search. Given with a network, it puts that search on top of it.
+    """
+    return load(policy, registry.ruleset(game, **options), seed, deterministic, simulations)
+
+
+def load(
+    policy: PathLike, rules: Ruleset, seed: int | None = None, deterministic: bool = False, simulations: int | None = None
+) -> Bot:
+    if not isinstance(policy, str | os.PathLike):
+        raise ValueError(f"a policy is a name or the path of an .onnx file, not {type(policy).__name__}")
+    label = os.fspath(policy)
+    name, shipped = fold(label) if isinstance(policy, str) else "", shipped_policies(rules)
+    if name in SIMPLE_BOTS:
+        if simulations is not None:
+            raise ValueError(f"{name} has no value output, so it takes no simulations")
+        return SIMPLE_BOTS[name](rules, name, seed)
+    if name in shipped:
+        label, path = shipped[name]
+    elif name.startswith(f"{SEARCHING}:"):
+        path = Path(label.partition(":")[2].strip())
+    elif not name or name.endswith(".onnx") or os.sep in label or os.path.isfile(label):
+        path = Path(label)
+    else:
+        raise unknown("bot", label, [*SIMPLE_BOTS, *shipped])
+    network = NetworkBot(rules, label, seed, read_bytes(path, MAX_POLICY_BYTES), deterministic)
+    if simulations is not None or (name.startswith(SEARCHING) and path != Path(label)):
+        return SearchBot(rules, label, seed, network, simulations)
+    return network
+
+
+def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
+    """Each name, such as `strong-v1` or its alias `strong`, with the permanent name and the file."""
+    folder = Path(str(resources.files("fridgefeast_policies")), rules.name)
+    files = ((re.fullmatch(r"(\w+)-v(\d+)-\dp", path.stem), path) for path in folder.glob(f"*-{rules.seats}p.onnx"))
+    found = {}
+    for version, level, path in sorted((int(match[2]), match[1], path) for match, path in files if match):
+        for name in (level, SEARCHING) if level == SEARCHED else (level,):
+            found[name] = found[f"{name}-v{version}"] = f"{name}-v{version}", path
+    return found
+
+
+def as_bot(bot: Any, rules: Ruleset) -> Any:
+    """A name or a path loaded, or an object checked."""
+    if isinstance(bot, str | os.PathLike):
+        return load(bot, rules)
+    if isinstance(bot, type) or not callable(getattr(bot, "act", None)):
+        raise ValueError(f"a bot is a name, a path or an object with act(observation), not {bot!r}")
+    if isinstance(bot, Bot) and (bot._rules.name, bot._rules.layout.digest) != (rules.name, rules.layout.digest):
+        raise ValueError(f"{bot!r} cannot play {rules.seats}-player {rules.title} with these cards")
+    return bot
+
+
+def load_opponents(opponents: Any, rules: Ruleset) -> list[Any]:
+    is_list = isinstance(opponents, Sequence) and not isinstance(opponents, str)
+    if is_list and not opponents:
+        raise ValueError("opponents is an empty list")
+    return [as_bot(opponent, rules) for opponent in (opponents if is_list else [opponents])]
+
+
+def names_code(text: str) -> bool:
+    """Whether a word on the command line is `module:object`."""
+    return re.fullmatch(r"[\w.]{2,}:[\w.]+", text) is not None and not text.lower().endswith(".onnx")
+
+
+def import_object(text: str) -> Any:
+    """Import `module:object`, looking in the working folder too. Only for what the user typed."""
+    module, _, path = text.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
+    try:
+        found = importlib.import_module(module)
+        for attribute in path.split("."):
+            found = getattr(found, attribute)
+    except Exception as error:
+        raise ValueError(f"cannot import {text!r}: {type(error).__name__}: {error}") from None
+    return found
+
+
+def from_command_line(text: str, rules: Ruleset) -> Any:
+    """A name, a path, or `module:object` for a bot or for a class or function that makes one."""
+    if not names_code(text):
+        return load(text, rules)
+    found = import_object(text)
+    is_maker = isinstance(found, type) or (callable(found) and not hasattr(found, "act"))
+    return as_bot(found() if is_maker else found, rules)

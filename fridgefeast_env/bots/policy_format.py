@@ -1,0 +1,61 @@
+"""The metadata of a policy file, which says what it may play."""
+
+import json
+import warnings
+from collections.abc import Mapping
+
+from ..checks import check_format
+from ..games.contract import Ruleset
+
+POLICY_FORMAT = 1
+MAX_POLICY_BYTES = 256 << 20
+MASKED_LOGIT = -1e9
+_PREFIX = "fridgefeast."
+
+
+def metadata_for(rules: Ruleset) -> dict[str, str]:
+    facts = {
+        "format": str(POLICY_FORMAT),
+        "game": rules.name,
+        "game_version": str(rules.version),
+        "options": json.dumps(rules.options.model_dump()),
+        "cards": rules.cards.digest,
+        "layout": rules.layout.digest,
+    }
+    return {_PREFIX + key: value for key, value in facts.items()}
+
+
+def stated(metadata: Mapping[str, str]) -> tuple[dict[str, str], dict[str, object]]:
+    """A file's facts, and the options that it was trained with."""
+    facts = {key.removeprefix(_PREFIX): value for key, value in metadata.items() if key.startswith(_PREFIX)}
+    if not facts.get("format", "").isdecimal():
+        raise ValueError("an ONNX file, but not a Fridge Feast policy: it has no metadata; make one with `export`")
+    check_format(int(facts["format"]), POLICY_FORMAT)
+    for key in ("game", "game_version", "options", "cards", "layout"):
+        if key not in facts:
+            raise ValueError(f"the metadata lacks {_PREFIX}{key}")
+    try:
+        return facts, dict(json.loads(facts["options"]))
+    except (TypeError, ValueError, RecursionError):
+        raise ValueError(f"the metadata {_PREFIX}options is not a JSON object") from None
+
+
+def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> None:
+    """Refuse a policy that cannot play these rules, and warn of one that was trained for others."""
+    facts, trained = stated(metadata)
+    game = f"{facts['game']}_v{facts['game_version']}"
+    if game != f"{rules.name}_v{rules.version}":
+        raise ValueError(f"this policy is for the game {game}, not {rules.name}_v{rules.version}")
+    if trained.get("num_players") != rules.seats:
+        raise ValueError(f"this policy is for {trained.get('num_players')} players, not num_players={rules.seats}")
+    if facts["layout"] != rules.layout.digest:
+        raise ValueError("this policy is for another observation layout: it was trained on cards of other sizes")
+    # Observations are relative to the seat, so it makes no difference who starts.
+    others = [
+        f"{key}={trained[key]!r}, not {value!r}"
+        for key, value in rules.options.model_dump(exclude={"first_player"}).items()
+        if trained.get(key, value) != value
+    ]
+    others += ["other cards"] * (facts["cards"] != rules.cards.digest)
+    if others:
+        warnings.warn(f"{label} was trained with {'; '.join(others)}, so it may play worse", stacklevel=2)

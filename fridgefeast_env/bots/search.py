@@ -1,0 +1,91 @@
+"""Search from the observation alone, on top of any network that has a value output."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..checks import whole_number
+from ..games import states
+from ..games.compiled import Array
+from ..games.contract import Ruleset
+from ..games.outcome import WIN
+from ..games.record import PLAYING
+from .base import Bot
+from .network import NetworkBot
+
+MAX_SIMULATIONS = 100_000
+SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
+
+
+@dataclass(frozen=True)
+class SearchPlan:
+    simulations: int = 320
+    moves: int = 5  # the network's best moves, which the search compares
+    logit_gap: float = 12.0  # a move further behind the best than this is not worth comparing
+    turns: int = 2  # a simulation stops when the searcher's turn has come round this often
+    value_weight: float = 200.0  # of the mean value, beside the move's logit
+
+
+class SearchBot(Bot):
+    """Plays each of the network's best moves through the same resampled worlds, with the network in every seat.
+
+    A simulation is one move in one world. The budget is spent in two halves, the second on the two moves that lead.
+    """
+
+    def __init__(self, rules: Ruleset, name: str, seed: int | None, network: NetworkBot, simulations: int | None) -> None:
+        if not network.has_value:
+            raise ValueError(f"{name}: search needs a policy with a value output")
+        super().__init__(rules, name, seed)
+        self.network = network
+        self._plan = SearchPlan()
+        budget = self._plan.simulations if simulations is None else simulations
+        self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
+
+    def _choose(self, observations: Array, masks: Array) -> Array:
+        logits = self.network._run("logits", observations, masks)
+        moves = np.argsort(-logits, axis=1, kind="stable")[:, : self._plan.moves]
+        priors = np.take_along_axis(logits, moves, axis=1)
+        is_open = (priors > priors[:, :1] - self._plan.logit_gap) & (np.take_along_axis(masks, moves, axis=1) != 0)
+        actions = moves[:, 0] * masks.any(axis=1)
+        undecided = np.flatnonzero(is_open.sum(axis=1) > 1)
+        size = max(1, SIMULATIONS_AT_ONCE // self.simulations)
+        for start in range(0, len(undecided), size):
+            rows = undecided[start : start + size]
+            best = self._compare(observations[rows], moves[rows], priors[rows], is_open[rows])
+            actions[rows] = moves[rows, best]
+        return actions
+
+    def _compare(self, observations: Array, moves: Array, priors: Array, is_open: Array) -> Array:
+        """Which of each row's open moves is best."""
+        totals, worlds = np.zeros(moves.shape), 0
+        for width in (self._plan.moves, 2):
+            count = max(1, self.simulations // 2 // width)
+            totals += self._simulate(observations, moves, is_open, count)
+            worlds += count
+            merits = np.where(is_open, priors + self._plan.value_weight * totals / worlds, -np.inf)
+            is_open = is_open & (np.argsort(np.argsort(-merits, axis=1), axis=1) < 2)
+        return merits.argmax(axis=1)
+
+    def _simulate(self, observations: Array, moves: Array, is_open: Array, count: int) -> Array:
+        """The sum of each open move's values over `count` worlds. The searcher is seat 0 in all of them."""
+        keys = self._generator.bit_generator.random_raw(len(moves) * count)
+        worlds = states.worlds(self._rules, observations, np.zeros(len(moves), np.int64), keys)
+        rows, columns = np.nonzero(is_open)
+        games = states.select(worlds, (rows[:, None] * count + np.arange(count)).ravel())
+        totals = np.zeros(moves.shape)
+        totals[rows, columns] = self._play_out(games, moves[rows, columns].repeat(count)).reshape(-1, count).sum(axis=1)
+        return totals
+
+    def _play_out(self, games: Array, actions: Array) -> Array:
+        rules, rows = self._rules, np.arange(len(games))
+        rewards, turns = np.zeros((len(games), rules.seats), np.float32), np.zeros(len(games), np.int64)
+        movers = games["player"].copy()
+        while len(rows):
+            rules.loops.step(games, rules.tables, rows, actions, WIN, rewards)
+            turns[rows] += (games["player"][rows] == 0) & (movers[rows] != 0)
+            movers = games["player"].copy()
+            rows = rows[(games["ending"][rows] == PLAYING) & (turns[rows] < self._plan.turns)]
+            actions = self.network._run("logits", *states.observe(rules, games, rows).values()).argmax(axis=1)
+        rows = np.flatnonzero(games["ending"] == PLAYING)
+        rewards[rows, 0] = self.network._run("value", *states.observe(rules, games, rows).values())
+        return rewards[:, 0]

@@ -1,0 +1,32 @@
+"""The two compiled bots."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import seeds
+from ..games.compiled import Array
+from ..games.masks import GENERATOR, choose_each
+from ..seeds import Stream
+from .base import Bot
+
+
+class RandomBot(Bot):
+    """Plays any legal move, each as likely."""
+
+    def reset(self, seed: int | None = None) -> None:
+        self._stream = seeds.keys(seed, Stream.BOTS, 1).view(GENERATOR)
+
+    def _choose(self, observations: Array, masks: Array) -> Any:
+        actions = np.empty(len(masks), np.int64)
+        choose_each(self._stream, masks, actions)
+        return actions
+
+
+class GreedyBot(Bot):
+    """The game's fixed yardstick; its rules page defines it."""
+
+    def _choose(self, observations: Array, masks: Array) -> Any:
+        actions = np.empty(len(masks), np.int64)
+        self._rules.loops.greedy(self._rules.tables, observations, masks, actions)
+        return actions

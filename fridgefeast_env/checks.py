@@ -1,0 +1,165 @@
+"""Checking what users write: names, numbers and whole documents. Every mistake is a one-line `ValueError`."""
+
+import difflib
+import operator
+import reprlib
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Annotated, Any, TypeVar
+
+import numpy as np
+import pydantic
+
+M = TypeVar("M", bound="Model")
+
+
+def fold(name: str) -> str:
+    """The form in which two names are compared: no letter case, stray spaces or differently composed accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> ValueError:
+    """The error for a name that is not among `known`, with the nearest one."""
+    by_fold = {fold(candidate): candidate for candidate in known}
+    nearest = difflib.get_close_matches(fold(str(name)[:100]), by_fold, n=1, cutoff=0.5)
+    names = list(by_fold.values())
+    listed = ", ".join(names[:16]) + (", ..." if len(names) > 16 else "")
+    hint = f"did you mean {by_fold[nearest[0]]!r}?" if nearest else f"known: {listed or 'none'}"
+    return ValueError(f"unknown {what} {reprlib.repr(name)}; {hint}")
+
+
+class Names(tuple[str, ...]):
+    """The distinct names of one kind of thing, in order, looked up as people type them."""
+
+    what: str
+    _numbers: dict[str, int]
+
+    def __new__(cls, names: Iterable[str], what: str = "name") -> "Names":
+        self = super().__new__(cls, names)
+        self.what = what
+        self._numbers = {}
+        for number, name in enumerate(self):
+            if self._numbers.setdefault(fold(name), number) != number:
+                raise ValueError(f"the {what} {name!r} is listed twice")
+        return self
+
+    def number(self, name: object) -> int:
+        number = self._numbers.get(fold(name)) if isinstance(name, str) else None
+        if number is None:
+            raise unknown(self.what, name, self)
+        return number
+
+    def match(self, name: object) -> str:
+        return self[self.number(name)]
+
+
+def whole_number(value: Any, what: str, lowest: int, highest: int | None = None) -> int:
+    """`value` as an int, if it is a whole number within the limits."""
+    try:
+        number = None if isinstance(value, bool | np.bool_) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < lowest or (highest is not None and number > highest):
+        limits = f"of {lowest} or more" if highest is None else f"from {lowest} to {highest}"
+        raise ValueError(f"{what} must be a whole number {limits}, not {reprlib.repr(value)}")
+    return number
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Put the name of a file or an entry in front of any `ValueError` raised inside."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
+
+
+def _refuse_bool(value: Any) -> Any:
+    if isinstance(value, bool | np.bool_):
+        raise ValueError(f"should be a number, not {value}")
+    return value
+
+
+def _tidy_name(name: str) -> str:
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not name or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise ValueError(f"a name must be printable text and not empty, not {name!r}")
+    return name
+
+
+def _fold_text(value: Any) -> Any:
+    return fold(value) if isinstance(value, str) else value
+
+
+# Annotate an `int` with this, after its limits, so that true and false do not pass as numbers.
+Whole = pydantic.BeforeValidator(_refuse_bool)
+Name = Annotated[str, pydantic.Field(max_length=80), pydantic.AfterValidator(_tidy_name)]
+# Annotate a `Literal` with this to accept its words in any letter case.
+AnyCase = pydantic.BeforeValidator(_fold_text)
+
+
+def between(lowest: int, highest: int) -> Any:
+    """Annotate an `int` with this to give it limits."""
+    return pydantic.Field(ge=lowest, le=highest)
+
+
+class Model(pydantic.BaseModel):
+    """A document or an entry in one. Keys may be in any letter case; an unknown key is a mistake."""
+
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _match_keys(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping):
+            return data
+        fields, matched = cls.model_fields, {}
+        for key, value in data.items():
+            field = key if key in fields else fold(str(key)).replace(" ", "_").replace("-", "_")
+            if field not in fields and cls.model_config["extra"] == "forbid":
+                raise unknown("key", key, fields)
+            if field in matched:
+                raise ValueError(f"the key {field!r} appears twice")
+            matched[field] = value
+        return matched
+
+    @classmethod
+    def parse(cls: type[M], data: Any) -> M:
+        """Check `data`, and describe its first mistake by entry and cause."""
+        try:
+            return cls.model_validate(data)
+        except pydantic.ValidationError as error:
+            mistake = error.errors()[0]
+        if mistake["type"] == "value_error":
+            cause = str(mistake["ctx"]["error"])
+        elif mistake["type"] == "missing":
+            cause = "this key is missing"
+        elif mistake["type"] == "model_type":
+            cause = f"should be an entry with keys, not {reprlib.repr(mistake['input'])}"
+        elif mistake["type"] in ("too_long", "too_short"):
+            cause = mistake["msg"].replace(" after validation", "").replace("List", "the list")
+        else:
+            cause = f"{mistake['msg'].removeprefix('Input ')}, not {reprlib.repr(mistake['input'])}"
+        entry = _entry_name(data, mistake["loc"])
+        raise ValueError(f"{entry}: {cause}" if entry else cause)
+
+
+def _entry_name(data: Any, location: tuple[int | str, ...]) -> str:
+    """Spell a path into a document, such as `recipes[2] ('Salsa').points`."""
+    text = ""
+    for step in location:
+        if isinstance(step, int):
+            data = data[step] if isinstance(data, list | tuple) else None
+            name = data.get("name") if isinstance(data, Mapping) else None
+            text += f"[{step}]" + (f" ({reprlib.repr(name)})" if isinstance(name, str) else "")
+        elif step.isidentifier():
+            data = data.get(step) if isinstance(data, Mapping) else None
+            text += f".{step}"
+    return text.lstrip(".")
+
+
+def check_format(version: Any, newest: int) -> None:
+    """Refuse a stored file whose format came after this release."""
+    if whole_number(version, "the format version", 1) > newest:
+        raise ValueError(f"format version {version} is newer than this release reads ({newest}); upgrade fridgefeast-env")

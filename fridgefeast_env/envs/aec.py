@@ -1,0 +1,143 @@
+"""The PettingZoo AEC environment. It checks the order of calls itself, since wrappers would cost more than a step."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from ..checks import unknown
+from ..games.contract import Ruleset
+from ..games.game import Game
+from ..games.loops import OVER
+from ..games.outcome import SCORE
+from ..games.states import Observation
+from . import common
+
+
+class AECGameEnv(AECEnv):
+    """Agents are `player_0`, `player_1` and so on. They all end together, and are never truncated."""
+
+    def __init__(self, rules: Ruleset, render_mode: str | None, reward: str, illegal_action: str) -> None:
+        super().__init__()
+        self.metadata = {
+            "name": f"{rules.name}_v{rules.version}",
+            "render_modes": common.RENDER_MODES,
+            "render_fps": common.RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.render_mode = common.render_mode_of(render_mode)
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
+        self.action_spaces = {agent: spaces.Discrete(rules.num_actions) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=common.observation_box(rules), action_mask=spaces.Box(0, 1, (rules.num_actions,), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+        low, high = (np.tile(bound, rules.seats) for bound in (rules.layout.low, rules.layout.high))
+        self.state_space = spaces.Box(low, high, dtype=np.float32)
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._reward = common.reward_number(reward)
+        self._referee = common.Referee(illegal_action)
+        self._dealer = common.Dealer(rules)
+        self._game: Game | None = None
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal a new game. The game's options are fixed when the env is made, so `options` is not read."""
+        self._game = self._dealer.deal(seed)
+        self.agents = list(self.possible_agents)
+        self.agent_selection = self.agents[self._game.player]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos = {agent: {} for agent in self.agents}
+        self._skip_agent_selection = None
+        self._paid = [0.0] * len(self.agents)
+        if self.render_mode == "human":
+            self.render()
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise RuntimeError("call reset() first")
+        return self._game
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+        self.game  # noqa: B018
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def observe(self, agent: str) -> Observation:
+        if agent not in self._seats:
+            raise unknown("agent", agent, self._seats)
+        return self.game._observe(self._seats[agent])
+
+    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        game, agent = self._game or self.game, self.agent_selection
+        if not self.agents:
+            raise RuntimeError("the game is over and every agent has left; call reset()")
+        observation = game._observe(self._seats[agent]) if observe else None
+        return observation, self._cumulative_rewards[agent], self.terminations[agent], False, self.infos[agent]
+
+    def step(self, action: Any) -> None:
+        game = self._game or self.game
+        if game._turn == OVER:
+            self._step_after_the_end(action)
+            return
+        if not game._try(action):
+            self._referee.object_to(game._illegal(action))
+            game._forfeit()
+        if game._turn == OVER or self._reward == SCORE:
+            self._pay(game)
+        if game._turn == OVER:
+            self._end(game)
+        else:
+            self.agent_selection = self.possible_agents[game._turn]
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self, game: Game) -> None:
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        paid = game._paid(self._reward)
+        for agent, now, before in zip(self.agents, paid, self._paid, strict=True):
+            self.rewards[agent] = now - before
+            self._cumulative_rewards[agent] += now - before
+        self._paid = paid
+
+    def _end(self, game: Game) -> None:
+        self.terminations = dict.fromkeys(self.agents, True)
+        if game.end_reason == "forfeit":
+            self.infos = {agent: {"forfeit": agent == self.agent_selection} for agent in self.agents}
+        self.agent_selection = self.agents[0]
+
+    def _step_after_the_end(self, action: Any) -> None:
+        if not self.agents:
+            raise RuntimeError("the game is over and every agent has left; call reset()")
+        if action is not None:
+            raise ValueError("the game is over, so the only legal action is None")
+        agent = self.agents.pop(self.agents.index(self.agent_selection))
+        del self.terminations[agent], self.truncations[agent], self._cumulative_rewards[agent], self.infos[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]
+
+    def state(self) -> np.ndarray:
+        """Every seat's observation, joined in seat order: all but the order of the decks."""
+        return np.concatenate([self.observe(agent)["observation"] for agent in self.possible_agents])
+
+    def render(self) -> Any:
+        """Show what the seat to move can see."""
+        return common.render(self.game, self.game.player, self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""

@@ -1,0 +1,112 @@
+"""What all the envs do alike: their modes, spaces, deals, illegal actions and rendering."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+
+from .. import seeds
+from ..checks import Names
+from ..games import states
+from ..games.compiled import Array
+from ..games.contract import Ruleset
+from ..games.game import Game, new_game
+from ..games.loops import FORFEIT_ACTION
+from ..games.masks import find_illegal
+from ..games.outcome import REWARDS
+from ..seeds import Stream
+
+MAX_GAMES = 10_000_000
+RENDER_MODES = ["human", "ansi", "rgb_array"]
+RENDER_FPS = 2
+EVENTS_SHOWN = 6
+
+_REWARDS = Names(REWARDS, "reward")
+_ILLEGAL_ACTIONS = Names(("raise", "forfeit"), "illegal_action")
+_RENDER_MODES = Names(RENDER_MODES, "render_mode")
+
+
+def reward_number(reward: str) -> int:
+    return _REWARDS.number(reward)
+
+
+def render_mode_of(render_mode: str | None) -> str | None:
+    return None if render_mode is None else _RENDER_MODES.match(render_mode)
+
+
+def observation_box(rules: Ruleset) -> spaces.Box:
+    return spaces.Box(rules.layout.low, rules.layout.high, dtype=np.float32)
+
+
+class Referee:
+    """Deals with illegal actions as the `illegal_action` option says."""
+
+    def __init__(self, illegal_action: str) -> None:
+        self._raises = _ILLEGAL_ACTIONS.match(illegal_action) == "raise"
+        self._has_warned = False
+
+    def object_to(self, error: ValueError) -> None:
+        """Raise the error, or else warn of the first forfeit."""
+        if self._raises:
+            raise error
+        if not self._has_warned:
+            self._has_warned = True
+            advice = "That forfeits the game: use the action mask. Further forfeits are reported in `info` only."
+            warnings.warn(f"{error}. {advice}", stacklevel=4)
+
+    def check(self, actions: Any, masks: Array, ignored: Array | None = None) -> Array:
+        """A batch's actions as compiled code takes them, with each illegal one turned into a forfeit."""
+        checked = action_array(actions, len(masks))
+        illegal = illegal_rows(checked, masks)
+        if ignored is not None and len(illegal):
+            illegal = illegal[~ignored[illegal]]
+        if len(illegal):
+            row = illegal[0]
+            legal = np.flatnonzero(masks[row]).tolist()
+            self.object_to(ValueError(f"action {checked[row]} is illegal in game {row}; the legal moves are {legal}"))
+            checked[illegal] = FORFEIT_ACTION
+        return checked
+
+
+def action_array(actions: Any, count: int) -> Array:
+    """A private copy of a batch of actions, which no other thread can change once it is checked."""
+    array = np.asarray(actions)
+    if array.dtype.kind not in "iu" or array.shape != (count,):
+        raise ValueError(f"actions must be {count} whole numbers, not {array.dtype} with the shape {array.shape}")
+    return np.array(array, np.int64)
+
+
+def illegal_rows(actions: Array, masks: Array) -> Array:
+    rows = np.empty(len(actions), np.int64)
+    return rows[: find_illegal(actions, masks, rows)]
+
+
+class Dealer:
+    """One env's stream of games. A seed's first game is the one that `new_game` deals for it."""
+
+    def __init__(self, rules: Ruleset) -> None:
+        self._rules = rules
+        self._stream = seeds.generator(None, Stream.LATER_DEALS)
+
+    def deal(self, seed: int | None) -> Game:
+        if seed is not None:
+            self._stream = seeds.generator(seed, Stream.LATER_DEALS)
+            return new_game(self._rules, seed)
+        key = self._stream.bit_generator.random_raw() & ~1
+        return Game(self._rules, states.dealt(self._rules, np.array([key], np.uint64)))
+
+
+def render(game: Game, seat: int, mode: str | None) -> Any:
+    """Show the game as one seat sees it."""
+    if mode is None:
+        warnings.warn("render() does nothing, because the env was made without a render_mode", stacklevel=3)
+        return None
+    if mode == "rgb_array":
+        return np.array(game._rules.draw_picture(game.view(seat)))
+    recent = [f"  {event['text']}" for event in game.events(seat)[-EVENTS_SHOWN:]]
+    text = "\n".join([game._rules.draw_text(game.view(seat)), *(["", "Latest", *recent] if recent else []), ""])
+    if mode == "ansi":
+        return text
+    print(text)
+    return None

@@ -1,0 +1,95 @@
+"""The Gymnasium environment: one learner against bots."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bots.loading import load_opponents
+from ..games import registry
+from ..games.game import Game
+from ..games.outcome import SCORE
+from . import common
+from .table import LEARNER, Seating
+
+
+class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
+    """A step is one decision of the learner's, and then the opponents' until it is the learner's turn again."""
+
+    metadata = {"render_modes": common.RENDER_MODES, "render_fps": common.RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str = registry.DEFAULT_GAME,
+        *,
+        opponents: Any = "greedy",
+        seat: int | None = None,
+        reward: str = "win",
+        illegal_action: str = "forfeit",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        rules = registry.ruleset(game, **options)
+        self.observation_space = common.observation_box(rules)
+        self.action_space = gymnasium.spaces.Discrete(rules.num_actions)
+        self.render_mode = common.render_mode_of(render_mode)
+        self._reward = common.reward_number(reward)
+        self._referee = common.Referee(illegal_action)
+        self._dealer = common.Dealer(rules)
+        self._seating = Seating(rules, load_opponents(opponents, rules), seat)
+        self._game: Game | None = None
+
+    @property
+    def game(self) -> Game:
+        if self._game is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._game
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        first_reset, self._game = self._game is None, self._dealer.deal(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        if seed is not None or first_reset:
+            self._seating.seed(seed)
+        self._players = self._seating.draw(1)[0].tolist()
+        self.seat = self._players.index(LEARNER)
+        self._paid = 0.0
+        return self._reply(self._game)
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        game = self.game
+        if game.is_over:
+            raise gymnasium.error.ResetNeeded("the game is over; call reset()")
+        if not game._try(action):
+            self._referee.object_to(game._illegal(action))
+            game._forfeit()
+        observation, info = self._reply(game)
+        before = self._paid
+        if game.is_over or self._reward == SCORE:
+            self._paid = game._paid(self._reward)[self.seat]
+        return observation, self._paid - before, game.is_over, False, info
+
+    def _reply(self, game: Game) -> tuple[Any, dict[str, Any]]:
+        """Let the opponents move, and say what the learner then sees."""
+        while not game.is_over and game.player != self.seat:
+            bot = self._seating.bots[self._players[game.player]]
+            action = bot.act(game._observe(game.player))
+            if not game._try(action):
+                raise ValueError(f"the opponent {bot!r} played an illegal action: {game._illegal(action)}")
+        seen = game._observe(self.seat)
+        self._mask = seen["action_mask"].astype(np.bool_)
+        info = {"action_mask": seen["action_mask"], "seat": self.seat}
+        if game.is_over:
+            rank, score = game.ranks()[self.seat], game.scores()[self.seat]
+            info |= {"score": score, "rank": rank, "forfeit": game.end_reason == "forfeit"}
+        if self.render_mode == "human":
+            self.render()
+        return seen["observation"], info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        self.game  # noqa: B018
+        return self._mask.copy()
+
+    def render(self) -> Any:
+        """Show what the learner can see."""
+        return common.render(self.game, self.seat, self.render_mode)

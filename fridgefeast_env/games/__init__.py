@@ -1,0 +1,1 @@
+"""The games, and the one contract through which all other code reaches them."""

@@ -1,0 +1,35 @@
+"""The engine's random generator, SplitMix64. Its whole state is the `generator` field of a record."""
+
+import numpy as np
+
+from .compiled import Array, State, rule
+from .intrinsics import count_bits, lowest_bit
+
+
+@rule
+def next_random(state: State) -> np.uint64:
+    state.generator += np.uint64(0x9E3779B97F4A7C15)
+    mixed = state.generator
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+@rule
+def random_below(state: State, limit: int) -> Array:
+    return np.int64(((next_random(state) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32))
+
+
+@rule
+def shuffle(state: State, cards: Array, size: int) -> None:
+    for last in range(size - 1, 0, -1):
+        other = random_below(state, last + 1)
+        cards[last], cards[other] = cards[other], cards[last]
+
+
+@rule
+def random_member(state: State, members: int) -> Array:
+    """One member of a bit set that is not empty."""
+    for _ in range(random_below(state, count_bits(members))):
+        members &= members - 1
+    return lowest_bit(members)

@@ -1,0 +1,1 @@
+"""Fridge Feast: take ingredients from a shared fridge before they spoil, and cook five recipes."""

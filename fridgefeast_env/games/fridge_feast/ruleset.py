@@ -1,0 +1,80 @@
+"""Fridge Feast's side of the game contract."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..compiled import Array, State, Tables
+from ..contract import Json, Ruleset
+from ..layout import Part
+from ..loops import Loops
+from . import engine, parts, position, schema, tables, tally, text, view, words
+from .cards import Cards
+from .state import ACT, ENDINGS, STATE
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class FridgeFeast(Ruleset):
+    name = "fridge_feast"
+    version = 0
+    title = "Fridge Feast"
+    folder = Path(__file__).parent
+    endings = ENDINGS
+    loops = Loops(name, engine)
+    state_dtype = STATE
+    tables_dtype = tables.TABLES
+    options_model = schema.Options
+    cards_model = Cards
+    position_model = schema.Position
+    view_model = schema.View
+
+    options: schema.Options
+    cards: Cards
+
+    def parts(self) -> list[Part]:
+        cards = self.cards
+        longest = max(len(recipe.needs) for recipe in cards.recipes)
+        return parts.parts(self.seats, len(cards.ingredients), len(cards.recipes), len(cards.goals), longest)
+
+    def action_names(self) -> list[str]:
+        return words.ACTION_NAMES
+
+    def fill_tables(self, record: Tables) -> None:
+        tables.fill(record, self.cards, self.options)
+
+    def write_position(self, state: State) -> Json:
+        return position.write_position(self.cards, self.seats, state)
+
+    def read_position(self, written: Any, state: State) -> None:
+        position.read_position(self.cards, self.options, self.tables, written, state)
+
+    def hide(self, written: Json, seat: int) -> Json:
+        return view.hide(written, seat)
+
+    def unhide(self, seen: Any) -> Json:
+        return view.unhide(self.cards, self.options, seen)
+
+    def describe(self, seen: Mapping[str, Any], action: int) -> str:
+        return words.describe(self.cards, seen, action)
+
+    def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
+        return words.narrate(before, action, after, seat)
+
+    def mid_turn(self, state: State) -> bool:
+        return bool(state["phase"] != ACT)
+
+    def draw_text(self, seen: Mapping[str, Any]) -> str:
+        return text.draw_text(self.cards, seen)
+
+    def draw_picture(self, seen: Mapping[str, Any]) -> "Image":
+        from .picture import draw_picture
+
+        return draw_picture(self.cards, seen)
+
+    def tally(self, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
+        return tally.tally(self.cards, self.tables, states, shares)
+
+
+RULESET = FridgeFeast

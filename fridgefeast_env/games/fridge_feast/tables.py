@@ -1,0 +1,92 @@
+"""The cards and options as the record that compiled code reads."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ..compiled import Tables
+from ..layout import places_dtype
+from ..record import TABLE_FIELDS, record_dtype
+from .cards import Cards
+from .parts import parts
+from .schema import Options
+from .state import (
+    CHEF_POINTS,
+    GOAL_COUNTS,
+    MAX_CARDS,
+    MAX_GOALS,
+    MAX_INGREDIENTS,
+    MAX_NEEDS,
+    MAX_RECIPES,
+    RECIPES_TO_END,
+)
+
+MAX_DEMANDS = MAX_INGREDIENTS * MAX_NEEDS
+
+TABLES = record_dtype(
+    [
+        *TABLE_FIELDS,
+        ("max_rounds", np.int64),
+        ("goal_cards", np.int64),
+        ("creative_chef", np.int64),
+        ("ingredients", np.int64),
+        ("recipes", np.int64),
+        ("goals", np.int64),
+        ("longest", np.int64),  # the most needs of any recipe
+        ("condiments", np.int64),  # a set of ingredients
+        ("at", places_dtype(parts(2, 1, 1, 1, 1))),
+        ("copies", np.int8, MAX_INGREDIENTS),
+        ("points", np.int8, MAX_RECIPES),
+        ("size", np.int8, MAX_RECIPES),
+        ("needs", np.uint8, (MAX_RECIPES, MAX_NEEDS)),
+        ("nth_copy", np.int8, (MAX_RECIPES, MAX_NEEDS)),  # 2 for a recipe's second egg; 0 past its last need
+        ("goal_points", np.int8, MAX_GOALS),
+        ("goal_counts", np.int8, MAX_GOALS),
+        ("goal_least", np.int8, MAX_GOALS),
+        ("goal_most", np.int8, MAX_GOALS),
+        ("goal_recipes", np.int64, MAX_GOALS),  # the set of recipes with the goal's tag
+        ("demands", np.int64),  # a demand is a first egg, a second egg, and so on, with the recipes that need it
+        ("demand_ingredient", np.uint8, MAX_DEMANDS),
+        ("demand_copy", np.int8, MAX_DEMANDS),
+        ("demand_recipes", np.int64, MAX_DEMANDS),
+    ]
+)
+
+
+def fill(tables: Tables, cards: Cards, options: Options) -> None:
+    seats = options.num_players
+    if len(cards.recipes) < 2 + seats:
+        raise ValueError(f"recipes: too few cards to deal: {len(cards.recipes)}, and {seats} players need {2 + seats}")
+    if options.goal_cards and len(cards.goals) < seats:
+        raise ValueError(f"goals: too few cards to deal: {len(cards.goals)} for {seats} players; or set goal_cards=False")
+    for option in ("max_rounds", "goal_cards", "creative_chef"):
+        tables[option] = getattr(options, option)
+
+    tables["ingredients"], tables["recipes"], tables["goals"] = map(len, (cards.ingredients, cards.recipes, cards.goals))
+    for number, ingredient in enumerate(cards.ingredients):
+        tables["copies"][number] = ingredient.copies
+        tables["condiments"] |= ingredient.condiment << number
+
+    demands: dict[tuple[int, int], int] = defaultdict(int)
+    for number, recipe in enumerate(cards.recipes):
+        tables["points"][number], tables["size"][number] = recipe.points, len(recipe.needs)
+        for need, name in enumerate(recipe.needs):
+            demand = cards.ingredient_names.number(name), recipe.needs[: need + 1].count(name)
+            tables["needs"][number, need], tables["nth_copy"][number, need] = demand
+            demands[demand] |= 1 << number
+    tables["longest"], tables["demands"] = tables["size"].max(), len(demands)
+    for number, (demand, recipes) in enumerate(demands.items()):
+        tables["demand_ingredient"][number], tables["demand_copy"][number] = demand
+        tables["demand_recipes"][number] = recipes
+
+    for number, goal in enumerate(cards.goals):
+        tables["goal_points"][number], tables["goal_counts"][number] = goal.points, GOAL_COUNTS.index(goal.count)
+        tables["goal_least"][number] = goal.at_least or 0
+        tables["goal_most"][number] = MAX_CARDS if goal.at_most is None else goal.at_most
+        tables["goal_recipes"][number] = sum(r.has_tag(goal.tag) << bit for bit, r in enumerate(cards.recipes))
+
+    losses = sorted(min(recipe.points - len(recipe.needs), 0) for recipe in cards.recipes)
+    gains = sorted(recipe.points for recipe in cards.recipes)
+    best_goal = max((goal.points for goal in cards.goals), default=0)
+    tables["lowest_score"] = sum(losses[:RECIPES_TO_END])
+    tables["highest_score"] = sum(gains[-RECIPES_TO_END:]) + CHEF_POINTS + best_goal

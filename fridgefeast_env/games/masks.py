@@ -1,0 +1,44 @@
+"""Compiled loops over action masks, which are alike for all games."""
+
+import numpy as np
+
+from .chance import random_below
+from .compiled import Array, kernel, rule
+
+GENERATOR = np.dtype([("generator", np.uint64)])
+
+
+@kernel
+def find_illegal(actions: Array, masks: Array, rows: Array) -> int:
+    """List the rows whose action is not legal, and return how many there are."""
+    found = 0
+    for row, action in enumerate(actions):
+        if not 0 <= action < masks.shape[1] or not masks[row, action]:
+            rows[found] = row
+            found += 1
+    return found
+
+
+@rule
+def random_legal(stream: Array, mask: Array) -> int:
+    """Any legal action, each as likely; 0 if there is none."""
+    count = 0
+    for action in range(len(mask)):
+        count += mask[action] != 0
+    skip = random_below(stream, count)
+    seen = passed = 0
+    for action in range(len(mask)):
+        seen += mask[action] != 0
+        passed += seen <= skip
+    return passed if count else 0
+
+
+@kernel
+def choose_one(streams: Array, mask: Array) -> int:
+    return random_legal(streams[0], mask)
+
+
+@kernel
+def choose_each(streams: Array, masks: Array, actions: Array) -> None:
+    for row in range(len(masks)):
+        actions[row] = random_legal(streams[0], masks[row])

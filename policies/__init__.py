@@ -1,0 +1,1 @@
+"""The shipped ONNX policies and their cards, one folder for each game."""
