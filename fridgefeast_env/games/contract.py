@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from ..checks import AnyCase, Model, Name, Whole, between, check_format, fold, whole_number, within
+from ..configs import locate
 from ..files import Source, read_document
 from .compiled import Array, State, Tables
 from .layout import Layout, Part
@@ -60,7 +61,7 @@ class CardSet(Model):
     def read(cls, source: "Source | Self") -> Self:
         if isinstance(source, cls):
             return source
-        document, label = read_document(source, "cards")  # type: ignore[arg-type]
+        document, label = read_document(locate(source), "cards")
         with within(label):
             check_format(document.get("format", CARDS_FORMAT), CARDS_FORMAT)
             return cls.parse(document)
@@ -98,6 +99,7 @@ class Ruleset(ABC):
     title: ClassVar[str]
     folder: ClassVar[Path]  # holds `standard.toml`, and `board.js` for the page
     endings: ClassVar[tuple[str, ...]]  # the names of `state.ending`, from 1
+    typical_margin: ClassVar[int]  # about how many points a game is won by, which scales it for training
     loops: ClassVar[Loops]
     state_dtype: ClassVar[np.dtype]
     tables_dtype: ClassVar[np.dtype]

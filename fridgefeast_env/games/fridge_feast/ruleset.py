@@ -22,6 +22,7 @@ class FridgeFeast(Ruleset):
     title = "Fridge Feast"
     folder = Path(__file__).parent
     endings = ENDINGS
+    typical_margin = 10
     loops = Loops(name, engine)
     state_dtype = STATE
     tables_dtype = tables.TABLES

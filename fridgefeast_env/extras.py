@@ -1,0 +1,27 @@
+"""Optional dependencies: a missing one says how to install it."""
+
+import importlib.util
+
+EXTRAS = {
+    "train": ("torch", "sb3_contrib", "onnx", "tensorboard"),
+    "serve": ("fastapi", "uvicorn"),
+    "ray": ("ray",),
+}
+
+
+class MissingExtra(ImportError):
+    pass
+
+
+def require(extra: str) -> None:
+    for module in EXTRAS[extra]:
+        try:
+            found = importlib.util.find_spec(module) is not None
+        except (ImportError, ValueError):
+            found = False
+        if not found:
+            raise MissingExtra(
+                f"{module} is not installed; it comes with the extra fridgefeast-env[{extra}]. "
+                f'In a clone of the project, run: pip install ".[{extra}]"',
+                name=module,
+            )

@@ -1,0 +1,61 @@
+"""A run's first network: new, read from one of our policy files, or taught to play like any other bot."""
+
+import json
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+
+from fridgefeast_env.bots.loading import from_command_line
+from fridgefeast_env.bots.network import NetworkBot
+from fridgefeast_env.envs.batch import Batch
+from fridgefeast_env.envs.table import legal_actions_of
+from fridgefeast_env.games.contract import Ruleset
+
+from .export import NETWORK_KEY
+from .network import Network, masked
+from .settings import Settings
+
+IMITATION_UPDATES = 600
+IMITATION_GAMES = 512
+
+
+def first_network(settings: Settings, rules: Ruleset, seed: int) -> Network:
+    teacher = None if settings.start_from is None else from_command_line(settings.start_from, rules)
+    if isinstance(teacher, NetworkBot) and (network := _read(teacher._model, rules)) is not None:
+        return network
+    network = Network(rules, settings.width, settings.depth, settings.head_width)
+    if teacher is not None:
+        _imitate(network, teacher, rules, seed)
+    return network
+
+
+def _read(model: bytes, rules: Ruleset) -> Network | None:
+    """The network in a file that this package trained; None for any other."""
+    proto = onnx.load_from_string(model)
+    weights = {tensor.name.removeprefix("module."): tensor for tensor in proto.graph.initializer}
+    try:
+        sizes = Settings.parse(json.loads({entry.key: entry.value for entry in proto.metadata_props}[NETWORK_KEY]))
+        network = Network(rules, sizes.width, sizes.depth, sizes.head_width)
+        network.load_state_dict(
+            {name: torch.tensor(onnx.numpy_helper.to_array(weights[name])) for name in network.state_dict()}
+        )
+    except (KeyError, ValueError, RuntimeError):
+        return None
+    return network
+
+
+def _imitate(network: Network, teacher: Any, rules: Ruleset, seed: int) -> None:
+    batch = Batch(rules, IMITATION_GAMES, seed, "win", "raise", 1)
+    optimizer, out = torch.optim.Adam(network.parameters(), 2e-3), batch.reset()
+    for _ in range(IMITATION_UPDATES):
+        actions = legal_actions_of(teacher, {"observation": out.observation, "action_mask": out.action_mask})
+        logits = masked(network(network.take_in(out.observation))[0], torch.from_numpy(out.action_mask))
+        # Smoothing leaves every legal move some chance, so that the learner can still find better ones.
+        legal = out.action_mask / out.action_mask.sum(axis=1, keepdims=True)
+        targets = torch.from_numpy(0.95 * np.eye(rules.num_actions)[actions] + 0.05 * legal)
+        optimizer.zero_grad()
+        torch.nn.functional.cross_entropy(logits, targets).backward()
+        optimizer.step()
+        out = batch.step(actions)
