@@ -53,6 +53,13 @@ class Names(tuple[str, ...]):
     def match(self, name: object) -> str:
         return self[self.number(name)]
 
+    def number_or_none(self, name: object) -> int:
+        """-1, as compiled code has it, for no name."""
+        return -1 if name is None else self.number(name)
+
+    def or_none(self, number: int) -> str | None:
+        return None if number < 0 else self[number]
+
 
 def whole_number(value: Any, what: str, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, if it is a whole number within the limits."""
@@ -162,4 +169,6 @@ def _entry_name(data: Any, location: tuple[int | str, ...]) -> str:
 def check_format(version: Any, newest: int) -> None:
     """Refuse a stored file whose format came after this release."""
     if whole_number(version, "the format version", 1) > newest:
-        raise ValueError(f"format version {version} is newer than this release reads ({newest}); upgrade fridgefeast-env")
+        raise ValueError(
+            f"format version {version} is newer than this release reads ({newest}); upgrade fridgefeast-env"
+        )

@@ -110,7 +110,9 @@ def _module_of(model: Any) -> nn.Module:
     """A copy of the model's network, so that exporting leaves its mode and its device alone."""
     if isinstance(model, BaseAlgorithm):
         if model.get_vec_normalize_env() is not None and model.get_vec_normalize_env().norm_obs:  # type: ignore[union-attr]
-            raise ValueError("this model sees normalised observations; export a torch module that normalises them itself")
+            raise ValueError(
+                "this model sees normalised observations; export a torch module that normalises them itself"
+            )
         model = model.policy
     if not isinstance(model, nn.Module):
         raise ValueError(f"a model to export is an SB3 model or a torch module, not {type(model).__name__}")

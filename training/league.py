@@ -44,7 +44,9 @@ class League(Seating):
 
     def choose_bots(self, chances: Array) -> Array:
         """One kind of opponent fills a game's other seats, so that a share is a share of games."""
-        return self._choices[np.searchsorted(self._thresholds, chances[:, :1], side="right")].repeat(chances.shape[1], 1)
+        return self._choices[np.searchsorted(self._thresholds, chances[:, :1], side="right")].repeat(
+            chances.shape[1], 1
+        )
 
     def remember(self, network: Network) -> None:
         """Keep the network as a past version. The first place is renewed most often, and each next a fourth as often."""

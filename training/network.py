@@ -46,7 +46,11 @@ class CardHead(nn.Module):
 
     def __init__(self, start: int, features: int, actions: range, width: int, head_width: int) -> None:
         super().__init__()
-        self.columns, self.shape, self.actions = slice(start, start + features * len(actions)), (features, len(actions)), actions
+        self.columns, self.shape, self.actions = (
+            slice(start, start + features * len(actions)),
+            (features, len(actions)),
+            actions,
+        )
         self.card = nn.Linear(features, head_width)
         self.advice = nn.Linear(width, 2 * head_width)
 

@@ -43,7 +43,9 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         logits, values = self.network(self.network.take_in(observations))
         return masked(logits, torch.as_tensor(masks, device=logits.device)).log_softmax(dim=1), values[:, 0]
 
-    def forward(self, obs: Tensor, deterministic: bool = False, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
         log_chances, values = self._assess(obs, action_masks)
         actions = (log_chances - torch.empty_like(log_chances).exponential_().log()).argmax(dim=1)
         return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
@@ -99,7 +101,9 @@ class SeatBuffer(MaskableRolloutBuffer):
             yield MaskableRolloutBufferSamples(*(column.flatten(0, 1).index_select(0, rows) for column in columns))
 
 
-def seat_returns(values: Array, movers: Array, endings: list[tuple[Array, Array]], following: Array, trace: float) -> Array:
+def seat_returns(
+    values: Array, movers: Array, endings: list[tuple[Array, Array]], following: Array, trace: float
+) -> Array:
     """Lambda-returns with no discount, for (steps, games) of values and movers.
 
     `endings` has, for each step, the games that ended and every seat's reward. `following` is (games, seats): the

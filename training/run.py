@@ -31,12 +31,18 @@ from .starting import first_network
 
 SETTINGS, CHECKPOINT, POLICY, PROGRESS, LOGS = "settings.toml", "checkpoint.pt", "policy.onnx", "progress.json", "logs"
 PROGRESS_FORMAT = 1
-LEARNERS = {"sb3": ("ppo", "PPOLearner"), "lookahead": ("lookahead", "LookaheadLearner"), "rllib": ("rllib.learner", "RLlibLearner")}
+LEARNERS = {
+    "sb3": ("ppo", "PPOLearner"),
+    "lookahead": ("lookahead", "LookaheadLearner"),
+    "rllib": ("rllib.learner", "RLlibLearner"),
+}
 # A checkpoint does not depend on these, so a resumed run may change them.
-CHANGEABLE = {"steps", "minutes", "threads", "device", "runners", "checkpoint_every", "evaluation_games"}
+CHANGEABLE = {"steps", "minutes", "threads", "device", "runners", "ray", "checkpoint_every", "evaluation_games"}
 
 
-def train(config: Source | None = None, *, out: PathLike, resume: bool = False, progress: bool = True, **settings: Any) -> Path:
+def train(
+    config: Source | None = None, *, out: PathLike, resume: bool = False, progress: bool = True, **settings: Any
+) -> Path:
     """Train a policy in the folder `out`, and return the path of its policy file.
 
     `config` is a TOML file, the name of a shipped one, or a mapping. `settings` take precedence over it.
@@ -128,7 +134,14 @@ class Run:
     def go(self, stop: threading.Event, show_progress: bool) -> None:
         settings = self.settings
         total = settings.steps if settings.minutes is None else None
-        bar = tqdm(total=total, initial=self.steps, unit=" decisions", unit_scale=True, disable=not show_progress, mininterval=1)
+        bar = tqdm(
+            total=total,
+            initial=self.steps,
+            unit=" decisions",
+            unit_scale=True,
+            disable=not show_progress,
+            mininterval=1,
+        )
         with bar, SummaryWriter(str(self.folder / LOGS), purge_step=self.steps + 1) as log:
             while self.progress() < 1 and not stop.is_set():
                 started, before = time.monotonic(), self.steps
@@ -140,7 +153,10 @@ class Run:
                     log.add_scalar(f"train/{name}", value, self.steps)
                 if self.steps // settings.snapshot_every > before // settings.snapshot_every:
                     self.league.remember(self.network)
-                if self.steps // settings.checkpoint_every > before // settings.checkpoint_every or self.progress() >= 1:
+                if (
+                    self.steps // settings.checkpoint_every > before // settings.checkpoint_every
+                    or self.progress() >= 1
+                ):
                     shares = self._evaluate()
                     self.curve.append({"steps": self.steps, "seconds": round(self.seconds, 1), **shares})
                     for name, share in shares.items():

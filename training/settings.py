@@ -32,7 +32,9 @@ class Settings(Model):
     backend: Annotated[Literal["sb3", "lookahead", "rllib"], AnyCase] = setting("sb3", "The learner.")
     seed: Annotated[int, between(0, 2**63 - 1), Whole] | None = setting(None, "Drawn, and recorded, if it is left out.")
     steps: Count = setting(5_000_000, "How many of its own decisions the learner learns from.")
-    minutes: Annotated[float, Field(gt=0)] | None = setting(None, "A limit on time; the schedules follow the nearer limit.")
+    minutes: Annotated[float, Field(gt=0)] | None = setting(
+        None, "A limit on time; the schedules follow the nearer limit."
+    )
     opponents: dict[str, Amount] = setting(
         {"self": 0.75, "past": 0.1, "greedy": 0.1, "random": 0.05},
         "Shares of the games, by bot name or policy file. `self` is the learner in every seat, `past` its earlier "
@@ -54,12 +56,17 @@ class Settings(Model):
     margin_weight: Amount = setting(0.3, "What winning by a typical margin adds to the reward for the win.")
     candidates: Annotated[int, between(2, 64), Whole] = setting(4, "Moves tried in each position, by `lookahead`.")
     runners: Annotated[int, between(0, 1024), Whole] = setting(2, "Remote env runners, for `rllib`.")
+    ray: str | None = setting(None, "The address of the cluster that they run on; by default, a local one.")
 
     threads: Annotated[int, between(1, 256), Whole] | None = setting(None, "Torch's threads; all cores by default.")
-    device: Annotated[str, AnyCase] = setting("auto", "`cpu`, `cuda`, `cuda:1` and so on; `auto` takes a GPU if it can.")
+    device: Annotated[str, AnyCase] = setting(
+        "auto", "`cpu`, `cuda`, `cuda:1` and so on; `auto` takes a GPU if it can."
+    )
     snapshot_every: Count = setting(500_000, "Decisions between the versions that join `past`.")
     checkpoint_every: Count = setting(1_000_000, "Decisions between checkpoints, each with an evaluation.")
-    evaluation_games: Annotated[int, between(0, 1_000_000), Whole] = setting(400, "Games against `random` and `greedy`.")
+    evaluation_games: Annotated[int, between(0, 1_000_000), Whole] = setting(
+        400, "Games against `random` and `greedy`."
+    )
 
     @field_validator("opponents", mode="before")
     @classmethod

@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from .. import seeds
 from ..bots.base import Bot
 from ..bots.loading import as_bot
 from ..checks import whole_number
 from ..envs.common import MAX_GAMES
 from ..games import registry, states
+from ..games.compiled import Array
 from ..games.contract import Ruleset
-from ..seeds import Stream
 from . import intervals, matches
 
 
@@ -62,15 +61,23 @@ def evaluate(
 
 def plan(rules: Ruleset, games: int, seed: int | None) -> list[matches.Match]:
     deals = -(-whole_number(games, "games", 1, MAX_GAMES) // rules.seats)
-    seed = seeds.child_seed(None, Stream.EVALUATION) if seed is None else whole_number(seed, "seed", 0)
     return matches.split(seed, deals, matches.rotations([0] + [1] * (rules.seats - 1)))
 
 
+def finished_games(rules: Ruleset, played: Sequence[matches.Played]) -> Array:
+    return np.frombuffer(bytearray().join(part.states.tobytes() for part in played), rules.state_dtype)
+
+
+def from_lone_seat(rules: Ruleset, played: Sequence[matches.Played]) -> states.Results:
+    """Results as (deals, seatings, seats), with the seats counted from that of the bot that sits alone."""
+    seats = np.arange(rules.seats)
+    turned = seats[:, None], (seats[:, None] + seats) % rules.seats
+    found = states.results(rules, finished_games(rules, played))
+    return states.Results(*(array.reshape(-1, rules.seats, rules.seats)[:, *turned] for array in found))
+
+
 def summarise(rules: Ruleset, played: Sequence[matches.Played]) -> Evaluation:
-    finished = np.concatenate([part.states for part in played], dtype=rules.state_dtype)
-    found, rows = states.results(rules, finished), np.arange(len(finished))
-    seats, forfeiters = rows % rules.seats, finished["forfeiter"]
-    by_deal = np.stack([found.shares[rows, seats], found.margins[rows, seats]], axis=1).reshape(-1, rules.seats, 2)
-    share, margin = intervals.means(by_deal.mean(axis=1))
-    own, all_forfeits = int((forfeiters == seats).sum()), int((forfeiters >= 0).sum())
-    return Evaluation(share.value, share[1:], margin.value, margin[1:], len(rows), own, all_forfeits - own)
+    found, forfeiters = from_lone_seat(rules, played), finished_games(rules, played)["forfeiter"]
+    share, margin = intervals.means(np.stack([found.shares[..., 0], found.margins[..., 0]], axis=2).mean(axis=1))
+    own, everyone = int((forfeiters == np.arange(len(forfeiters)) % rules.seats).sum()), int((forfeiters >= 0).sum())
+    return Evaluation(share.value, share[1:], margin.value, margin[1:], len(forfeiters), own, everyone - own)

@@ -8,7 +8,8 @@ import numpy as np
 
 from .. import seeds
 from ..bots.base import act_on_batch, reseed
-from ..envs.common import action_array, illegal_rows
+from ..checks import whole_number
+from ..envs.common import MAX_GAMES, action_array, illegal_rows
 from ..games import states
 from ..games.compiled import Array
 from ..games.contract import Ruleset
@@ -18,7 +19,7 @@ from ..games.record import PLAYING
 from ..games.states import Observation
 from ..seeds import Stream
 
-DEALS_A_MATCH = 250
+DEALS_A_MATCH = 125
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,10 @@ class Played:
     moves: list[list[int]] = field(default_factory=list)
 
 
-def split(seed: int, deals: int, seatings: Sequence[Sequence[int]], size: int = DEALS_A_MATCH) -> list[Match]:
-    fixed = tuple(map(tuple, seatings))
-    return [Match(seed, number, min(size, deals - start), fixed) for number, start in enumerate(range(0, deals, size))]
+def split(seed: int | None, deals: int, seatings: Sequence[Sequence[int]]) -> list[Match]:
+    seed = seeds.child_seed(None, Stream.EVALUATION) if seed is None else whole_number(seed, "seed", 0)
+    starts, fixed = range(0, whole_number(deals, "games", 1, MAX_GAMES), DEALS_A_MATCH), tuple(map(tuple, seatings))
+    return [Match(seed, number, min(DEALS_A_MATCH, deals - start), fixed) for number, start in enumerate(starts)]
 
 
 def rotations(seating: Sequence[int]) -> list[tuple[int, ...]]:
@@ -59,7 +61,7 @@ def rotations(seating: Sequence[int]) -> list[tuple[int, ...]]:
     return [tuple(np.roll(seating, places).tolist()) for places in range(len(seating))]
 
 
-def play(rules: Ruleset, bots: Sequence[Any] | dict[int, Any], match: Match) -> Played:
+def play(rules: Ruleset, bots: Sequence[Any], match: Match) -> Played:
     players = match.players()
     played = Played(states.dealt(rules, match.keys()), moves=[[] for _ in players] if match.keep_moves else [])
     games, present = played.states, np.unique(players).tolist()

@@ -41,7 +41,11 @@ def load_policy(
 
 
 def load(
-    policy: PathLike, rules: Ruleset, seed: int | None = None, deterministic: bool = False, simulations: int | None = None
+    policy: PathLike,
+    rules: Ruleset,
+    seed: int | None = None,
+    deterministic: bool = False,
+    simulations: int | None = None,
 ) -> Bot:
     if not isinstance(policy, str | os.PathLike):
         raise ValueError(f"a policy is a name or the path of an .onnx file, not {type(policy).__name__}")
@@ -96,7 +100,11 @@ def load_opponents(opponents: Any, rules: Ruleset) -> list[Any]:
 
 def names_code(text: str) -> bool:
     """Whether a word on the command line is `module:object`."""
-    return re.fullmatch(r"[\w.]{2,}:[\w.]+", text) is not None and not text.lower().endswith(".onnx")
+    return (
+        re.fullmatch(r"[\w.]{2,}:[\w.]+", text) is not None
+        and not text.lower().endswith(".onnx")
+        and not text.startswith(f"{SEARCHING}:")
+    )
 
 
 def import_object(text: str) -> Any:

@@ -87,7 +87,9 @@ class NetworkBot(Bot):
             try:
                 results[rows] = self._session.run([output], feed)[0].reshape(results[rows].shape)
             except Exception as error:
-                raise ValueError(f"{self.name}: the network failed to give its {output} ({_first_line(error)})") from None
+                raise ValueError(
+                    f"{self.name}: the network failed to give its {output} ({_first_line(error)})"
+                ) from None
         if not np.isfinite(results).all():
             cause = "gave" if np.isfinite(observations).all() else "was given an observation with"
             raise ValueError(f"{self.name}: the network {cause} NaN or infinite values, in its {output}")

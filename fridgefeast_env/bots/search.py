@@ -32,7 +32,9 @@ class SearchBot(Bot):
     A simulation is one move in one world. The budget is spent in two halves, the second on the two moves that lead.
     """
 
-    def __init__(self, rules: Ruleset, name: str, seed: int | None, network: NetworkBot, simulations: int | None) -> None:
+    def __init__(
+        self, rules: Ruleset, name: str, seed: int | None, network: NetworkBot, simulations: int | None
+    ) -> None:
         if not network.has_value:
             raise ValueError(f"{name}: search needs a policy with a value output")
         super().__init__(rules, name, seed)

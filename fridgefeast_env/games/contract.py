@@ -117,7 +117,7 @@ class Ruleset(ABC):
         self.layout = Layout(self.parts())
         self.num_actions = len(self.action_names())
         self.tables = np.zeros(1, self.tables_dtype)
-        self.tables["seats"] = self.seats
+        self.tables["seats"], self.tables["endings"] = self.seats, len(self.endings)
         self.tables["first_player"] = NONE if options.first_player == "random" else options.first_player
         self.layout.fill(self.tables[0]["at"])
         self.fill_tables(self.tables[0])
@@ -195,10 +195,6 @@ class Ruleset(ABC):
     @abstractmethod
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         """What the seat saw of a move between two positions. Each event has a `type`, a `seat` and a `text`."""
-
-    @abstractmethod
-    def mid_turn(self, state: State) -> bool:
-        """Whether the seat to move has already begun its turn."""
 
     @abstractmethod
     def draw_text(self, view: Mapping[str, Any], /) -> str: ...

@@ -146,7 +146,9 @@ class Game:
         if self.is_over:
             return ValueError("the game is over, so no action is legal")
         legal = self.legal_actions()
-        return ValueError(f"action {action_number(action)} is illegal for player {self.player}; the legal moves are {legal}")
+        return ValueError(
+            f"action {action_number(action)} is illegal for player {self.player}; the legal moves are {legal}"
+        )
 
     def _forfeit(self) -> None:
         apply(self._rules, self._one, FORFEIT_ACTION)

@@ -50,7 +50,13 @@ class Layout:
 
     def to_json(self) -> list[dict[str, Any]]:
         return [
-            {"name": p.name, "offset": self.offsets[p.name], "shape": list(p.shape), "scale": p.scale, "meaning": p.meaning}
+            {
+                "name": p.name,
+                "offset": self.offsets[p.name],
+                "shape": list(p.shape),
+                "scale": p.scale,
+                "meaning": p.meaning,
+            }
             for p in self.parts
         ]
 
@@ -72,6 +78,13 @@ def places_dtype(parts: Sequence[Part]) -> np.dtype:
 @rule
 def put(out: Array, place: Any, index: int, value: int) -> None:
     out[np.uint32(place.start + index)] = np.float32(value) * place.scale
+
+
+@rule
+def put_greater(out: Array, place: Any, index: int, value: int) -> None:
+    """Raise a value that is already written."""
+    at = np.uint32(place.start + index)
+    out[at] = max(out[at], np.float32(value) * place.scale)
 
 
 @rule

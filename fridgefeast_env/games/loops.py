@@ -4,7 +4,7 @@
 Callers check every index and action first.
 """
 
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Engine(Protocol):
         """The fixed yardstick's move. No value in the observation may be used as an index."""
 
 
-engine: Engine  # Each game's copy of the loops gets its own; see `Loops`.
+engine = cast(Engine, None)  # Each game's copy of the loops gets its own; see `Loops`.
 
 
 @rule

@@ -71,9 +71,15 @@ def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     if options["num_players"] != seats:
         raise ValueError(f"num_players is {options['num_players']}, but {seats} players are listed")
     if options["first_player"] not in ("random", shown.first_player):
-        raise ValueError(f"the option first_player={options['first_player']} contradicts the stored {shown.first_player}")
+        raise ValueError(
+            f"the option first_player={options['first_player']} contradicts the stored {shown.first_player}"
+        )
     rules = kind.create(cards if cards is not None else shown.cards, **options)
-    if cards is not None and shown.cards is not None and kind.cards_model.read(shown.cards).digest != rules.cards.digest:
+    if (
+        cards is not None
+        and shown.cards is not None
+        and kind.cards_model.read(shown.cards).digest != rules.cards.digest
+    ):
         raise ValueError("the option cards contradicts the stored cards")
     return rules
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .chance import random_below
 from .compiled import State, Tables, rule
 
 MAX_SEATS = 4
@@ -25,6 +26,7 @@ STATE_FIELDS: list[Any] = [
 
 TABLE_FIELDS: list[Any] = [
     ("seats", np.int64),
+    ("endings", np.int64),
     ("first_player", np.int64),  # NONE to draw one
     ("lowest_score", np.int64),  # bounds on any score, which set the price of a forfeit
     ("highest_score", np.int64),
@@ -42,6 +44,21 @@ def seat_after(tables: Tables, seat: int, places: int) -> int:
 def places_from(tables: Tables, seat: int, other: int) -> int:
     """How many places clockwise from `seat` the other one sits."""
     return other - seat if other >= seat else other - seat + tables.seats
+
+
+@rule
+def score_lead(state: State, tables: Tables, seat: int) -> int:
+    """The seat's score less the best of the others'."""
+    best = state.score[seat_after(tables, seat, 1)]
+    for places in range(2, tables.seats):
+        best = max(best, state.score[seat_after(tables, seat, places)])
+    return state.score[seat] - best
+
+
+@rule
+def choose_first_player(state: State, tables: Tables) -> None:
+    state.first_player = random_below(state, tables.seats) if tables.first_player == NONE else tables.first_player
+    state.player = state.first_player
 
 
 @rule

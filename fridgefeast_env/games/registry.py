@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 # The folder under `games/`, and the Gymnasium id.
 GAMES = {
     "fridge_feast": "FridgeFeast-v0",
+    "local_foods": "LocalFoods-v0",
 }
 DEFAULT_GAME = next(iter(GAMES))
 

@@ -3,7 +3,8 @@
 from ..compiled import Array, State, Tables, rule
 from ..intrinsics import count_bits
 from ..layout import one_hot, put, put_bits, put_counts
-from ..record import FORFEIT, NONE, PLAYING, places_from, seat_after
+from ..record import FORFEIT, NONE, PLAYING, score_lead, seat_after
+from ..turn import write_turn
 from .grid import in_rows_of, row_mates, whole_columns
 from .piles import held, recipe_in
 from .rules import condiment_cells, is_last_round
@@ -14,7 +15,6 @@ from .state import (
     COUNT_PRIVATE,
     COUNT_PUBLIC,
     COUNT_SPOILED,
-    ENDINGS,
     MAX_CARDS,
     PHASES,
     PRIVATE,
@@ -22,12 +22,12 @@ from .state import (
     SLOTS,
 )
 
-PHASE_COUNT, ENDING_COUNT = len(PHASES), len(ENDINGS)
+PHASE_COUNT = len(PHASES)
 
 
 @rule
 def observe(state: State, tables: Tables, seat: int, out: Array) -> None:
-    write_turn(state, tables, seat, out)
+    write_move(state, tables, seat, out)
     write_cards(state, tables, seat, out)
     write_standings(state, tables, seat, out)
     write_goal(state, tables, seat, out)
@@ -35,16 +35,10 @@ def observe(state: State, tables: Tables, seat: int, out: Array) -> None:
 
 
 @rule
-def write_turn(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, seats = tables.at, tables.seats
-    playing = state.ending == PLAYING
-    moving = playing and state.player == seat
+def write_move(state: State, tables: Tables, seat: int, out: Array) -> None:
+    at, moving = tables.at, state.ending == PLAYING and state.player == seat
     put_bits(out, at.phase, 0, PHASE_COUNT, int(moving) << state.phase)
-    put_bits(out, at.to_move, 0, seats, int(playing) << places_from(tables, seat, state.player))
-    put_bits(out, at.first_player, 0, seats, 1 << places_from(tables, seat, state.first_player))
-    put_bits(out, at.ending, 0, ENDING_COUNT, one_hot(state.ending - 1))
-    forfeiter = places_from(tables, seat, state.forfeiter) if state.ending == FORFEIT else NONE
-    put_bits(out, at.forfeiter, 0, seats, one_hot(forfeiter))
+    write_turn(state, tables, seat, out)
     put(out, at.round, 0, state.round)
     put(out, at.cooked_this_round, 0, state.cooked_this_round)
     choosing = moving and state.phase == CHOOSE
@@ -114,12 +108,9 @@ def write_standings(state: State, tables: Tables, seat: int, out: Array) -> None
     unseen = unseen_recipes(state, tables, seat)
     for place in range(tables.seats):
         other = seat_after(tables, seat, place)
-        best_rival = state.score[seat_after(tables, other, 1)]
-        for places in range(2, tables.seats):
-            best_rival = max(best_rival, state.score[seat_after(tables, other, places)])
         lead_as_chef = chef_lead(state, tables, other)
         put(out, at.score, place, state.score[other])
-        put(out, at.lead, place, state.score[other] - best_rival)
+        put(out, at.lead, place, score_lead(state, tables, other))
         put(out, at.chef_lead, place, lead_as_chef)
         put(out, at.is_chef, place, lead_as_chef > 0)
         put(out, at.hand_size, place, state.hand_size[other])

@@ -1,6 +1,7 @@
 """The parts of the observation, in order. Seats are counted clockwise from the observer, who is 0."""
 
 from ..layout import Part
+from ..turn import turn_parts
 from .state import CELLS, CHEF_POINTS, ENDINGS, MAX_CARDS, MAX_NEEDS, PHASES, RECIPES_TO_END, SIDE, SLOTS
 
 MAX_ROUNDS = 1000
@@ -16,10 +17,7 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
     return [
         # The position.
         Part("phase", (len(PHASES),), "act, cook or choose; all 0 unless the observer is to move"),
-        Part("to_move", (seats,), "the seat to move; all 0 once the game is over"),
-        Part("first_player", (seats,), "the seat that opens each round"),
-        Part("ending", (len(ENDINGS),), "forfeit, recipes, bare fridge or round limit; all 0 until the end"),
-        Part("forfeiter", (seats,), "the seat that forfeited"),
+        *turn_parts(seats, ENDINGS),
         Part("round", (1,), "the round, from 1", 1 / 32, MAX_ROUNDS),
         Part("cooked_this_round", (1,), "someone has cooked in this round"),
         Part("cooking", (SLOTS,), "while choosing: the first public, second public or private recipe"),
@@ -40,15 +38,28 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
         Part("in_fridge", (ingredients,), "cards in the fridge", 1 / 2, CELLS),
         Part("last_round", (1,), "someone has completed five recipes"),
         Part("recipes_done", (seats, RECIPES_TO_END), "each seat has completed at least 1, 2, 3, 4, 5 recipes"),
-        Part("sizes", (4,), "cards in the ingredient deck, its discards, the recipe deck, the fridge", 1 / 16, MAX_CARDS),
+        Part(
+            "sizes", (4,), "cards in the ingredient deck, its discards, the recipe deck, the fridge", 1 / 16, MAX_CARDS
+        ),
         Part("short_rows", (2,), "fridge rows with two cards, and with three", 1 / 2, SIDE),
         Part("score", (seats,), "each seat's score", 1 / 16, best, -MAX_CARDS),
-        Part("lead", (seats,), "each seat's score less the best of the others'", 1 / 8, best + MAX_CARDS, -best - MAX_CARDS),
-        Part("chef_lead", (seats,), "spoiled cards used, less the most of any other seat", 1 / 2, MAX_CARDS, -MAX_CARDS),
+        Part(
+            "lead",
+            (seats,),
+            "each seat's score less the best of the others'",
+            1 / 8,
+            best + MAX_CARDS,
+            -best - MAX_CARDS,
+        ),
+        Part(
+            "chef_lead", (seats,), "spoiled cards used, less the most of any other seat", 1 / 2, MAX_CARDS, -MAX_CARDS
+        ),
         Part("is_chef", (seats,), "that lead is above 0"),
         Part("hand_size", (seats,), "cards in front of each seat", 1 / 4, MAX_CARDS),
         Part("near_recipes", (seats, 3), "unseen recipes for which a seat lacks at most 0, 1, 2 cards", 1 / 4, recipes),
-        Part("goal_progress", (3,), "the own goal's count, the shortfall, and the room under its cap", 1 / 2, MAX_CARDS),
+        Part(
+            "goal_progress", (3,), "the own goal's count, the shortfall, and the room under its cap", 1 / 2, MAX_CARDS
+        ),
         Part("goal_points", (2,), "the own goal's points, and those points if it is met now", 1 / 4, MAX_POINTS),
         Part("recipe_points", (SLOTS,), "the points of the three recipes in reach", 1 / 4, MAX_POINTS),
         Part("recipe_counts", (SLOTS,), "cooking it would add to the own goal's count of recipes"),

@@ -25,9 +25,6 @@ def write_position(cards: Cards, seats: int, state: State) -> Json:
     def pile(counts: Array) -> list[str]:
         return [name for name, count in zip(ingredients, counts.tolist(), strict=False) for _ in range(count)]
 
-    def named(names: Names, number: int) -> str | None:
-        return None if number == NONE else names[number]
-
     def members(bits: int) -> list[int]:
         return [number for number in range(len(recipes)) if bits >> number & 1]
 
@@ -52,13 +49,13 @@ def write_position(cards: Cards, seats: int, state: State) -> Json:
         "ingredient_discard": pile(state["discard"]),
         "recipe_deck": [recipes[card] for card in state["recipe_deck"][: state["recipe_deck_size"]].tolist()][::-1],
         "recipe_discard": [recipes[number] for number in members(int(state["recipe_discard"]))],
-        "public_recipes": [named(recipes, number) for number in state["public"].tolist()],
+        "public_recipes": [recipes.or_none(number) for number in state["public"].tolist()],
         "players": [
             {
                 "fresh": pile(state["fresh"][seat]),
                 "spoiled": pile(state["spoiled"][seat]),
-                "private_recipe": named(recipes, state["private"][seat]),
-                "goal": named(cards.goal_names, state["goal"][seat]),
+                "private_recipe": recipes.or_none(state["private"][seat]),
+                "goal": cards.goal_names.or_none(state["goal"][seat]),
                 "completed": [
                     {"name": recipes[number], "private": bool(privately >> number & 1)}
                     for number in members(int(state["completed"][seat]))
@@ -135,7 +132,7 @@ def _read_table(cards: Cards, position: Position, state: State) -> None:
     state["discard_size"], state["recipe_deck_size"] = len(position.ingredient_discard), len(position.recipe_deck)
     state["recipe_deck"][: len(position.recipe_deck)] = [recipes.number(name) for name in position.recipe_deck[::-1]]
     state["recipe_discard"] = sum(1 << recipes.number(name) for name in position.recipe_discard)
-    state["public"] = [NONE if name is None else recipes.number(name) for name in position.public_recipes]
+    state["public"] = [recipes.number_or_none(name) for name in position.public_recipes]
 
 
 def _read_players(cards: Cards, options: Options, position: Position, state: State) -> None:
@@ -155,8 +152,7 @@ def _read_players(cards: Cards, options: Options, position: Position, state: Sta
             state["completed"][seat] |= 1 << number
             state["completed_privately"] |= recipe.private << number
             state["score"][seat] += cards.recipes[number].points
-        if player.private_recipe is not None:
-            state["private"][seat] = recipes.number(player.private_recipe)
+        state["private"][seat] = recipes.number_or_none(player.private_recipe)
         if player.goal is not None and options.goal_cards:
             with within(f"players[{seat}].goal"):
                 goal = cards.goal_names.number(player.goal)

@@ -5,7 +5,8 @@ from ..compiled import Array, State, Tables, rule
 from ..intrinsics import count_bits, lowest_bit
 from ..layout import get, get_bits, get_index, one_hot
 from ..record import FORFEIT, NONE, PLAYING, seat_after
-from .observation import ENDING_COUNT, PHASE_COUNT, unseen_recipes
+from ..turn import read_turn
+from .observation import PHASE_COUNT, unseen_recipes
 from .piles import (
     clear_table,
     discard,
@@ -40,18 +41,12 @@ def rebuild(state: State, tables: Tables, seat: int, observation: Array) -> bool
 
 @rule
 def rebuild_turn(state: State, tables: Tables, seat: int, observation: Array) -> bool:
-    at, seats = tables.at, tables.seats
+    at = tables.at
+    read_turn(state, tables, seat, observation)
     state.round = get(observation, at.round, 0)
     state.cooked_this_round = get(observation, at.cooked_this_round, 0)
-    state.ending = get_index(observation, at.ending, 0, ENDING_COUNT) + 1
-    state.first_player = seat_after(tables, seat, max(get_index(observation, at.first_player, 0, seats), 0))
-    state.player = state.first_player
-    if state.ending == FORFEIT:
-        state.forfeiter = seat_after(tables, seat, max(get_index(observation, at.forfeiter, 0, seats), 0))
-    if state.ending == PLAYING:
-        state.player = seat_after(tables, seat, max(get_index(observation, at.to_move, 0, seats), 0))
-        if state.player == seat:
-            state.phase = max(get_index(observation, at.phase, 0, PHASE_COUNT), ACT)
+    if state.ending == PLAYING and state.player == seat:
+        state.phase = max(get_index(observation, at.phase, 0, PHASE_COUNT), ACT)
     return 1 <= state.round <= tables.max_rounds
 
 

@@ -1,9 +1,9 @@
 """The rules of a turn, in the rulebook's order. `docs/fridge-feast.md` marks which of them are rulings."""
 
-from ..chance import random_below, random_member, shuffle
+from ..chance import random_member, shuffle
 from ..compiled import Array, State, Tables, rule
 from ..intrinsics import count_bits, lowest_bit
-from ..record import NONE, seat_after
+from ..record import NONE, choose_first_player, seat_after
 from .grid import row_cells, whole_columns
 from .piles import (
     clear_table,
@@ -55,8 +55,7 @@ def deal(state: State, tables: Tables) -> None:
         if tables.goal_cards:
             state.goal[seat] = random_member(state, goals)
             goals &= ~(1 << state.goal[seat])
-    state.first_player = random_below(state, tables.seats) if tables.first_player == NONE else tables.first_player
-    state.player = state.first_player
+    choose_first_player(state, tables)
 
 
 @rule

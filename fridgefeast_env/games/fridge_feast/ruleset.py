@@ -10,7 +10,7 @@ from ..layout import Part
 from ..loops import Loops
 from . import engine, parts, position, schema, tables, tally, text, view, words
 from .cards import Cards
-from .state import ACT, ENDINGS, STATE
+from .state import ENDINGS, STATE
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -62,9 +62,6 @@ class FridgeFeast(Ruleset):
 
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return words.narrate(before, action, after, seat)
-
-    def mid_turn(self, state: State) -> bool:
-        return bool(state["phase"] != ACT)
 
     def draw_text(self, seen: Mapping[str, Any]) -> str:
         return text.draw_text(self.cards, seen)

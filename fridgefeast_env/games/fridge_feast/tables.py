@@ -58,11 +58,15 @@ def fill(tables: Tables, cards: Cards, options: Options) -> None:
     if len(cards.recipes) < 2 + seats:
         raise ValueError(f"recipes: too few cards to deal: {len(cards.recipes)}, and {seats} players need {2 + seats}")
     if options.goal_cards and len(cards.goals) < seats:
-        raise ValueError(f"goals: too few cards to deal: {len(cards.goals)} for {seats} players; or set goal_cards=False")
+        raise ValueError(
+            f"goals: too few cards to deal: {len(cards.goals)} for {seats} players; or set goal_cards=False"
+        )
     for option in ("max_rounds", "goal_cards", "creative_chef"):
         tables[option] = getattr(options, option)
 
-    tables["ingredients"], tables["recipes"], tables["goals"] = map(len, (cards.ingredients, cards.recipes, cards.goals))
+    tables["ingredients"], tables["recipes"], tables["goals"] = map(
+        len, (cards.ingredients, cards.recipes, cards.goals)
+    )
     for number, ingredient in enumerate(cards.ingredients):
         tables["copies"][number] = ingredient.copies
         tables["condiments"] |= ingredient.condiment << number

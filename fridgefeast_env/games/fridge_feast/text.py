@@ -31,7 +31,8 @@ def goal_line(cards: Cards, player: Json) -> str:
 def draw_text(cards: Cards, view: Mapping[str, Any]) -> str:
     seat = view["seat"]
     labels = [
-        "" if card is None else f"{cell:2} {card['name']}{'*' * card['spoiled']}" for cell, card in enumerate(cells_of(view))
+        "" if card is None else f"{cell:2} {card['name']}{'*' * card['spoiled']}"
+        for cell, card in enumerate(cells_of(view))
     ]
     width = max(map(len, cards.ingredient_names)) + 4
     lines = [headline(view), "", "Fridge (* is spoiled)"]
@@ -51,7 +52,10 @@ def draw_text(cards: Cards, view: Mapping[str, Any]) -> str:
         lines.append(f"  {kind:7} {name} ({recipe.points}): {', '.join(recipe.needs)} - {status}")
     for other, player in enumerate(view["players"]):
         hand = player["fresh"] + [f"{name}*" for name in player["spoiled"]]
-        lines += ["", f"Player {other}: {view['scores'][other]} points, {len(player['spoiled_used'])} spoiled cards used"]
+        lines += [
+            "",
+            f"Player {other}: {view['scores'][other]} points, {len(player['spoiled_used'])} spoiled cards used",
+        ]
         lines.append(f"  holds   {', '.join(hand) or 'nothing'}")
         lines.append(f"  cooked  {', '.join(done['name'] for done in player['completed']) or 'nothing'}")
         if player.get("goal"):

@@ -54,7 +54,9 @@ def unhide(cards: Cards, options: Options, view: View) -> Json:
             if is_scored:
                 raise ValueError(f"players[{seat}].goal: goals are shown once the game is over")
             goal = goals.pop()
-        players.append(player.model_dump(include=set(PlayerCards.model_fields)) | {"private_recipe": recipe, "goal": goal})
+        players.append(
+            player.model_dump(include=set(PlayerCards.model_fields)) | {"private_recipe": recipe, "goal": goal}
+        )
 
     for key, cards_left in (("ingredient_deck_size", deck), ("recipe_deck_size", recipes)):
         if getattr(view, key) not in (None, len(cards_left)):

@@ -1,0 +1,45 @@
+"""The subcommands that hand out a game's definitions: cards and layout."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+
+from ..bots.loading import load
+from ..bots.network import NetworkBot
+from ..bots.portable import describe_layout, samples
+from ..files import write_atomically, write_json
+from .shared import rules_of
+
+
+def cards(arguments: Namespace) -> None:
+    arguments.cards = arguments.file or arguments.cards
+    rules = rules_of(arguments)
+    standard = (rules.folder / "standard.toml").read_text(encoding="utf-8")
+    if arguments.cards is not None and arguments.out is not None:
+        raise ValueError("give either a card set to check, or --out for the standard one")
+    if arguments.cards is not None:
+        sizes = ", ".join(f"{len(entries)} {kind}" for kind, entries in rules.cards if isinstance(entries, list))
+        print(f"{rules.cards.name}: a valid {rules.title} set for {rules.seats} players, with {sizes}")
+        print(f"hash {rules.cards.digest}", *(f"warning: {flaw}" for flaw in rules.cards.flaws()), sep="\n")
+    elif arguments.out is None:
+        print(standard, end="")
+    elif Path(arguments.out).exists():
+        raise ValueError(f"{arguments.out} exists already, and is left as it is")
+    else:
+        write_atomically(arguments.out, standard)
+
+
+def layout(arguments: Namespace) -> None:
+    rules = rules_of(arguments)
+    document = describe_layout(rules)
+    if arguments.policy is not None:
+        policy = load(arguments.policy, rules, seed=0)
+        if not isinstance(policy, NetworkBot):
+            raise ValueError(f"{arguments.policy} is not one network, so it has no file and no logits")
+        document["samples"] = samples(rules, policy, arguments.samples)
+        if arguments.out is not None:
+            write_atomically(Path(arguments.out, "policy.onnx"), policy._model)
+    if arguments.out is None:
+        print(json.dumps(document))
+    else:
+        write_json(Path(arguments.out, "layout.json"), document)

@@ -1,0 +1,55 @@
+"""What several subcommands do with their arguments."""
+
+import importlib
+import json
+import tomllib
+from argparse import Namespace
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from typing import Any
+
+from ..arena.workers import local_workers
+from ..extras import require
+from ..files import write_json
+from ..games import registry
+from ..games.contract import Ruleset
+
+
+def key_values(pairs: Iterable[str]) -> dict[str, Any]:
+    """KEY=VALUE words, with each value read as TOML if it is any, and else as text."""
+    values = {}
+    for pair in pairs:
+        key, equals, text = pair.partition("=")
+        if not equals:
+            raise ValueError(f"{pair!r} must have the form KEY=VALUE")
+        try:
+            values[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            values[key.strip()] = text.strip()
+    return values
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def game_options(arguments: Namespace) -> dict[str, Any]:
+    return key_values(arguments.option) | given(num_players=arguments.players, cards=arguments.cards)
+
+
+def rules_of(arguments: Namespace) -> Ruleset:
+    return registry.ruleset_type(arguments.game or registry.DEFAULT_GAME).create(**game_options(arguments))
+
+
+def executor_of(arguments: Namespace, isolated: bool = False) -> Executor:
+    if arguments.ray is None:
+        return local_workers(arguments.workers, isolated)
+    require("ray")
+    return importlib.import_module("fridgefeast_training.cluster").RayExecutor(arguments.ray)
+
+
+def report(json_target: str | None, document: Any, text: str) -> None:
+    """Print the text, or the JSON in its place; or print the text and write the JSON to a file."""
+    print(json.dumps(document, indent=1) if json_target == "-" else text)
+    if json_target not in (None, "-"):
+        write_json(str(json_target), document)

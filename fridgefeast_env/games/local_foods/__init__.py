@@ -1,0 +1,1 @@
+"""Local Foods: feed yourself for a week on $120, as locally as you can."""

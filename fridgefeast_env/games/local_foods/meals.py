@@ -1,0 +1,93 @@
+"""A meal, built a dish at a time. Cards leave the pantry as they are picked, and score when the meal is served."""
+
+from ..compiled import State, Tables, rule
+from ..intrinsics import count_bits, lowest_bit
+from ..record import NONE
+from .state import (
+    FAST_FOOD_POINTS,
+    FAST_FOOD_PRICE,
+    HUNGER_POINTS,
+    LARGEST_MEAL,
+    STORE_COUNT,
+)
+
+
+@rule
+def held(state: State, seat: int, food: int) -> int:
+    return state.pantry[seat, 0, food] + state.pantry[seat, 1, food] + state.pantry[seat, 2, food]
+
+
+@rule
+def stores_held(state: State, seat: int, food: int) -> int:
+    """The set of stores whose card for this food is in the seat's pantry."""
+    stores = 0
+    for store in range(STORE_COUNT):
+        stores |= int(state.pantry[seat, store, food] > 0) << store
+    return stores
+
+
+@rule
+def can_start(state: State, tables: Tables, recipe: int) -> bool:
+    ready = state.meal_items + tables.size[recipe] <= LARGEST_MEAL
+    for need in range(tables.size[recipe]):
+        ready &= held(state, state.player, tables.needs[recipe, need]) >= tables.nth_copy[recipe, need]
+    return ready
+
+
+@rule
+def food_wanted(state: State, tables: Tables) -> int:
+    """The food that the dish in hand needs next, or NONE between dishes."""
+    return state.dish_food if state.dish_recipe == NONE else tables.needs[state.dish_recipe, state.dish_items]
+
+
+@rule
+def use_card(state: State, tables: Tables, store: int) -> None:
+    food = food_wanted(state, tables)
+    state.pantry[state.player, store, food] -= 1
+    state.items[state.player] -= 1
+    state.meal_items += 1
+    state.dish_items += 1
+    state.dish_points += tables.points[store, food]
+    if state.dish_recipe == NONE or state.dish_items == tables.size[state.dish_recipe]:
+        state.meal_points += state.dish_points * state.dish_items
+        clear_dish(state)
+
+
+@rule
+def use_cards_without_choice(state: State, tables: Tables) -> None:
+    """Go on with the dish until it is finished, or the player holds its next food from several stores."""
+    while food_wanted(state, tables) != NONE:
+        stores = stores_held(state, state.player, food_wanted(state, tables))
+        if count_bits(stores) != 1:
+            return
+        use_card(state, tables, lowest_bit(stores))
+
+
+@rule
+def clear_dish(state: State) -> None:
+    state.dish_recipe = state.dish_food = NONE
+    state.dish_items = state.dish_points = 0
+
+
+@rule
+def nothing_to_add(state: State) -> bool:
+    return state.meal_items == LARGEST_MEAL or state.items[state.player] == 0
+
+
+@rule
+def serve(state: State) -> None:
+    state.score[state.player] += state.meal_points
+    state.meal_items = state.meal_points = 0
+
+
+@rule
+def miss_meal(state: State) -> bool:
+    """Eat fast food, or go hungry for lack of money. Return whether the player went hungry."""
+    is_hungry = state.money[state.player] < FAST_FOOD_PRICE
+    if is_hungry:
+        state.score[state.player] += HUNGER_POINTS
+    else:
+        state.score[state.player] += FAST_FOOD_POINTS
+        state.money[state.player] -= FAST_FOOD_PRICE
+    state.meals_missed[int(is_hungry)] += 1
+    return is_hungry

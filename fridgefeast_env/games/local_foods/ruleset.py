@@ -1,0 +1,76 @@
+"""Local Foods' side of the game contract."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..compiled import Array, State, Tables
+from ..contract import Json, Ruleset
+from ..layout import Part
+from ..loops import Loops
+from . import engine, parts, position, schema, tables, tally, text, words
+from .cards import Cards
+from .state import ENDINGS, STATE
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class LocalFoods(Ruleset):
+    name = "local_foods"
+    version = 0
+    title = "Local Foods"
+    folder = Path(__file__).parent
+    endings = ENDINGS
+    typical_margin = 80
+    loops = Loops(name, engine)
+    state_dtype = STATE
+    tables_dtype = tables.TABLES
+    options_model = schema.Options
+    cards_model = Cards
+    position_model = schema.Position
+    view_model = schema.View
+
+    options: schema.Options
+    cards: Cards
+
+    def parts(self) -> list[Part]:
+        return parts.parts(self.seats, len(self.cards.foods), len(self.cards.recipes), len(self.cards.houses))
+
+    def action_names(self) -> list[str]:
+        return [name for _, name in words.actions(self.cards)]
+
+    def fill_tables(self, record: Tables) -> None:
+        tables.fill(record, self.cards, self.options.days)
+
+    def write_position(self, state: State) -> Json:
+        return position.write_position(self.cards, self.seats, state)
+
+    def read_position(self, written: Any, state: State) -> None:
+        position.read_position(self.cards, self.tables, written, state)
+
+    def hide(self, written: Json, seat: int) -> Json:
+        return {key: written[key] for key in schema.Table.model_fields}
+
+    def unhide(self, seen: Any) -> Json:
+        return seen.model_dump(include=set(schema.Table.model_fields))
+
+    def describe(self, seen: Mapping[str, Any], action: int) -> str:
+        return words.describe(self.cards, seen, action)
+
+    def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
+        return words.narrate(self.cards, before, action, after)
+
+    def draw_text(self, seen: Mapping[str, Any]) -> str:
+        return text.draw_text(self.cards, seen)
+
+    def draw_picture(self, seen: Mapping[str, Any]) -> "Image":
+        from .picture import draw_picture
+
+        return draw_picture(self.cards, seen)
+
+    def tally(self, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
+        return tally.tally(self.cards, states, shares)
+
+
+RULESET = LocalFoods

@@ -1,0 +1,40 @@
+"""Stocking the stores, and buying from them."""
+
+from ..chance import random_below, random_member
+from ..compiled import State, Tables, rule
+from ..intrinsics import count_bits
+from ..record import NONE
+from .state import DIE, MAX_COPIES, STORE_COUNT, STORE_SLOTS
+
+
+@rule
+def restock(state: State, tables: Tables) -> None:
+    for store in range(STORE_COUNT):
+        for _ in range(STORE_SLOTS[store] - count_bits(state.showing[store])):
+            food = random_member(state, tables.sells[store] & ~state.showing[store])
+            state.showing[store] |= 1 << food
+            state.stock[store, food] = 1 + random_below(state, DIE)
+
+
+@rule
+def foods_on_offer(state: State, tables: Tables) -> int:
+    """The set of foods that the shopper can pay for and carry."""
+    store, seat, foods = state.store, state.player, 0
+    for food in range(tables.foods):
+        can_have = (tables.price[store, food] <= state.money[seat]) & (state.pantry[seat, store, food] < MAX_COPIES)
+        foods |= int(can_have) << food
+    return foods & state.showing[store] if state.bike_room != 0 else 0
+
+
+@rule
+def buy(state: State, tables: Tables, food: int) -> None:
+    store, seat = state.store, state.player
+    state.money[seat] -= tables.price[store, food]
+    state.pantry[seat, store, food] += 1
+    state.items[seat] += 1
+    state.stock[store, food] -= 1
+    if state.stock[store, food] == 0:
+        state.showing[store] &= ~(1 << food)
+    if state.bike_room != NONE:
+        state.bike_room -= 1
+    state.bought[store] += 1

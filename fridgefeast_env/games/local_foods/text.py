@@ -1,0 +1,67 @@
+"""A view as plain text."""
+
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+from ..contract import Json
+from .cards import Cards, by_store
+from .state import HUNGRY_DAYS_TO_LOSE, STORE_POINTS, STORE_TITLES, STORES
+from .words import food_wanted, house_of
+
+DOING = {
+    "house": "picks a house",
+    "first_meal": "makes the first meal",
+    "travel": "may go shopping",
+    "shop": "is shopping",
+    "second_meal": "makes the second meal",
+}
+
+
+def headline(cards: Cards, view: Mapping[str, Any]) -> str:
+    line = f"Day {view['day']} of {view['options']['days']}: "
+    if view["phase"] == "over":
+        return line + f"the game is over ({view['end_reason'].replace('_', ' ')})"
+    line += f"player {view['player']} {DOING[view['phase']]}"
+    if trip := view["trip"]:
+        line += f" at the {STORE_TITLES[STORES.index(trip['store'])]}"
+        line += f", with room for {trip['bike_room']} on the bike" if trip["bike_room"] else ""
+    if meal := view["meal"]:
+        line += f": {meal['items']} items, {meal['points']} points"
+        line += f"; which {food_wanted(cards, meal)}?" if food_wanted(cards, meal) else ""
+    return line
+
+
+def player_line(cards: Cards, seat: int, player: Json) -> str:
+    line = f"Player {seat}: {player['points']} points, ${player['money']}"
+    if player["house"]:
+        line += f", {player['house']} (fares ${', $'.join(map(str, by_store(house_of(cards, player))))})"
+    if player["hungry_days"]:
+        line += ", out" if player["hungry_days"] == HUNGRY_DAYS_TO_LOSE else f", hungry days: {player['hungry_days']}"
+    return line
+
+
+def pantry_line(cards: Cards, player: Json) -> str:
+    held = (
+        f"{food} x{count} ({cards.food(food).points(store)})"
+        for store, name in enumerate(STORES)
+        for food, count in player["pantry"][name].items()
+    )
+    return ", ".join(held) or "an empty pantry"
+
+
+def draw_text(cards: Cards, view: Mapping[str, Any]) -> str:
+    def block(title: str, contents: str) -> list[str]:
+        return [title, *textwrap.wrap(contents, 100, initial_indent="  ", subsequent_indent="  ")]
+
+    lines = [headline(cards, view), ""]
+    for store, title, points in zip(STORES, STORE_TITLES, STORE_POINTS, strict=True):
+        shelf = (f"{food} ${getattr(cards.food(food), store).price} x{n}" for food, n in view["stores"][store].items())
+        lines += block(f"{title.capitalize()} (points: {points})", ", ".join(shelf) or "sold out")
+    lines += block("Recipes", "; ".join(f"{recipe.name}: {', '.join(recipe.needs)}" for recipe in cards.recipes))
+    if view["phase"] == "house":
+        fares = (f"{house.name} ${', $'.join(map(str, by_store(house)))}" for house in cards.houses)
+        lines += block("Houses, with their fares to each store", "; ".join(fares))
+    for seat, player in enumerate(view["players"]):
+        lines += ["", *block(player_line(cards, seat, player), pantry_line(cards, player))]
+    return "\n".join(lines)

@@ -1,0 +1,165 @@
+"""A learner that looks one move ahead.
+
+In each position it plays several moves on copies of the game, and asks its own value head about what the mover then
+sees. The policy learns from those values, which have none of the noise of a game's result. The value head learns
+from the games, both before and after each move.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fridgefeast_env.bots.policy_format import MASKED_LOGIT
+from fridgefeast_env.envs.table import Table
+from fridgefeast_env.games import states
+from fridgefeast_env.games.compiled import Array
+from fridgefeast_env.games.outcome import WIN
+from fridgefeast_env.games.record import PLAYING
+
+from .league import outcomes
+from .learner import Learner
+from .network import masked
+from .settings import along
+
+# The moves to try are drawn from a flatter policy than the move to play, so that neglected ones get a hearing.
+TRIAL_SHARPNESS = 0.5
+# The weights in the loss, beside 1 for the win's value after a move.
+POLICY_LOSS, BEFORE_LOSS, MARGIN_LOSS = 5.0, 0.5, 0.25
+
+
+class Decisions(NamedTuple):
+    """Each has the leading axes (steps, games). The first of the moves is the one that was played."""
+
+    before: Tensor  # the observation
+    after: Tensor  # the trunk's part of the mover's observation after its move
+    moves: Tensor
+    is_legal: Tensor  # false where the position has fewer moves than are tried
+    merits: Tensor  # each move's values, weighed into one
+    before_targets: Tensor
+    after_targets: Tensor
+
+
+class LookaheadLearner(Learner):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        settings, network = self.settings, self.network
+        self._table = Table(self.rules, settings.envs, self.league, "win")
+        self._table.seed(self.seed)
+        self._table.deal(self._table.rows)
+        self._device = network.first.weight.device
+        self._weights = torch.tensor([1.0, settings.margin_weight], device=self._device)
+
+        shape, tried = (settings.rollout, settings.envs), min(settings.candidates, self.rules.num_actions)
+        self._kept = Decisions(
+            network.take_in(torch.zeros(*shape, self.rules.layout.size)),
+            network.take_in(torch.zeros(*shape, network.trunk_inputs)),
+            torch.zeros(*shape, tried, dtype=torch.int64, device=self._device),
+            torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
+            *(torch.zeros(*shape, width, device=self._device) for width in (tried, 2, 2)),
+        )
+        trunk = [network.first.weight, *(weights for weights in network.layers.parameters() if weights.ndim == 2)]
+        rest = [weights for weights in network.parameters() if all(weights is not other for other in trunk)]
+        self._optimizers = [
+            torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0.0, fused=True),
+            torch.optim.Muon(trunk, weight_decay=0.04, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        ]
+
+    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
+        settings = self.settings
+        self._collect()
+        for optimizer in self._optimizers:
+            optimizer.param_groups[0]["lr"] = along(settings.learning_rate, progress)
+        columns, figures = [column.flatten(0, 1) for column in self._kept], []
+        for _ in range(settings.epochs):
+            order = torch.randperm(len(columns[0]), device=self._device)
+            for rows in order.tensor_split(max(1, len(order) // settings.minibatch)):
+                batch = Decisions(*(column.index_select(0, rows) for column in columns))
+                figures.append(self._learn(batch, along(settings.entropy, progress)))
+        return len(columns[0]), dict(zip(("value_loss", "regret", "entropy"), np.mean(figures, axis=0), strict=True))
+
+    @torch.no_grad()
+    def _collect(self) -> None:
+        table, kept, history = self._table, self._kept, []
+        for step in range(self.settings.rollout):
+            seen, movers = table.observe(), table.states["player"].astype(np.int64)
+            kept.before[step] = torch.from_numpy(seen["observation"])
+            logits = masked(
+                self.network(kept.before[step])[0], torch.as_tensor(seen["action_mask"], device=self._device)
+            )
+            moves = kept.moves[step] = self._moves_to_try(logits)
+            logits = logits.gather(1, moves)
+            kept.is_legal[step] = logits > MASKED_LOGIT
+            values = self._try_moves(step, movers)
+            kept.merits[step] = values @ self._weights
+            kept.before_targets[step] = (logits.softmax(dim=1).unsqueeze(2) * values).sum(dim=1)
+            kept.after_targets[step] = values[:, 0]
+
+            table.step(table.rows, moves[:, 0].contiguous().cpu().numpy())
+            ended = np.flatnonzero(table.is_over())
+            history.append((movers, ended, outcomes(self.rules, states.select(table.states, ended))))
+            table.deal(ended)
+        self._look_back(history)
+
+    def _moves_to_try(self, logits: Tensor) -> Tensor:
+        noise = -torch.rand_like(logits).clamp_(min=1e-20).log_().neg_().log_()
+        played = (logits + noise).argmax(dim=1, keepdim=True)
+        return (logits * TRIAL_SHARPNESS + noise).scatter_(1, played, torch.inf).topk(self._kept.moves.shape[2]).indices
+
+    def _try_moves(self, step: int, movers: Array) -> Tensor:
+        """(games, moves, 2): the mover's values after each legal move that is to be tried."""
+        rules, network, kept = self.rules, self.network, self._kept
+        columns, rows = kept.is_legal[step].T.nonzero(as_tuple=True)  # The played moves come first.
+        games, seats = states.select(self._table.states, rows.cpu().numpy()), movers[rows.cpu().numpy()]
+        everyone, unused = np.arange(len(games)), np.zeros((len(games), rules.seats), np.float32)
+        rules.loops.step(games, rules.tables, everyone, kept.moves[step, rows, columns].cpu().numpy(), WIN, unused)
+        seen = states.observe(rules, games, everyone, seats)["observation"]
+        after = network.take_in_padded(seen[:, : network.trunk_inputs])
+        kept.after[step] = after[: len(movers)]
+        found = network.judge(after)[: len(games)]
+        ended = np.flatnonzero(games["ending"] != PLAYING)
+        results = outcomes(rules, states.select(games, ended))[np.arange(len(ended)), seats[ended]]
+        found[ended] = torch.as_tensor(results, device=self._device)
+        values = found.new_zeros(*kept.moves.shape[1:], 2)
+        values[rows, columns] = found
+        return values
+
+    def _look_back(self, history: list[tuple[Array, Array, Array]]) -> None:
+        """Mix each seat's later values and its result into the targets, which so far hold one move's lookahead."""
+        before, after = self._kept.before_targets.cpu().numpy(), self._kept.after_targets.cpu().numpy()
+        rows = self._table.rows
+        following = np.full((len(rows), self.rules.seats, 2), np.nan, np.float32)
+        for step, (movers, ended, results) in reversed(list(enumerate(history))):
+            following[ended] = results
+            surprise = np.nan_to_num(following[rows, movers] - after[step])
+            after[step] += surprise
+            before[step] += self.settings.trace * surprise
+            following[rows, movers] = before[step]
+        self._kept.before_targets[:], self._kept.after_targets[:] = torch.from_numpy(before), torch.from_numpy(after)
+
+    def _learn(self, batch: Decisions, temperature: float) -> tuple[float, float, float]:
+        logits, values = self.network(batch.before)
+        errors = (self.network.judge(batch.after) - batch.after_targets) ** 2
+        win_error, margin_error = (errors + BEFORE_LOSS * (values - batch.before_targets) ** 2).mean(dim=0)
+        value_loss = win_error + MARGIN_LOSS * margin_error
+
+        # The expected merit is linear in the merits, so the luck of a copy's hidden cards averages out.
+        log_chances = masked(logits.gather(1, batch.moves), batch.is_legal).log_softmax(dim=1)
+        chances = log_chances.exp()
+        policy_gain = (chances * (batch.merits - temperature * log_chances)).sum(dim=1).mean()
+        (value_loss - POLICY_LOSS * policy_gain).backward()
+        for optimizer in self._optimizers:
+            optimizer.step()
+            optimizer.zero_grad()
+
+        regret = masked(batch.merits, batch.is_legal).amax(dim=1) - (chances * batch.merits).sum(dim=1)
+        return value_loss.item(), regret.mean().item(), -(chances * log_chances).sum(dim=1).mean().item()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"optimizers": [optimizer.state_dict() for optimizer in self._optimizers]}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        for optimizer, saved in zip(self._optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
