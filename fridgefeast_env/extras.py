@@ -4,7 +4,7 @@ import importlib.util
 
 EXTRAS = {
     "train": ("torch", "sb3_contrib", "onnx", "tensorboard"),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "fastapi_offline", "uvicorn"),
     "ray": ("ray",),
 }
 

@@ -3,8 +3,12 @@
 In each position it plays several moves on copies of the game, and asks its own value head about what the mover then
 sees. The policy learns from those values, which have none of the noise of a game's result. The value head learns
 from the games, both before and after each move.
+
+Gradient steps change a student network. The network that plays, judges and is exported is a running average of it:
+comparing moves takes the small differences between values, which each step's noise would otherwise swamp.
 """
 
+import copy
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -27,7 +31,8 @@ from .settings import along
 # The moves to try are drawn from a flatter policy than the move to play, so that neglected ones get a hearing.
 TRIAL_SHARPNESS = 0.5
 # The weights in the loss, beside 1 for the win's value after a move.
-POLICY_LOSS, BEFORE_LOSS, MARGIN_LOSS = 5.0, 0.5, 0.25
+POLICY_LOSS, BEFORE_LOSS, MARGIN_LOSS = 5.0, 0.5, 0.5
+AVERAGED_STEPS = 150
 
 
 class Decisions(NamedTuple):
@@ -60,6 +65,8 @@ class LookaheadLearner(Learner):
             torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
             *(torch.zeros(*shape, width, device=self._device) for width in (tried, 2, 2)),
         )
+        self._student = network = copy.deepcopy(network)
+        self._updates = 0
         trunk = [network.first.weight, *(weights for weights in network.layers.parameters() if weights.ndim == 2)]
         rest = [weights for weights in network.parameters() if all(weights is not other for other in trunk)]
         self._optimizers = [
@@ -140,8 +147,8 @@ class LookaheadLearner(Learner):
         self._kept.before_targets[:], self._kept.after_targets[:] = torch.from_numpy(before), torch.from_numpy(after)
 
     def _learn(self, batch: Decisions, temperature: float) -> tuple[float, float, float]:
-        logits, values = self.network(batch.before)
-        errors = (self.network.judge(batch.after) - batch.after_targets) ** 2
+        logits, values = self._student(batch.before)
+        errors = (self._student.judge(batch.after) - batch.after_targets) ** 2
         win_error, margin_error = (errors + BEFORE_LOSS * (values - batch.before_targets) ** 2).mean(dim=0)
         value_loss = win_error + MARGIN_LOSS * margin_error
 
@@ -153,13 +160,24 @@ class LookaheadLearner(Learner):
         for optimizer in self._optimizers:
             optimizer.step()
             optimizer.zero_grad()
+        self._average()
 
         regret = masked(batch.merits, batch.is_legal).amax(dim=1) - (chances * batch.merits).sum(dim=1)
         return value_loss.item(), regret.mean().item(), -(chances * log_chances).sum(dim=1).mean().item()
 
+    @torch.no_grad()
+    def _average(self) -> None:
+        self._updates += 1
+        share = max(1 / AVERAGED_STEPS, 20 / (19 + self._updates))  # Early on, the past is not worth keeping.
+        for average, weights in zip(self.network.parameters(), self._student.parameters(), strict=True):
+            average.lerp_(weights, share)
+
     def state_dict(self) -> dict[str, Any]:
-        return {"optimizers": [optimizer.state_dict() for optimizer in self._optimizers]}
+        optimizers = [optimizer.state_dict() for optimizer in self._optimizers]
+        return {"student": self._student.state_dict(), "updates": self._updates, "optimizers": optimizers}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._student.load_state_dict(state["student"])
+        self._updates = state["updates"]
         for optimizer, saved in zip(self._optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)

@@ -130,11 +130,12 @@ class TorchBot(Bot):
 
     def __init__(self, rules: Ruleset, name: str, network: Network, mistakes: float = 0.0) -> None:
         super().__init__(rules, name, None)
-        self.network, self._mistakes = network, mistakes
+        self.network, self._mistakes, self.deterministic = network, mistakes, False
 
     @torch.no_grad()
     def _choose(self, observations: Array, masks: Array) -> Array:
         logits = self.network(self.network.take_in_padded(observations))[0][: len(masks)].cpu().numpy()
         if self._mistakes:
             logits[self._generator.random(len(masks)) < self._mistakes] = 0
-        return sample(np.where(masks, logits, np.float32(MASKED_LOGIT)), self._generator)
+        logits = np.where(masks, logits, np.float32(MASKED_LOGIT))
+        return logits.argmax(axis=1) if self.deterministic else sample(logits, self._generator)

@@ -105,9 +105,16 @@ def read_settings(config: Source | None, changes: Mapping[str, Any]) -> Settings
             options["cards"] = beside(label, options["cards"])
         opponents = {beside(label, name): share for name, share in stored.opponents.items()}
         fields = stored.model_dump() | {"opponents": opponents, "start_from": beside(label, stored.start_from)}
+        if "opponents" not in stored.model_fields_set:
+            del fields["opponents"]
         settings = Settings.parse(fields | dict(changes) | {"options": options | changes.get("options", {})})
         rules = settings.rules()
-    return settings.model_copy(update={"game": rules.name, "options": rules.keywords()})
+        resolved: dict[str, Any] = {"game": rules.name, "options": rules.keywords()}
+        if settings.backend == "rllib":
+            if "opponents" in settings.model_fields_set and list(settings.opponents) != ["self"]:
+                raise ValueError("opponents: the backend rllib does self-play only")
+            resolved["opponents"] = {"self": 1.0}
+    return settings.model_copy(update=resolved)
 
 
 def along(schedule: tuple[float, float], progress: float) -> float:

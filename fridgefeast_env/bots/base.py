@@ -1,8 +1,9 @@
 """What a bot is: anything with `act(observation)`, and perhaps `reset(seed)`."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -29,6 +30,13 @@ class Bot(ABC):
     def reset(self, seed: int | None = None) -> None:
         """Start the bot's random choices again from a seed."""
         self._generator = seeds.generator(seed, Stream.BOTS)
+
+    def fork(self, rules: Ruleset, seed: int | None) -> Self:
+        """A copy with a generator of its own, for rules with the same layout. It shares any network, so it is cheap."""
+        other = copy.copy(self)
+        other._rules = rules
+        other.reset(seed)
+        return other
 
     def act(self, observation: Observation) -> Any:
         """An int for one observation, and an array for a batch, in which a row with no legal action gets 0."""

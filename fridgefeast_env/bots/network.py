@@ -62,7 +62,7 @@ class NetworkBot(Bot):
     def logits(self, observation: Observation) -> Array:
         """The network's logits, which are -1e9 for illegal actions."""
         observations, masks, is_single = self._unpack(observation)
-        logits = self._run("logits", observations, masks)
+        logits = self._run(observations, masks, "logits")[0]
         return logits[0] if is_single else logits
 
     def value(self, observation: Observation) -> Any:
@@ -70,32 +70,44 @@ class NetworkBot(Bot):
         if not self.has_value:
             raise ValueError(f"{self.name}: this policy has no value output")
         observations, masks, is_single = self._unpack(observation)
-        values = self._run("value", observations, masks)
+        values = self._run(observations, masks, "value")[0]
         return float(values[0]) if is_single else values
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        logits = self._run("logits", observations, masks)
-        actions = logits.argmax(axis=1) if self.deterministic else sample(logits, self._generator)
-        return actions * masks.any(axis=1)
+        return self._pick(self._run(observations, masks, "logits")[0]) * masks.any(axis=1)
 
-    def _run(self, output: str, observations: Array, masks: Array) -> Array:
-        shape = masks.shape if output == "logits" else masks.shape[:1]
-        results = np.empty(shape, np.float32)
+    def _pick(self, logits: Array) -> Array:
+        return logits.argmax(axis=1) if self.deterministic else sample(logits, self._generator)
+
+    def _assess(self, seen: Observation) -> tuple[Array, float | None]:
+        """One observation's logits and value, from one run."""
+        outputs = ("logits", "value") if self.has_value else ("logits",)
+        logits, *values = self._run(seen["observation"][None], seen["action_mask"][None], *outputs)
+        return logits[0], values[0].item() if values else None
+
+    def _run(self, observations: Array, masks: Array, *outputs: str) -> list[Array]:
+        results = [np.empty(masks.shape if name == "logits" else len(masks), np.float32) for name in outputs]
         for start in range(0, len(masks), ROWS_A_RUN):
             rows = slice(start, start + ROWS_A_RUN)
             feed = {"observation": observations[rows], "action_mask": masks[rows].astype(self._mask_type, copy=False)}
             try:
-                results[rows] = self._session.run([output], feed)[0].reshape(results[rows].shape)
+                for result, part in zip(results, self._session.run(outputs, feed), strict=True):
+                    result[rows] = part.reshape(result[rows].shape)
             except Exception as error:
-                raise ValueError(
-                    f"{self.name}: the network failed to give its {output} ({_first_line(error)})"
-                ) from None
-        if not np.isfinite(results).all():
-            cause = "gave" if np.isfinite(observations).all() else "was given an observation with"
-            raise ValueError(f"{self.name}: the network {cause} NaN or infinite values, in its {output}")
-        if output == "logits":
-            return np.where(masks, np.maximum(results, np.float32(MASKED_LOGIT / 2)), np.float32(MASKED_LOGIT))
+                raise ValueError(f"{self.name}: the network failed to run ({_first_line(error)})") from None
+        for name, result in zip(outputs, results, strict=True):
+            if not np.isfinite(result).all():
+                cause = f"gave {name}" if np.isfinite(observations).all() else "was given an observation"
+                raise ValueError(f"{self.name}: the network {cause} with NaN or infinite values")
+            if name == "logits":  # The mask is applied again, since another framework's file may have left it out.
+                np.maximum(result, MASKED_LOGIT / 2, out=result)
+                result[masks == 0] = MASKED_LOGIT
         return results
+
+    def __copy__(self) -> "NetworkBot":
+        other = object.__new__(NetworkBot)
+        other.__dict__.update(self.__dict__)
+        return other
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_session": None}

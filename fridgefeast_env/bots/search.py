@@ -44,7 +44,7 @@ class SearchBot(Bot):
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
 
     def _choose(self, observations: Array, masks: Array) -> Array:
-        logits = self.network._run("logits", observations, masks)
+        logits = self.network._run(observations, masks, "logits")[0]
         moves = np.argsort(-logits, axis=1, kind="stable")[:, : self._plan.moves]
         priors = np.take_along_axis(logits, moves, axis=1)
         is_open = (priors > priors[:, :1] - self._plan.logit_gap) & (np.take_along_axis(masks, moves, axis=1) != 0)
@@ -87,7 +87,7 @@ class SearchBot(Bot):
             turns[rows] += (games["player"][rows] == 0) & (movers[rows] != 0)
             movers = games["player"].copy()
             rows = rows[(games["ending"][rows] == PLAYING) & (turns[rows] < self._plan.turns)]
-            actions = self.network._run("logits", *states.observe(rules, games, rows).values()).argmax(axis=1)
+            actions = self.network.logits(states.observe(rules, games, rows)).argmax(axis=1)
         rows = np.flatnonzero(games["ending"] == PLAYING)
-        rewards[rows, 0] = self.network._run("value", *states.observe(rules, games, rows).values())
+        rewards[rows, 0] = self.network.value(states.observe(rules, games, rows))
         return rewards[:, 0]

@@ -97,7 +97,7 @@ class Ruleset(ABC):
     name: ClassVar[str]
     version: ClassVar[int]
     title: ClassVar[str]
-    folder: ClassVar[Path]  # holds `standard.toml`, and `board.js` for the page
+    folder: ClassVar[Path]  # holds `standard.toml`, and `page/board.js` for the server's page
     endings: ClassVar[tuple[str, ...]]  # the names of `state.ending`, from 1
     typical_margin: ClassVar[int]  # about how many points a game is won by, which scales it for training
     loops: ClassVar[Loops]
@@ -125,13 +125,17 @@ class Ruleset(ABC):
     @classmethod
     def create(cls, cards: Source | CardSet | None = None, **options: Any) -> Self:
         """Check what a user passed as game options."""
-        with within("options"):
-            parsed = cls.options_model.parse(options)
-        if cards is None:
+        parsed = cls.parse_options(options)
+        if cards is None or cards is cls.standard_cards():
             return cls._standard(parsed)
         card_set = cls.cards_model.read(cards)
         with within(str(cards) if isinstance(cards, str | Path) else "cards"):
             return cls(parsed, card_set)
+
+    @classmethod
+    def parse_options(cls, options: Json) -> Options:
+        with within("options"):
+            return cls.options_model.parse(options)
 
     @classmethod
     @functools.lru_cache(maxsize=64)
@@ -189,8 +193,8 @@ class Ruleset(ABC):
         """The game's own keys of some position that looks like this `view_model`."""
 
     @abstractmethod
-    def describe(self, view: Mapping[str, Any], action: int, /) -> str:
-        """A legal move in words."""
+    def describe(self, position: Json, action: int, /) -> str:
+        """A legal move in words, for the seat that may make it."""
 
     @abstractmethod
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:

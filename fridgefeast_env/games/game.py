@@ -91,10 +91,9 @@ class Game:
 
     def describe(self, action: int) -> str:
         """A legal move in words."""
-        view = self.view(self.player)
-        if action_number(action) not in view["legal_actions"]:
+        if action_number(action) not in self.legal_actions():
             raise self._illegal(action)
-        return self._rules.describe(view, action_number(action))
+        return self._move_words([action_number(action)])[action_number(action)]
 
     def clone(self) -> "Game":
         return Game(self._rules, states.select(self._one, [0]), self._history.copy())
@@ -128,6 +127,11 @@ class Game:
         observation, mask = np.empty(rules.layout.size, np.float32), np.empty(rules.num_actions, np.int8)
         rules.loops.observe_one(self._one, rules.tables, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
+
+    def _move_words(self, actions: list[int]) -> dict[int, str]:
+        rules, state = self._rules, self._one[0]
+        position = positions.turn_keys(rules, state) | rules.write_position(state)
+        return {action: rules.describe(position, action) for action in actions}
 
     def _try(self, action: Any) -> bool:
         """Play the move if it is legal."""

@@ -61,9 +61,8 @@ def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     """Join the options that are stored to those that were passed. They may not contradict each other."""
     seats, passed = len(shown.players), dict(passed)
     cards = passed.pop("cards", None)
-    with within("options"):
-        stored = kind.options_model.parse({"num_players": seats} | shown.options).model_dump(exclude_unset=True)
-        given = kind.options_model.parse({"num_players": seats} | passed).model_dump(exclude_unset=True)
+    stored = kind.parse_options({"num_players": seats} | shown.options).model_dump(exclude_unset=True)
+    given = kind.parse_options({"num_players": seats} | passed).model_dump(exclude_unset=True) if passed else {}
     for key, value in given.items():
         if stored.get(key, value) != value:
             raise ValueError(f"the option {key}={value!r} contradicts the stored {key}={stored[key]!r}")

@@ -57,8 +57,8 @@ class FridgeFeast(Ruleset):
     def unhide(self, seen: Any) -> Json:
         return view.unhide(self.cards, self.options, seen)
 
-    def describe(self, seen: Mapping[str, Any], action: int) -> str:
-        return words.describe(self.cards, seen, action)
+    def describe(self, written: Json, action: int) -> str:
+        return words.describe(self.cards, written, action)
 
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return words.narrate(before, action, after, seat)

@@ -50,7 +50,7 @@ def choose_trip(tables: Tables, observation: Array, mask: Array) -> int:
     at, (soon, in_all) = tables.at, shortfalls(tables, observation)
     best, most = CYCLE, -1e9
     for store in range(STORE_COUNT):
-        cycles = get(observation, at.closest, store) > 0 and (soon + 1 < BIKE_LOAD or not mask[DRIVE + store])
+        cycles = get(observation, at.closest, store) > 0 and (soon <= BIKE_LOAD or not mask[DRIVE + store])
         fare = 0 if cycles else get(observation, at.fares, store)
         cheapest = 1e9
         for food in range(tables.foods):

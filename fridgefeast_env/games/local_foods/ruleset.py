@@ -55,8 +55,8 @@ class LocalFoods(Ruleset):
     def unhide(self, seen: Any) -> Json:
         return seen.model_dump(include=set(schema.Table.model_fields))
 
-    def describe(self, seen: Mapping[str, Any], action: int) -> str:
-        return words.describe(self.cards, seen, action)
+    def describe(self, written: Json, action: int) -> str:
+        return words.describe(self.cards, written, action)
 
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return words.narrate(self.cards, before, action, after)

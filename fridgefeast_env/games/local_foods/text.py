@@ -50,14 +50,22 @@ def pantry_line(cards: Cards, player: Json) -> str:
     return ", ".join(held) or "an empty pantry"
 
 
+def store_title(store: int) -> str:
+    return f"{STORE_TITLES[store].capitalize()} (points: {STORE_POINTS[store]})"
+
+
+def shelf_lines(cards: Cards, view: Mapping[str, Any], store: int) -> list[str]:
+    shelf = view["stores"][STORES[store]].items()
+    return [f"{food} ${by_store(cards.food(food))[store].price} x{count}" for food, count in shelf] or ["sold out"]
+
+
 def draw_text(cards: Cards, view: Mapping[str, Any]) -> str:
     def block(title: str, contents: str) -> list[str]:
         return [title, *textwrap.wrap(contents, 100, initial_indent="  ", subsequent_indent="  ")]
 
     lines = [headline(cards, view), ""]
-    for store, title, points in zip(STORES, STORE_TITLES, STORE_POINTS, strict=True):
-        shelf = (f"{food} ${getattr(cards.food(food), store).price} x{n}" for food, n in view["stores"][store].items())
-        lines += block(f"{title.capitalize()} (points: {points})", ", ".join(shelf) or "sold out")
+    for store in range(len(STORES)):
+        lines += block(store_title(store), ", ".join(shelf_lines(cards, view, store)))
     lines += block("Recipes", "; ".join(f"{recipe.name}: {', '.join(recipe.needs)}" for recipe in cards.recipes))
     if view["phase"] == "house":
         fares = (f"{house.name} ${', $'.join(map(str, by_store(house)))}" for house in cards.houses)

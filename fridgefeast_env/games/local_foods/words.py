@@ -77,9 +77,9 @@ def narrate(cards: Cards, before: Json, action: int, after: Json) -> list[Json]:
 
     def tell_missed(seat: int, day: int, points: int) -> None:
         if points == HUNGER_POINTS:
-            tell("hunger", f"Player {seat} goes hungry ({points}).", seat, day)
+            tell("hunger", f"Player {seat} goes hungry ({points}).", seat, day, points=points)
         else:
-            tell("fast_food", f"Player {seat} eats fast food ({points}).", seat, day)
+            tell("fast_food", f"Player {seat} eats fast food ({points}).", seat, day, points=points)
 
     if kind == "house":
         tell("house", f"Player {mover} moves into the {now['house']}.", name=now["house"])

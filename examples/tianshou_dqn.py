@@ -1,0 +1,65 @@
+"""Tianshou's DQN on the single-agent env. Of Tianshou's algorithms, only the DQN family uses masks.
+
+python examples/tianshou_dqn.py policy.onnx [STEPS]
+"""
+
+import sys
+from typing import Any
+
+import gymnasium
+import numpy as np
+import torch
+from tianshou.algorithm.modelfree.dqn import DQN, DiscreteQLearningPolicy
+from tianshou.algorithm.optim import AdamOptimizerFactory
+from tianshou.data import Collector, VectorReplayBuffer
+from tianshou.env import DummyVectorEnv
+from tianshou.trainer import OffPolicyTrainerParams
+from tianshou.utils.net.common import Net
+
+from fridgefeast_env import evaluate, load_policy
+from fridgefeast_training import export_policy
+
+ENVS = 16
+
+
+class WithMask(gymnasium.ObservationWrapper):
+    """Tianshou looks for the mask in the observation, under `mask`."""
+
+    def __init__(self) -> None:
+        super().__init__(gymnasium.make("fridgefeast_env:FridgeFeast-v0", opponents="random", reward="score"))
+        mask = gymnasium.spaces.MultiBinary(int(self.action_space.n))
+        self.observation_space = gymnasium.spaces.Dict(obs=self.env.observation_space, mask=mask)
+
+    def observation(self, observation: np.ndarray) -> dict[str, Any]:
+        return {"obs": observation, "mask": self.env.get_wrapper_attr("action_masks")()}
+
+
+def main(path: str, steps: int) -> None:
+    torch.manual_seed(0)
+    np.random.seed(0)
+    env, envs = WithMask(), DummyVectorEnv([WithMask] * ENVS)
+    envs.seed(0)
+    network = Net(state_shape=env.observation_space["obs"].shape, action_shape=env.action_space.n, hidden_sizes=[128])
+    policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.15)
+    algorithm = DQN(
+        policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=0.8, n_step_return_horizon=3, target_update_freq=100
+    )
+    algorithm.run_training(
+        OffPolicyTrainerParams(
+            training_collector=Collector(algorithm, envs, VectorReplayBuffer(50_000, ENVS), exploration_noise=True),
+            max_epochs=1,
+            epoch_num_steps=steps,
+            collection_step_num_env_steps=4 * ENVS,
+            update_step_num_gradient_steps_per_sample=1 / 32,
+            batch_size=128,
+            show_progress=False,
+            verbose=False,
+        )
+    )
+
+    export_policy(network.model.model, path)  # Q-values serve as logits, when the best move is always taken.
+    print("against random:", evaluate(load_policy(path, deterministic=True), "random", games=500, seed=1))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100_000)

@@ -1,0 +1,33 @@
+"""A seat's view as a picture."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PIL.Image import Image
+
+from ..canvas import CARD, TABLE, Canvas
+from .cards import Cards
+from .state import SIDE
+from .text import deck_line, goal_line, hand_line, headline, recipe_lines, score_line
+from .words import cells_of
+
+SPOILED = "#cfc48f"
+
+
+def draw_picture(cards: Cards, view: Mapping[str, Any]) -> Image:
+    canvas = Canvas(800, 416 + 96 * ((len(view["players"]) + 1) // 2))
+    canvas.text((16, 12, 768, 24), headline(view), 20)
+    for cell, card in enumerate(cells_of(view)):
+        box = 16 + 108 * (cell % SIDE), 48 + 82 * (cell // SIDE), 100, 74
+        if card is None:
+            canvas.card(box, TABLE)
+        else:
+            canvas.panel(box, card["name"], "SPOILED" * card["spoiled"], SPOILED if card["spoiled"] else CARD)
+    canvas.text((16, 382, 768, 20), deck_line(view))
+    for slot, (title, needs, status) in enumerate(recipe_lines(cards, view)):
+        canvas.panel((464, 48 + 109 * slot, 320, 102), title, f"{needs}\n{status}")
+    for seat, player in enumerate(view["players"]):
+        body = f"Holds {hand_line(player)}" + (f"\n{goal_line(cards, player)}" if player.get("goal") else "")
+        box = 16 + 388 * (seat % 2), 410 + 96 * (seat // 2), 380, 88
+        canvas.panel(box, score_line(view, seat), body, marked=seat == view["player"] and view["phase"] != "over")
+    return canvas.image

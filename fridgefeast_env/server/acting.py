@@ -1,0 +1,56 @@
+"""One move for one view, with no state kept."""
+
+import numpy as np
+from fastapi import HTTPException
+
+from ..bots.base import Bot
+from ..bots.network import NetworkBot
+from ..bots.search import SearchBot
+from ..bots.simple import RandomBot
+from ..games import positions
+from ..games.contract import Json
+from ..games.game import Game
+from .bodies import ActRequest
+from .roster import Roster
+
+
+def prepare(roster: Roster, request: ActRequest) -> tuple[Game, Bot]:
+    """A game that looks like the view, and the bot to ask."""
+    if "game" not in request.view:
+        raise ValueError("view: game: this key is missing")
+    kind = roster.kind(request.view["game"])
+    rules, one, seat = positions.read_view(kind, request.view, {"cards": roster.cards[kind.name]})
+    game = Game(rules, one)
+    if game.is_over:
+        raise HTTPException(409, "the game is over, so there is no move to make")
+    if seat != game.player:
+        raise HTTPException(409, f"it is player {game.player}'s turn, and this is seat {seat}'s view")
+    bot = roster.bot(request.policy, rules, request.seed)
+    if isinstance(bot, NetworkBot):
+        bot.deterministic = request.deterministic
+    if request.simulations is not None:
+        if not isinstance(bot, SearchBot):
+            raise ValueError(f"simulations: the policy {request.policy!r} does not search")
+        bot.simulations = request.simulations
+    return game, bot
+
+
+def answer(game: Game, bot: Bot) -> Json:
+    """A search's probabilities and value are those of its network, before the search."""
+    seen = game._observe(game.player)
+    legal = np.flatnonzero(seen["action_mask"]).tolist()
+    network, value = bot.network if isinstance(bot, SearchBot) else bot, None
+    if isinstance(network, NetworkBot):
+        logits, value = network._assess(seen)
+        weights = np.exp(logits[legal].astype(np.float64) - logits.max())
+        action = network._pick(logits[None]).item() if network is bot else bot.act(seen)
+    else:
+        action = bot.act(seen)
+        weights = np.array([isinstance(bot, RandomBot) or move == action for move in legal], np.float64)
+    words = game._move_words(legal)
+    chances = (weights / weights.sum()).tolist()
+    moves = [
+        {"action": move, "text": words[move], "probability": chance}
+        for move, chance in zip(legal, chances, strict=True)
+    ]
+    return {"action": action, "text": words[action], "moves": moves, "value": value}

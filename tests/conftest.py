@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.helpers import GAMES
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side.
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=GAMES)
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def module(name):
+    return GAMES[name].module
+
+
+@pytest.fixture(params=[2, 3, 4])
+def seats(request):
+    return request.param
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the command in this process, and return its exit code, output and errors."""
+    from fridgefeast_env.cli import main
+
+    def run(*words):
+        try:
+            code = main([str(word) for word in words])
+        except SystemExit as stop:
+            code = stop.code
+        return code, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,1 @@
+"""`fridgefeast benchmark`: learning algorithms on fixed tasks."""

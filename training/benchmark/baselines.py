@@ -1,0 +1,137 @@
+"""The built-in algorithms. All use the same network, so that they differ in how they learn.
+
+An algorithm takes an env factory, a budget of steps and a seed. It returns a bot, or yields its bot again and again.
+"""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium.vector import AutoresetMode
+from sb3_contrib import MaskablePPO
+from torch import Tensor
+
+from fridgefeast_env.games import registry
+
+from ..network import Network, TorchBot, masked
+from ..ppo import NetworkPolicy
+from .factory import EnvFactory
+
+NETWORK = {"width": 128, "depth": 2, "head_width": 16}
+PPO = {"envs": 128, "n_steps": 32, "batch_size": 512, "n_epochs": 2, "gae_lambda": 0.9, "ent_coef": 0.01, "rate": 2e-3}
+DQN = {
+    "envs": 128,
+    "memory": 1 << 16,
+    "batch": 256,
+    "steps_ahead": 5,
+    "target_every": 50,
+    "rate": 1e-3,
+    "exploring": 0.3,
+}
+RLLIB = {
+    "envs": 32,
+    "decisions": 4096,
+    "minibatch_size": 512,
+    "num_epochs": 2,
+    "lambda_": 0.9,
+    "entropy_coeff": 0.01,
+    "lr": 1e-3,
+}
+SETTINGS = {"ppo": PPO | NETWORK, "dqn": DQN | NETWORK, "rllib": RLLIB | NETWORK}
+
+
+def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
+    torch.manual_seed(seed)
+    rules = registry.ruleset(make_env.game, **make_env.options)
+    return TorchBot(rules, "the learner", Network(rules, **NETWORK))
+
+
+def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
+    """sb3-contrib's MaskablePPO, with a learning rate that falls to 0."""
+    bot, settings = new_bot(make_env, seed), dict[str, Any](PPO)
+    envs, rate = make_env.sb3(settings.pop("envs")), settings.pop("rate")
+    model = MaskablePPO(
+        NetworkPolicy,
+        envs,
+        lambda _: rate * max(0.0, 1 - (make_env.steps - envs.num_envs * settings["n_steps"]) / steps),
+        gamma=1.0,
+        policy_kwargs={"network": bot.network},
+        seed=seed,
+        device="cpu",
+        **settings,
+    )
+    while make_env.steps < steps:
+        model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        yield bot
+
+
+def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
+    """Double DQN with n-step returns. It masks both the moves that it plays and the moves in its targets."""
+    bot, generator = new_bot(make_env, seed), np.random.default_rng(seed)
+    bot.deterministic, network, target = True, bot.network, copy.deepcopy(bot.network)
+    count, size, ahead = int(DQN["envs"]), int(DQN["memory"]), int(DQN["steps_ahead"])
+    envs = make_env(count, autoreset_mode=AutoresetMode.SAME_STEP)
+    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    observations, info = envs.reset()
+
+    # The memory is a ring of whole steps, so a transition's sequel is the same env's entry some steps on.
+    slots = size // count
+    seen = network.take_in(torch.zeros(slots, *observations.shape))
+    masks, moves = (
+        torch.zeros(slots, *info["action_mask"].shape, dtype=torch.int8),
+        torch.zeros(slots, count, dtype=torch.int64),
+    )
+    rewards, ends = torch.zeros(slots, count), torch.zeros(slots, count)
+    for step in range(-(-steps // count)):
+        slot, progress = step % slots, make_env.steps / steps
+        seen[slot], masks[slot] = torch.from_numpy(observations), torch.from_numpy(info["action_mask"])
+        explores = generator.random(count) < max(0.02, 1 - progress / DQN["exploring"])
+        with torch.no_grad():
+            values = torch.where(
+                torch.from_numpy(explores)[:, None], torch.rand(masks[slot].shape), q_values(network, seen[slot])
+            )
+        moves[slot] = masked(values, masks[slot]).argmax(dim=1)
+        observations, reward, done, _, info = envs.step(moves[slot].numpy())
+        rewards[slot], ends[slot] = torch.from_numpy(reward), torch.from_numpy(done)
+
+        if step > ahead:
+            starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (int(DQN["batch"]),))
+            times, rows = (starts[:, None] + torch.arange(ahead + 1)) % slots, torch.randint(count, starts.shape)
+            during, last = (times[:, :-1], rows[:, None]), (times[:, -1], rows)
+            goals = td_targets(network, target, rewards[during], ends[during], seen[last], masks[last])
+            guesses = q_values(network, seen[times[:, 0], rows]).gather(1, moves[times[:, 0], rows, None])[:, 0]
+            optimizer.param_groups[0]["lr"] = DQN["rate"] * max(0.0, 1 - progress)
+            optimizer.zero_grad()
+            torch.nn.functional.mse_loss(guesses, goals).backward()
+            optimizer.step()
+        if step % DQN["target_every"] == 0:
+            target.load_state_dict(network.state_dict())
+        yield bot
+
+
+def q_values(network: Network, observations: Tensor) -> Tensor:
+    """The position's value, and each move's advantage."""
+    advantages, values = network(observations)
+    return values[:, :1] + advantages
+
+
+@torch.no_grad()
+def td_targets(
+    network: Network, target: Network, rewards: Tensor, ends: Tensor, later: Tensor, masks: Tensor
+) -> Tensor:
+    """The rewards up to the game's end; and if it goes on, the target's value of the best *legal* move after them."""
+    going = torch.cat([torch.ones(len(ends), 1), 1 - ends], dim=1).cumprod(dim=1)
+    best = masked(q_values(network, later), masks).argmax(dim=1, keepdim=True)
+    return (going[:, :-1] * rewards).sum(dim=1) + going[:, -1] * q_values(target, later).gather(1, best)[:, 0]
+
+
+def rllib(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
+    """RLlib's PPO."""
+    from ..rllib.single import learn
+
+    return learn(make_env, steps, seed, new_bot(make_env, seed), dict(RLLIB))
+
+
+BUILT_IN = {"ppo": ppo, "dqn": dqn, "rllib": rllib}

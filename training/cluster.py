@@ -1,0 +1,76 @@
+"""Ray: joining a cluster or starting a local one, and running jobs on it."""
+
+import os
+import site
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+from fridgefeast_env.extras import require
+
+require("ray")
+os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+
+import ray  # noqa: E402
+from ray._private import ray_constants  # noqa: E402
+
+RETRIES = 5
+_homes: list[tempfile.TemporaryDirectory] = []
+
+
+def connect(address: str | None) -> bool:
+    """Join the cluster at an address, or start one on loopback. Return False if this process is in one already."""
+    if ray.is_initialized():
+        return False
+    if address is None or address == "local":
+        _start_local()
+        return True
+    host = address.rpartition(":")[0]
+    try:
+        # Ray swaps a loopback address for this machine's public one, unless clusters are switched off.
+        with mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", host not in ("127.0.0.1", "localhost", "[::1]")):
+            ray.init(address, logging_level="error", log_to_driver=False)
+    except (ConnectionError, ValueError) as error:
+        raise ValueError(f"cannot join the Ray cluster at {address}: {error}") from None
+    return True
+
+
+def _start_local() -> None:
+    """Even with statistics and the dashboard off, Ray's head asks three clouds' metadata addresses where it runs.
+
+    It does not when it finds `~/ray_bootstrap_config.yaml`, so its processes get a home folder that has one.
+    """
+    _homes.append(home := tempfile.TemporaryDirectory(prefix="fridgefeast-ray-"))
+    Path(home.name, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    variables = {
+        "HOME": home.name,
+        "PYTHONUSERBASE": site.getuserbase(),
+        "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache")),
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps every service on loopback.
+    }
+    with mock.patch.dict(os.environ, variables), mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+        ray.init("local", include_dashboard=False, logging_level="error", log_to_driver=False)
+
+
+class RayExecutor(Executor):
+    """A job carries all that it needs, and is run again elsewhere if its worker dies."""
+
+    def __init__(self, address: str) -> None:
+        self._is_ours = connect(address)
+        self._call = ray.remote(num_cpus=1, max_retries=RETRIES)(_call)  # type: ignore[call-overload]
+        self._references: list[Any] = []
+
+    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
+        self._references.append(self._call.remote(function, args, kwargs))
+        return self._references[-1].future()
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        if self._is_ours:
+            ray.shutdown()
+
+
+def _call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return function(*args, **kwargs)

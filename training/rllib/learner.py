@@ -1,0 +1,118 @@
+"""Self-play with RLlib: every seat is an agent, and all share one module."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium
+import numpy as np
+import ray
+from ray.rllib.core.rl_module.multi_rl_module import MultiRLModuleSpec
+from ray.rllib.env.multi_agent_env import MultiAgentEnv
+
+from fridgefeast_env.envs.common import Dealer
+from fridgefeast_env.games import registry
+
+from ..cluster import connect
+from ..league import outcomes
+from ..learner import Learner
+from ..settings import along
+from .module import joined, joined_space, module_spec, ppo_config
+
+SHARED = "shared"
+ENVS_A_RUNNER = 32
+
+
+class SelfPlayEnv(MultiAgentEnv):
+    """Agents are seat numbers. Only the seat to move is given an observation, until all end together."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        self._rules = rules = registry.ruleset(config["game"], **config["options"])
+        self._dealer, self._weights = Dealer(rules), np.array([1, config["margin_weight"]])
+        self.agents = self.possible_agents = list(range(rules.seats))
+        self.observation_spaces = dict.fromkeys(self.agents, joined_space(rules))
+        self.action_spaces = dict.fromkeys(self.agents, gymnasium.spaces.Discrete(rules.num_actions))
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
+        self._game = self._dealer.deal(seed)
+        return self._observe([self._game.player]), {}
+
+    def step(self, action_dict: Any) -> tuple[Any, Any, Any, Any, Any]:
+        game = self._game
+        game.step(action_dict[game.player])
+        if not game.is_over:
+            return self._observe([game.player]), {}, {"__all__": False}, {"__all__": False}, {}
+        rewards = dict(enumerate((outcomes(self._rules, game._one)[0] @ self._weights).tolist()))
+        return (
+            self._observe(self.agents),
+            rewards,
+            dict.fromkeys([*self.agents, "__all__"], True),
+            {"__all__": False},
+            {},
+        )
+
+    def _observe(self, seats: list[Any]) -> dict[int, Any]:
+        return {seat: joined(*self._game.observe(seat).values()) for seat in seats}
+
+
+def _shared(agent: Any, episode: Any, **more: Any) -> str:
+    return SHARED
+
+
+class RLlibLearner(Learner):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._algorithm: Any = None
+        self._optimizer_state: Any = None
+        self._owns_ray = connect(self.settings.ray)
+
+    def _build(self, progress: float) -> Any:
+        """RLlib counts its schedules from its own start, so it gets the part of ours that is left."""
+        settings, rules = self.settings, self.rules
+        left = max(1, int(settings.steps * (1 - progress)))
+        rate, entropy = ([[0, along(s, progress)], [left, s[1]]] for s in (settings.learning_rate, settings.entropy))
+        decisions = settings.envs * settings.rollout
+        training = {"minibatch_size": min(settings.minibatch, decisions), "num_epochs": settings.epochs}
+        env = {"game": rules.name, "options": rules.keywords(), "margin_weight": settings.margin_weight}
+        algorithm = (
+            ppo_config(self.seed, decisions, lr=rate, entropy_coeff=entropy, lambda_=settings.trace, **training)
+            .environment(SelfPlayEnv, env_config=env)
+            .env_runners(num_env_runners=settings.runners, num_envs_per_env_runner=ENVS_A_RUNNER)
+            .env_runners(batch_mode="complete_episodes", sample_timeout_s=600)
+            .multi_agent(policies={SHARED}, policy_mapping_fn=_shared)
+            .rl_module(
+                rl_module_spec=MultiRLModuleSpec(rl_module_specs={SHARED: module_spec(rules, self.network.sizes)})
+            )
+            .build_algo()
+        )
+        # The learner is in this process; only the env runners are remote.
+        self._local = algorithm.learner_group._learner
+        self._local.module[SHARED].network.load_state_dict(self.network.state_dict())
+        if self._optimizer_state is not None:
+            self._local.get_optimizer(SHARED).load_state_dict(self._optimizer_state)
+        algorithm.env_runner_group.sync_weights(from_worker_or_learner_group=algorithm.learner_group)
+        return algorithm
+
+    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
+        self._algorithm = self._algorithm or self._build(progress)
+        result = self._algorithm.train()
+        self.network.load_state_dict(self._local.module[SHARED].network.state_dict())
+        self._optimizer_state = self._local.get_optimizer(SHARED).state_dict()
+        learned = result.get("learners", {}).get(SHARED, {})
+        figures = {name: float(learned[name]) for name in ("vf_loss", "entropy") if name in learned}
+        return int(result.get("env_runners", {}).get("num_env_steps_sampled", 0)), figures
+
+    def state_dict(self) -> dict[str, Any]:
+        state = self._optimizer_state
+        for group in state["param_groups"] if state else ():
+            group["lr"] = float(group["lr"])  # RLlib leaves a NumPy number or a tensor here.
+        return {"optimizer": state}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._optimizer_state = state["optimizer"]
+
+    def close(self) -> None:
+        if self._algorithm is not None:
+            self._algorithm.stop()
+        if self._owns_ray:
+            ray.shutdown()
