@@ -49,7 +49,7 @@ class League(Seating):
         )
 
     def remember(self, network: Network) -> None:
-        """Keep the network as a past version. The first place is renewed most often, and each next a fourth as often."""
+        """Keep the network as a past version. Each place is renewed a fourth as often as the one before."""
         for place, version in enumerate(self.past):
             if self.snapshots % 4**place == 0:
                 version.load_state_dict(network.state_dict())

@@ -117,7 +117,7 @@ def measure(rules: Ruleset, contests: Mapping[str, Contest], seconds: float, rou
         for stepper in steppers.values():
             rate(stepper, seconds / 5)  # Compile and warm up.
         timed = [[rate(each, seconds) for each in steppers.values()] for _ in range(whole_number(rounds, "rounds", 1))]
-        paths[path] = {name: None for name in contest} | {
+        paths[path] = dict.fromkeys(contest) | {
             name: {
                 "steps_per_second": statistics.median(rates[column] for rates in timed),
                 "ratio": statistics.median(rates[0] / rates[column] for rates in timed),

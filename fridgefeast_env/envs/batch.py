@@ -15,6 +15,7 @@ from ..games.loops import FORFEIT_ACTION
 from ..games.masks import GENERATOR
 from ..seeds import Stream
 from . import common, helpers
+from .spares import Spares
 
 GAMES_A_THREAD = 256  # With fewer, waking a helper costs more than it saves.
 
@@ -52,6 +53,7 @@ class Batch:
         self._referee = common.Referee(illegal_action)
         self._streams = deal_streams(seed, self.num_games)
         self._states = states.empty(rules, self.num_games)
+        self._spares = Spares((self.num_games, rules.layout.size))
         self._legal: Array | None = None
         self._in_use = threading.Lock()
 
@@ -73,9 +75,9 @@ class Batch:
         rules, count = self._rules, self.num_games
         if self._legal is None:
             raise RuntimeError("call reset() first")
-        by_seat = count, rules.seats
+        by_seat, observations = (count, rules.seats), self._spares.take()
         out = (
-            np.empty((count, rules.layout.size), np.float32),
+            np.ndarray(observations.shape, np.float32, observations.base),  # A lingering helper keeps this one alive.
             np.empty((count, rules.num_actions), np.int8),
             np.empty(count, np.int64),
             np.empty(by_seat, np.float32),
@@ -85,9 +87,10 @@ class Batch:
         )
         with self._in_use:
             actions = self._referee.check(actions, self._legal)
-            inputs = self._states, rules.tables, self._streams, self._legal, actions, self._reward
+            inputs = self._states, rules.tables, self._streams, actions, self._reward
             helpers.share(rules.loops.step_batch, self._threads, *inputs, *out)
-        return BatchStep(*out, actions == FORFEIT_ACTION)
+            self._legal = out[1].copy()
+        return BatchStep(observations, *out[1:], actions == FORFEIT_ACTION)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_in_use": None}

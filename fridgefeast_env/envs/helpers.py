@@ -35,10 +35,11 @@ class _Helpers:
     def _work(self) -> None:
         while True:
             loop, tickets, arguments = self.jobs.get()
-            loop(tickets, False, *arguments)
+            loop(tickets, _calls, False, *arguments)
             del arguments
 
 
+_calls = np.zeros(1, np.int64)
 _helpers = _Helpers()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.__init__)  # type: ignore[misc]
@@ -53,4 +54,4 @@ def share(loop: Callable[..., None], threads: int, *arguments: Any) -> None:
         # Jobs that no helper has reached yet keep their arrays alive, so few are left waiting.
         for _ in range(min(threads - 1, _helpers.count - _helpers.jobs.qsize())):
             _helpers.jobs.put((loop, tickets, arguments))
-    loop(tickets, True, *arguments)
+    loop(tickets, _calls, True, *arguments)

@@ -26,6 +26,11 @@ def rule(function: F) -> F:
     return register_jitable(**_OPTIONS)(function)
 
 
+def inline(function: F) -> F:
+    """The same for a few instructions, which would cost more to call than to run."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
 def kernel(function: Callable[..., Any], label: str = "", **names: Any) -> Callable[..., Any]:
     """Compile a function that Python calls, with `names` added to its globals. It runs without the GIL.
 
@@ -45,6 +50,6 @@ def _source_digest() -> str:
     digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
-        if b"@rule" in source or b"@intrinsic" in source or b"np.dtype(" in source:
+        if any(mark in source for mark in (b"@rule", b"@inline", b"@intrinsic", b"@kernel", b"record_dtype(")):
             digest.update(source)
     return digest.hexdigest()[:12]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import Array, rule
+from .compiled import Array, inline, rule
 from .intrinsics import LANES, store_bits, store_counts
 
 
@@ -72,43 +72,37 @@ def places_dtype(parts: Sequence[Part]) -> np.dtype:
 
 
 # `put_bits` and `put_counts` store 16 values at a time, and may spill into what follows. So an observation is
-# written from front to back, with nothing left out, and needs no clearing first.
+# written from front to back, with nothing left out, and needs no clearing first. In its last 32 values, they may
+# write only rows of exactly 16.
 
 
-@rule
+@inline
 def put(out: Array, place: Any, index: int, value: int) -> None:
     out[np.uint32(place.start + index)] = np.float32(value) * place.scale
 
 
-@rule
+@inline
 def put_greater(out: Array, place: Any, index: int, value: int) -> None:
     """Raise a value that is already written."""
     at = np.uint32(place.start + index)
     out[at] = max(out[at], np.float32(value) * place.scale)
 
 
-@rule
+@inline
 def put_bits(out: Array, place: Any, row: int, width: int, bits: int) -> None:
     """Write a bit set as one row of a part."""
     at = place.start + row * width
-    if width <= LANES and at + LANES <= len(out):
-        store_bits(out, at, bits)
-    elif width <= 2 * LANES and at + 2 * LANES <= len(out):
-        store_bits(out, at, bits)
+    store_bits(out, at, bits)
+    if width > LANES:
         store_bits(out, at + LANES, bits >> LANES)
-    else:
-        _put_bits_singly(out, at, width, bits)
+        if width > 2 * LANES:
+            store_bits(out, at + 2 * LANES, bits >> 2 * LANES)
+            store_bits(out, at + 3 * LANES, bits >> 3 * LANES)
 
 
-@rule
-def _put_bits_singly(out: Array, at: int, width: int, bits: int) -> None:
-    for index in range(width):
-        out[at + index] = bits >> index & 1
-
-
-@rule
+@inline
 def put_counts(out: Array, place: Any, row: int, width: int, counts: Array) -> None:
-    """Write counts as one row of a part. The length of `counts` is a multiple of 16, and the part is not the last."""
+    """Write counts as one row of a part. The length of `counts` is a multiple of 16."""
     at = place.start + row * width
     for start in range(0, len(counts), LANES):
         if start < width:
@@ -137,7 +131,7 @@ def get_index(observation: Array, place: Any, row: int, width: int) -> int:
     return -1
 
 
-@rule
+@inline
 def one_hot(index: int) -> int:
     """The bit set of one index; empty for -1."""
     return 1 << index if index >= 0 else 0

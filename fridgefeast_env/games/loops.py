@@ -9,13 +9,14 @@ from typing import Any, Protocol, cast
 import numpy as np
 
 from .chance import next_random
-from .compiled import Array, State, Tables, kernel, rule
+from .compiled import Array, State, Tables, inline, kernel, rule
 from .intrinsics import fetch_add
 from .outcome import MARGIN, close_account, final_reward, level_with, open_account, rank
 from .record import PLAYING, forfeit
 
 FORFEIT_ACTION = -1
 GAMES_A_TICKET = 32
+LINGERING_SPINS = 50_000  # about a tenth of a millisecond
 # What `step_one` returns when it does not return the seat to move.
 OVER, ILLEGAL = -1, -2
 
@@ -48,13 +49,13 @@ class Engine(Protocol):
 engine = cast(Engine, None)  # Each game's copy of the loops gets its own; see `Loops`.
 
 
-@rule
+@inline
 def clear(values: Array) -> None:
     for index in range(len(values)):
         values[index] = 0
 
 
-@rule
+@inline
 def write_result(state: State, tables: Tables, scores: Array, ranks: Array) -> None:
     for seat in range(tables.seats):
         scores[seat] = state.score[seat]
@@ -124,11 +125,11 @@ def step(states: Array, tables: Array, rows: Array, actions: Array, reward: int,
 
 def step_batch(
     tickets: Array,
+    calls: Array,
     waits: bool,
     states: Array,
     tables: Array,
     streams: Array,
-    legal: Array,
     actions: Array,
     reward: int,
     observations: Array,
@@ -143,10 +144,11 @@ def step_batch(
 
     `tickets` counts the runs of games that are taken, finished, and taken from the back. The thread that `waits`
     works from the front and its helpers from the back, so that a game tends to stay in one core's cache.
+    A helper lingers a moment in case `calls` goes up again, since waking from sleep takes much of a step.
     """
     table = tables[0]
     runs = (len(states) + GAMES_A_TICKET - 1) // GAMES_A_TICKET
-    front = 0
+    front, call = 0, fetch_add(calls, 0, waits)
     while fetch_add(tickets, 0, 1) < runs:
         first = GAMES_A_TICKET * (front if waits else runs - 1 - fetch_add(tickets, 2, 1))
         front += 1
@@ -166,12 +168,13 @@ def step_batch(
                 engine.deal(state, table)
             players[row] = state.player
             engine.observe(state, table, state.player, observations[row])
-            engine.write_mask(state, table, legal[row])
-            for action in range(legal.shape[1]):
-                masks[row, action] = legal[row, action]
+            engine.write_mask(state, table, masks[row])
         fetch_add(tickets, 1, 1)
     while waits and fetch_add(tickets, 1, 0) < runs:
         pass
+    for _ in range(0 if waits else LINGERING_SPINS):
+        if fetch_add(calls, 0, 0) != call:
+            break
 
 
 def results(states: Array, tables: Array, scores: Array, ranks: Array, shares: Array, margins: Array) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .chance import random_below
-from .compiled import Array, kernel, rule
+from .compiled import Array, inline, kernel
 
 GENERATOR = np.dtype([("generator", np.uint64)])
 
@@ -19,7 +19,7 @@ def find_illegal(actions: Array, masks: Array, rows: Array) -> int:
     return found
 
 
-@rule
+@inline
 def random_legal(stream: Array, mask: Array) -> int:
     """Any legal action, each as likely; 0 if there is none."""
     count = 0
@@ -31,11 +31,6 @@ def random_legal(stream: Array, mask: Array) -> int:
         seen += mask[action] != 0
         passed += seen <= skip
     return passed if count else 0
-
-
-@kernel
-def choose_one(streams: Array, mask: Array) -> int:
-    return random_legal(streams[0], mask)
 
 
 @kernel

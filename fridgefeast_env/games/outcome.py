@@ -1,20 +1,20 @@
 """Ranks and rewards, the same for every game."""
 
-from .compiled import Array, State, Tables, rule
+from .compiled import Array, State, Tables, inline, rule
 from .record import FORFEIT, PLAYING
 
 REWARDS = ("win", "rank", "margin", "score")
 WIN, RANK, MARGIN, SCORE = range(4)
 
 
-@rule
+@inline
 def standing(state: State, seat: int) -> int:
     """A number that orders the seats: by points, but those who are out come lower, and a forfeiter last."""
     tier = 2 if seat == state.forfeiter else state.out[seat]
     return state.score[seat] - (tier << 40)
 
 
-@rule
+@inline
 def rank(state: State, tables: Tables, seat: int) -> int:
     ahead = 0
     for other in range(tables.seats):
@@ -58,7 +58,7 @@ def final_reward(state: State, tables: Tables, seat: int, reward: int) -> float:
     return ((seats / level if place == 0 else 0.0) - 1) / (seats - 1)
 
 
-@rule
+@inline
 def open_account(state: State, tables: Tables, reward: int, rewards: Array) -> None:
     """Call before a move. With `close_account` after it, this adds the move's rewards to `rewards`."""
     if reward == SCORE:

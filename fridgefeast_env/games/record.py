@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .chance import random_below
-from .compiled import State, Tables, rule
+from .compiled import State, Tables, inline, rule
 
 MAX_SEATS = 4
 NONE = -1
@@ -33,14 +33,14 @@ TABLE_FIELDS: list[Any] = [
 ]
 
 
-@rule
+@inline
 def seat_after(tables: Tables, seat: int, places: int) -> int:
     """The seat so many places clockwise, for `places` from 0 to the number of seats."""
     seat += places
     return seat - tables.seats if seat >= tables.seats else seat
 
 
-@rule
+@inline
 def places_from(tables: Tables, seat: int, other: int) -> int:
     """How many places clockwise from `seat` the other one sits."""
     return other - seat if other >= seat else other - seat + tables.seats

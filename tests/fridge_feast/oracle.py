@@ -155,7 +155,9 @@ class Oracle:
             return max(self.cookable(), key=lambda action: self.recipes[self.in_reach()[action - 17]]["points"])
         wants = [(self.recipes[name]["points"], self.lacking(name)) for name in self.in_reach() if name]
         sums = {
-            cell: sum((points - card["spoiled"]) / lacks.total() ** 1.5 for points, lacks in wants if card["name"] in lacks)
+            cell: sum(
+                (points - card["spoiled"]) / lacks.total() ** 1.5 for points, lacks in wants if card["name"] in lacks
+            )
             for cell, card in enumerate(card for row in self.p["fridge"] for card in row)
             if card
         }

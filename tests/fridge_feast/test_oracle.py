@@ -43,7 +43,15 @@ def compare(games, path, **options):
 
 def test_the_engine_agrees_with_the_oracle_at_every_move(seats):
     seen = compare(700, STANDARD, num_players=seats, first_player="random")
-    assert seen >= {"rot", "choice", "recipes", "bare_fridge", "ingredient reshuffle", "ingredient dry", "recipe reshuffle"}
+    assert seen >= {
+        "rot",
+        "choice",
+        "recipes",
+        "bare_fridge",
+        "ingredient reshuffle",
+        "ingredient dry",
+        "recipe reshuffle",
+    }
     assert seats < 4 or seen >= {"round_limit", "recipe dry"}
 
 

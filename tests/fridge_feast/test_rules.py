@@ -59,12 +59,22 @@ class TestSetup:
             order.append((game.player, game.to_dict()["round"]))
             game.step(EXCHANGE)
         assert order == [(2, 1), (0, 1), (1, 1), (2, 2)]
-        assert {fridge_feast_v0.new_game(seed, num_players=3, first_player="random").player for seed in range(30)} == {0, 1, 2}
+        assert {fridge_feast_v0.new_game(seed, num_players=3, first_player="random").player for seed in range(30)} == {
+            0,
+            1,
+            2,
+        }
 
 
 class TestTaking:
     def test_any_card_may_be_taken_and_no_gap(self):
-        assert after(fridge="egg . . egg / . . . . / . . . . / . mayo rice* .").legal_actions() == [0, 3, 13, 14, EXCHANGE]
+        assert after(fridge="egg . . egg / . . . . / . . . . / . mayo rice* .").legal_actions() == [
+            0,
+            3,
+            13,
+            14,
+            EXCHANGE,
+        ]
 
     @pytest.mark.parametrize(("cell", "fresh", "spoiled"), [(0, ["egg"], []), (1, [], ["rice"])])
     def test_a_card_keeps_its_side(self, cell, fresh, spoiled):
@@ -96,7 +106,9 @@ class TestTaking:
         assert rows(game) == ["egg . . .", ". . . .", ". . . .", ". . . ."]
 
     def test_a_lone_condiment_stays_fresh_and_spoils_its_column(self):
-        game = after(3, fridge=". mayo . rice / . onion . milk / . mayo bacon . / egg . rice .", deck="bread bread bread")
+        game = after(
+            3, fridge=". mayo . rice / . onion . milk / . mayo bacon . / egg . rice .", deck="bread bread bread"
+        )
         assert rows(game)[:3] == ["bread mayo bread bread", ". onion* . milk", ". mayo bacon ."]
 
     def test_taking_a_rows_last_card_spoils_nothing(self):
@@ -123,7 +135,10 @@ class TestExchanging:
         assert seat(after(EXCHANGE, recipes=["Quiche"]))["private_recipe"] == "Quiche"
 
     def test_a_recipe_may_be_cooked_after_it(self):
-        assert after(EXCHANGE, players=[player("lettuce tomato")], recipes=["Side Salad"]).legal_actions() == [PRIVATE, PASS]
+        assert after(EXCHANGE, players=[player("lettuce tomato")], recipes=["Side Salad"]).legal_actions() == [
+            PRIVATE,
+            PASS,
+        ]
 
 
 class TestCooking:
@@ -138,7 +153,9 @@ class TestCooking:
         assert after(0, players=[player("lettuce tomato"), player(recipe="Side Salad")]).player == 1
 
     def test_where_each_card_goes(self):
-        game = after(0, PRIVATE, players=[player("lettuce egg mayo", "tomato bread", "Side Salad")], public=["Quiche", "Risotto"])
+        game = after(
+            0, PRIVATE, players=[player("lettuce egg mayo", "tomato bread", "Side Salad")], public=["Quiche", "Risotto"]
+        )
         hand = seat(game)
         assert hand["completed"] == [{"name": "Side Salad", "private": True}]
         assert (hand["spoiled_used"], hand["spoiled"], hand["fresh"]) == (["tomato"], ["onion", "egg"], ["mayo"])
@@ -150,7 +167,12 @@ class TestCooking:
         assert game.scores() == [5, 0] and "mayo" in game.to_dict()["ingredient_discard"]
 
     def test_at_most_one_recipe_a_turn(self):
-        game = after(0, SECOND, players=[player("lettuce tomato bread cheese", recipe="Side Salad")], public=["BLT", "Cheese Toast"])
+        game = after(
+            0,
+            SECOND,
+            players=[player("lettuce tomato bread cheese", recipe="Side Salad")],
+            public=["BLT", "Cheese Toast"],
+        )
         assert (game.player, seat(game)["completed"]) == (1, [{"name": "Cheese Toast", "private": False}])
 
     def test_the_recipe_is_replaced_at_once(self):
@@ -242,7 +264,12 @@ class TestScoring:
             ("Early Bird", 4, {"public": ["Quiche"], "private": ["Omelette"]}, {"public": ["Quiche", "Salsa"]}),
             ("Lunch Rush", 4, {"public": ["Salsa", "Side Salad"]}, {"public": ["Salsa"]}),
             ("Dinner Party", 4, {"public": ["Stir Fry", "Hot Wings"]}, {"public": ["Stir Fry"]}),
-            ("Green Thumb", 4, {"public": ["Salsa", "Omelette", "Side Salad"]}, {"public": ["Salsa", "Omelette", "Quiche"]}),
+            (
+                "Green Thumb",
+                4,
+                {"public": ["Salsa", "Omelette", "Side Salad"]},
+                {"public": ["Salsa", "Omelette", "Quiche"]},
+            ),
             ("Carnivore", 5, {"public": ["Quiche", "Stir Fry", "Hot Wings"]}, {"public": ["Quiche", "Stir Fry"]}),
             ("Saucier", 4, {"public": ["Salsa", "Hot Wings"]}, {"public": ["Salsa", "Quiche"]}),
             ("Showstopper", 4, {"public": ["Quiche", "Stir Fry"]}, {"public": ["Quiche", "Salsa"]}),
@@ -288,7 +315,9 @@ class TestWhoSeesWhat:
                 game.step(action)
 
     def test_what_the_log_says_of_a_take(self):
-        game = after(3, fridge=". egg* . rice / . onion . milk / . . bacon bacon / mayo . rice .", deck="bread bread bread egg")
+        game = after(
+            3, fridge=". egg* . rice / . onion . milk / . . bacon bacon / mayo . rice .", deck="bread bread bread egg"
+        )
         assert [event["text"] for event in game.events(1)] == [
             "Player 0 takes rice.",
             "The spoiled egg rots.",

@@ -35,7 +35,9 @@ class Oracle:
     def __init__(self, position, cards):
         self.p = copy.deepcopy(position)
         self.dice, self.actions = Dice(self.p.pop("generator")), action_list(cards)
-        self.foods, self.recipes, self.houses = ({c["name"]: c for c in cards[k]} for k in ("foods", "recipes", "houses"))
+        self.foods, self.recipes, self.houses = (
+            {c["name"]: c for c in cards[k]} for k in ("foods", "recipes", "houses")
+        )
         self.seen = set()
 
     @property
@@ -132,7 +134,9 @@ class Oracle:
         meal["recipe_items"] += 1
         meal["recipe_points"] += -1 if self.foods[food].get("instant") else STORES[store][1]
         if not meal["recipe"] or meal["recipe_items"] == len(self.recipes[meal["recipe"]]["needs"]):
-            meal.update(NO_MEAL, items=meal["items"], points=meal["points"] + meal["recipe_points"] * meal["recipe_items"])
+            meal.update(
+                NO_MEAL, items=meal["items"], points=meal["points"] + meal["recipe_points"] * meal["recipe_items"]
+            )
 
     def end_meal(self, is_hungry):
         p, me = self.p, self.me

@@ -18,7 +18,8 @@ def compare(games, path, **options):
         game, chance = local_foods_v0.new_game(seed=seed, cards=greedy._rules.cards, **options), random.Random(seed)
         oracle, greed = Oracle(game.to_dict(), cards), (0, 0.5, 0.9)[seed % 3]
         while not game.is_over:
-            assert game.legal_actions() == (legal := oracle.legal())
+            legal = oracle.legal()
+            assert game.legal_actions() == legal
             action = greedy.act(game.observe(game.player)) if chance.random() < greed else chance.choice(legal)
             game.step(action)
             oracle.step(action)

@@ -10,16 +10,24 @@ import pytest
 
 from fridgefeast_env import evaluate, load_policy, local_foods_v0
 from fridgefeast_env.arena import balance
+from fridgefeast_env.games.outcome import MARGIN
 from tests.helpers import ROOT
 from tests.local_foods.oracle import STORES, action_list
 
 CARDS = tomllib.loads((ROOT / "fridgefeast_env/games/local_foods/standard.toml").read_text())
 ACTIONS = [kind if what is None else f"{kind} {what}" for kind, what in action_list(CARDS)]
-SHELVES = {"market": {"bread": 6, "milk": 6, "cheese": 1}, "grocery": {"butter": 6, "onion": 6}, "super_center": {"rice": 6}}
+SHELVES = {
+    "market": {"bread": 6, "milk": 6, "cheese": 1},
+    "grocery": {"butter": 6, "onion": 6},
+    "super_center": {"rice": 6},
+}
 
 
 def player(market="", grocery="", super_center="", house="Farmhouse", money=50, **keys):
-    pantry = {store: dict(Counter(foods.split())) for store, foods in zip(STORES, (market, grocery, super_center), strict=True)}
+    pantry = {
+        store: dict(Counter(foods.split()))
+        for store, foods in zip(STORES, (market, grocery, super_center), strict=True)
+    }
     return {"house": house, "money": money, "points": 0, "pantry": pantry} | keys
 
 
@@ -100,7 +108,10 @@ class TestShopping:
 
     def test_the_food_that_sold_out_may_come_back(self):
         moves = "cycle", "buy cheese", "leave", "stay"
-        assert {"cheese" in after(*moves, generator=f"{n:x}").to_dict()["stores"]["market"] for n in range(20)} == {True, False}
+        assert {"cheese" in after(*moves, generator=f"{n:x}").to_dict()["stores"]["market"] for n in range(20)} == {
+            True,
+            False,
+        }
 
     @pytest.mark.parametrize(("day", "paid"), [(6, 0), (7, 120), (8, 0), (14, 120), (21, 120)])
     def test_each_week_brings_another_120(self, day, paid):
@@ -129,7 +140,10 @@ class TestMeals:
     def test_the_store_sets_the_points_and_an_instant_meal_costs_one(self):
         me = player("bread", "banana", "rice")
         me["pantry"]["super_center"]["TV dinner"] = 1
-        assert after("stay", "lone bread", "lone banana", "lone rice", "lone TV dinner", me=me).scores()[0] == 5 + 3 + 1 - 1
+        assert (
+            after("stay", "lone bread", "lone banana", "lone rice", "lone TV dinner", me=me).scores()[0]
+            == 5 + 3 + 1 - 1
+        )
 
     def test_several_recipes_and_the_same_one_again_while_they_fit(self):
         game = after("stay", *["recipe Garden Salad"] * 3, me=player("lettuce tomato " * 4))
@@ -160,7 +174,8 @@ class TestTheEnd:
         assert seat(after("stay", me=player(money=0), day=1, first_player=1))["hungry_days"] == 1
 
     def test_those_who_are_out_rank_last_and_by_points(self):
-        assert after("stay", other=player(hungry_days=3, points=500), day=7).ranks() == [0, 1]
+        game = after("stay", other=player(hungry_days=3, points=500), day=7)
+        assert (game.ranks(), game._paid(MARGIN)) == ([0, 1], [1, -1])  # one point below the lowest score
         game = after("stay", me=player(money=0, hungry_days=2), other=player(hungry_days=3), hungry_morning=True)
         assert (game.end_reason, game.ranks()) == ("all_out", [1, 0])
 
@@ -174,7 +189,9 @@ class TestTheEnd:
         greedy = load_policy("greedy", "local_foods", days=28)
         while not env.game.is_over:
             seen = env.last()[0]
-            splurge = ACTIONS.index("drive market") if "drive market" in legal(env.game) else env.game.legal_actions()[-1]
+            splurge = (
+                ACTIONS.index("drive market") if "drive market" in legal(env.game) else env.game.legal_actions()[-1]
+            )
             env.step(splurge if env.agent_selection == "player_0" else greedy.act(seen))
             waited |= seat(env.game)["hungry_days"] == 3 and not any(env.terminations.values())
         assert waited and env.agents == ["player_0", "player_1"]
@@ -215,7 +232,11 @@ def test_the_steps_reach_exactly_the_legal_meals_and_no_dead_end(seed):
         game = waiting.pop()
         position = game.to_dict()
         if position["phase"] == "travel":
-            left = {(food, store): n for store, shelf in position["players"][0]["pantry"].items() for food, n in shelf.items()}
+            left = {
+                (food, store): n
+                for store, shelf in position["players"][0]["pantry"].items()
+                for food, n in shelf.items()
+            }
             reached.add((frozenset(left.items()), game.scores()[0]))
         elif str(position) not in visited:
             visited.add(str(position))

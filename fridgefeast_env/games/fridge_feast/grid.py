@@ -1,23 +1,23 @@
 """Sets of fridge cells as 16 bits, with bit `row * 4 + column`."""
 
-from ..compiled import rule
+from ..compiled import inline
 
 FIRST_ROW = 0x000F
 FIRST_COLUMN = 0x1111
 
 
-@rule
+@inline
 def row_cells(row: int) -> int:
     return FIRST_ROW << 4 * row
 
 
-@rule
+@inline
 def whole_columns(cells: int) -> int:
     """Every cell that is in a column with one of these."""
     return ((cells | cells >> 4 | cells >> 8 | cells >> 12) & FIRST_ROW) * FIRST_COLUMN
 
 
-@rule
+@inline
 def row_mates(cells: int) -> int:
     """Every cell that has one of these elsewhere in its row."""
     one = (cells << 1 & 0xEEEE) | (cells >> 3 & 0x1111)
@@ -26,7 +26,7 @@ def row_mates(cells: int) -> int:
     return one | two | three
 
 
-@rule
+@inline
 def in_rows_of(filled: int, size: int) -> int:
     """The filled cells in the rows that have exactly `size` cards."""
     halves = filled - (filled >> 1 & 0x5555)

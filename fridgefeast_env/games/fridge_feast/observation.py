@@ -1,16 +1,16 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ..compiled import Array, State, Tables, rule
-from ..intrinsics import count_bits
+from ..compiled import Array, State, Tables, inline, rule
+from ..intrinsics import LANES, count_bits, lowest_bit, nearly_within
 from ..layout import one_hot, put, put_bits, put_counts
 from ..record import FORFEIT, NONE, PLAYING, score_lead, seat_after
 from ..turn import write_turn
-from .grid import in_rows_of, row_mates, whole_columns
-from .piles import held, recipe_in
-from .rules import condiment_cells, is_last_round
+from .grid import in_rows_of
+from .piles import kinds_held, recipe_in, top_card
+from .prospects import write_prospects_and_fridge
+from .rules import cards_missing, is_last_round
 from .scoring import chef_lead, goal_count, goal_is_met
 from .state import (
-    CELLS,
     CHOOSE,
     COUNT_PRIVATE,
     COUNT_PUBLIC,
@@ -76,11 +76,6 @@ def write_cards(state: State, tables: Tables, seat: int, out: Array) -> None:
 
 
 @rule
-def top_card(state: State) -> int:
-    return state.deck[state.deck_size - 1] if state.deck_size else NONE
-
-
-@rule
 def unseen_recipes(state: State, tables: Tables, seat: int) -> int:
     """The recipes that are in the deck or in another seat's hand."""
     seen = state.recipe_discard
@@ -114,18 +109,28 @@ def write_standings(state: State, tables: Tables, seat: int, out: Array) -> None
         put(out, at.chef_lead, place, lead_as_chef)
         put(out, at.is_chef, place, lead_as_chef > 0)
         put(out, at.hand_size, place, state.hand_size[other])
+        ready, one_off, two_off = near_recipes(state, tables, other, unseen)
+        put(out, at.near_recipes, 3 * place, count_bits(ready))
+        put(out, at.near_recipes, 3 * place + 1, count_bits(one_off))
+        put(out, at.near_recipes, 3 * place + 2, count_bits(two_off))
 
-        # Count the lacking cards of all recipes at once, as the sets that lack at least one, two and three.
-        one = two = three = 0
-        for demand in range(tables.demands):
-            lacks = held(state, other, tables.demand_ingredient[demand]) < tables.demand_copy[demand]
-            lacking = tables.demand_recipes[demand] & -int(lacks)
-            three |= two & lacking
-            two |= one & lacking
-            one |= lacking
-        put(out, at.near_recipes, 3 * place, count_bits(unseen & ~one))
-        put(out, at.near_recipes, 3 * place + 1, count_bits(unseen & ~two))
-        put(out, at.near_recipes, 3 * place + 2, count_bits(unseen & ~three))
+
+@inline
+def near_recipes(state: State, tables: Tables, seat: int, recipes: int) -> tuple[int, int, int]:
+    """Of a set of recipes, those for which the seat lacks at most 0, 1 and 2 cards."""
+    ready = one_off = two_off = start = 0
+    while recipes >> start:
+        none, one, two = nearly_within(tables.kinds, start, kinds_held(state, seat))
+        ready, one_off, two_off = ready | none << start, one_off | one << start, two_off | two << start
+        start += LANES
+    repeating = tables.repeating & recipes
+    while repeating:
+        recipe, missing = one_hot(lowest_bit(repeating)), cards_missing(state, tables, seat, lowest_bit(repeating))
+        ready &= ~(recipe * (missing > 0))
+        one_off &= ~(recipe * (missing > 1))
+        two_off &= ~(recipe * (missing > 2))
+        repeating &= ~recipe
+    return ready & recipes, one_off & recipes, two_off & recipes
 
 
 @rule
@@ -148,84 +153,3 @@ def write_goal(state: State, tables: Tables, seat: int, out: Array) -> None:
         counted = private_recipes if slot == PRIVATE else public_recipes
         put(out, at.recipe_points, slot, tables.points[recipe] if recipe != NONE else 0)
         put(out, at.recipe_counts, slot, counted & one_hot(recipe) != 0)
-
-
-@rule
-def write_prospect(
-    state: State, tables: Tables, seat: int, slot: int, exposed: int, index: int, out: Array
-) -> tuple[int, int]:
-    """Describe one recipe in a seat's reach. Return the cells that would advance it, and those that would complete it."""
-    at, recipe, top = tables.at, recipe_in(state, seat, slot), top_card(state)
-    cells = missing = absent = scarce = stale = wants_top = 0
-    for need in range(tables.longest if recipe != NONE else 0):
-        ingredient, copy = tables.needs[recipe, need], tables.nth_copy[recipe, need]
-        lacks = int(held(state, seat, ingredient) < copy)
-        supply = state.cells_of[ingredient] & -lacks
-        cells |= supply
-        missing += lacks
-        absent += lacks & (supply == 0)
-        scarce += count_bits(supply) == 1
-        stale += (1 - lacks) & (state.fresh[seat, ingredient] < copy)
-        stale += (supply != 0) & (supply & ~state.spoiled_cells == 0)
-        wants_top |= lacks & (ingredient == top)
-    put(out, at.prospect_cards, 4 * index, missing)
-    put(out, at.prospect_cards, 4 * index + 1, absent)
-    put(out, at.prospect_cards, 4 * index + 2, scarce)
-    put(out, at.prospect_cards, 4 * index + 3, stale)
-    nearness = (1 << missing & 7) * (recipe != NONE)
-    put_bits(out, at.prospect_flags, index, 5, nearness | wants_top << 3 | int(cells & exposed != 0) << 4)
-    return cells, cells * (missing == 1)
-
-
-@rule
-def write_prospects_and_fridge(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, condiments = tables.at, condiment_cells(state, tables)
-    pairs = in_rows_of(state.filled, 2)  # Taking one of these leaves the other alone.
-    spoilable = state.filled & ~state.spoiled_cells & ~condiments
-    rottable = pairs & state.spoiled_cells
-    exposed = whole_columns(pairs) & spoilable | rottable
-
-    own_first, done_first = write_prospect(state, tables, seat, 0, exposed, 0, out)
-    own_second, done_second = write_prospect(state, tables, seat, 1, exposed, 1, out)
-    own_private, done_private = write_prospect(state, tables, seat, PRIVATE, exposed, 2, out)
-    next_first = next_second = next_done = later = later_done = 0
-    for place in range(1, tables.seats):
-        other = seat_after(tables, seat, place)
-        first, done = write_prospect(state, tables, other, 0, exposed, 2 * place + 1, out)
-        second, also_done = write_prospect(state, tables, other, 1, exposed, 2 * place + 2, out)
-        if place == 1:
-            next_first, next_second, next_done = first, second, done | also_done
-        else:
-            later |= first | second
-            later_done |= done | also_done
-
-    only_copies = in_hand = 0
-    for ingredient in range(tables.ingredients):
-        cells = state.cells_of[ingredient]
-        put_bits(out, at.fridge, ingredient, CELLS, cells)
-        only_copies |= cells * (state.in_fridge[ingredient] == 1)
-        in_hand |= cells * (held(state, seat, ingredient) > 0)
-
-    put_bits(out, at.cell_card, 0, CELLS, state.spoiled_cells)
-    put_bits(out, at.cell_card, 1, CELLS, condiments)
-    put_bits(out, at.cell_card, 2, CELLS, only_copies)
-    put_bits(out, at.cell_card, 3, CELLS, in_hand)
-    put_bits(out, at.cell_card, 4, CELLS, pairs)
-    put_bits(out, at.cell_card, 5, CELLS, in_rows_of(state.filled, 3))
-    put_bits(out, at.cell_card, 6, CELLS, pairs & row_mates(rottable))
-    put_bits(out, at.cell_card, 7, CELLS, exposed)
-
-    put_bits(out, at.cell_advances, 0, CELLS, own_first)
-    put_bits(out, at.cell_advances, 1, CELLS, own_second)
-    put_bits(out, at.cell_advances, 2, CELLS, own_private)
-    put_bits(out, at.cell_advances, 3, CELLS, next_first)
-    put_bits(out, at.cell_advances, 4, CELLS, next_second)
-    put_bits(out, at.cell_advances, 5, CELLS, later)
-
-    put_bits(out, at.cell_completes, 0, CELLS, done_first | done_second | done_private)
-    put_bits(out, at.cell_completes, 1, CELLS, next_done)
-    put_bits(out, at.cell_completes, 2, CELLS, later_done)
-
-    for index, wanted in enumerate((own_first | own_second | own_private, next_first | next_second | later)):
-        put_bits(out, at.cell_harms, 2 * index, CELLS, pairs & row_mates(pairs & whole_columns(wanted & spoilable)))
-        put_bits(out, at.cell_harms, 2 * index + 1, CELLS, pairs & row_mates(wanted & rottable))

@@ -10,7 +10,7 @@ CARD_FLAGS = 8
 
 
 def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) -> list[Part]:
-    """A prospect is a recipe in some seat's reach: the observer's three, then the two public ones for each other seat."""
+    """A prospect is a recipe in a seat's reach: the observer's three, then each other seat's two public ones."""
     prospects = SLOTS + 2 * (seats - 1)
     best = recipes * MAX_POINTS + CHEF_POINTS + MAX_POINTS
     cells = range(CELLS)
@@ -100,7 +100,7 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
         Part(
             "cell_harms",
             (4, CELLS),
-            "taking it would: spoil a card that the observer lacks; rot one; spoil one that another seat lacks; rot one",
+            "taking it would: spoil a card that the observer lacks; rot one; spoil one that a rival lacks; rot one",
             actions=cells,
         ),
     ]

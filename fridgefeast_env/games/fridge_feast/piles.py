@@ -1,8 +1,8 @@
 """Moving single cards between the fridge, the decks and the piles. Only these keep the running counts."""
 
 from ..chance import shuffle
-from ..compiled import State, Tables, rule
-from ..intrinsics import lowest_bit
+from ..compiled import State, Tables, inline, rule
+from ..intrinsics import lowest_bit, naming_members, sharing_bits
 from ..record import MAX_SEATS, NONE
 from .state import ACT, CELLS, MAX_CARDS, MAX_INGREDIENTS, MAX_RECIPES, PRIVATE
 
@@ -101,11 +101,27 @@ def draw_recipe(state: State) -> int:
     return state.recipe_deck[state.recipe_deck_size]
 
 
-@rule
+@inline
 def recipe_in(state: State, seat: int, slot: int) -> int:
     return state.private[seat] if slot == PRIVATE else state.public[slot]
 
 
-@rule
+@inline
+def cells_holding(state: State, ingredients: int) -> int:
+    return naming_members(state.fridge, ingredients) & state.filled
+
+
+@inline
+def kinds_held(state: State, seat: int) -> int:
+    """The set of ingredients in front of a seat, on either side."""
+    return sharing_bits(state.fresh[seat], -1) | sharing_bits(state.spoiled[seat], -1)
+
+
+@inline
 def held(state: State, seat: int, ingredient: int) -> int:
     return state.fresh[seat, ingredient] + state.spoiled[seat, ingredient]
+
+
+@inline
+def top_card(state: State) -> int:
+    return state.deck[state.deck_size - 1] if state.deck_size else NONE

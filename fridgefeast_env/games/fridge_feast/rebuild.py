@@ -8,6 +8,7 @@ from ..record import FORFEIT, NONE, PLAYING, seat_after
 from ..turn import read_turn
 from .observation import PHASE_COUNT, unseen_recipes
 from .piles import (
+    cells_holding,
     clear_table,
     discard,
     draw_recipe,
@@ -17,7 +18,7 @@ from .piles import (
     recipe_in,
     shuffle_into_recipe_deck,
 )
-from .rules import condiment_cells, cookable_slots, must_choose, settle_need
+from .rules import cookable_slots, must_choose, settle_need
 from .scoring import add_final_points
 from .state import ACT, CELLS, CHOOSE, COOK, PRIVATE, SLOTS
 
@@ -79,7 +80,7 @@ def rebuild_ingredients(state: State, tables: Tables, seat: int, observation: Ar
     if top != NONE:
         put_on_deck(state, top, 1)
     spoiled = get_bits(observation, at.cell_card, 0, CELLS)
-    state.spoiled_cells = spoiled & state.filled & ~condiment_cells(state, tables)
+    state.spoiled_cells = spoiled & state.filled & ~cells_holding(state, tables.condiments)
     return True
 
 

@@ -1,16 +1,20 @@
 """The rules of a turn, in the rulebook's order. `docs/fridge-feast.md` marks which of them are rulings."""
 
+import numpy as np
+
 from ..chance import random_member, shuffle
-from ..compiled import Array, State, Tables, rule
+from ..compiled import Array, State, Tables, inline, rule
 from ..intrinsics import count_bits, lowest_bit
 from ..record import NONE, choose_first_player, seat_after
 from .grid import row_cells, whole_columns
 from .piles import (
+    cells_holding,
     clear_table,
     discard,
     draw_ingredient,
     draw_recipe,
     held,
+    kinds_held,
     put_in_fridge,
     put_on_deck,
     recipe_in,
@@ -67,7 +71,7 @@ def write_mask(state: State, tables: Tables, mask: Array) -> None:
     else:
         legal = 1 << USE_FRESH | 1 << USE_SPOILED
     for action in range(ACTIONS):
-        mask[action] = legal >> action & 1
+        mask[action] = np.int32(legal) >> action & 1
 
 
 @rule
@@ -112,16 +116,7 @@ def take_ingredient(state: State, tables: Tables, cell: int) -> None:
 
 @rule
 def spoil_column(state: State, tables: Tables, cell: int) -> None:
-    state.spoiled_cells |= whole_columns(1 << cell) & state.filled & ~condiment_cells(state, tables)
-
-
-@rule
-def condiment_cells(state: State, tables: Tables) -> int:
-    cells, condiments = 0, tables.condiments
-    while condiments:
-        cells |= state.cells_of[lowest_bit(condiments)]
-        condiments &= condiments - 1
-    return cells
+    state.spoiled_cells |= whole_columns(1 << cell) & state.filled & ~cells_holding(state, tables.condiments)
 
 
 @rule
@@ -142,11 +137,14 @@ def exchange_recipe(state: State) -> None:
     state.private[state.player] = draw_recipe(state)
 
 
-@rule
+@inline
 def cards_missing(state: State, tables: Tables, seat: int, recipe: int) -> int:
-    missing = 0
-    for need in range(tables.longest):
+    missing = count_bits(np.int64(tables.kinds[recipe]) & ~kinds_held(state, seat))
+    repeats = np.int64(tables.repeats[recipe])
+    while repeats:
+        need = lowest_bit(repeats)
         missing += held(state, seat, tables.needs[recipe, need]) < tables.nth_copy[recipe, need]
+        repeats &= repeats - 1
     return missing
 
 

@@ -1,7 +1,5 @@
 """The cards and options as the record that compiled code reads."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from ..compiled import Tables
@@ -21,8 +19,6 @@ from .state import (
     RECIPES_TO_END,
 )
 
-MAX_DEMANDS = MAX_INGREDIENTS * MAX_NEEDS
-
 TABLES = record_dtype(
     [
         *TABLE_FIELDS,
@@ -39,16 +35,16 @@ TABLES = record_dtype(
         ("points", np.int8, MAX_RECIPES),
         ("size", np.int8, MAX_RECIPES),
         ("needs", np.uint8, (MAX_RECIPES, MAX_NEEDS)),
-        ("nth_copy", np.int8, (MAX_RECIPES, MAX_NEEDS)),  # 2 for a recipe's second egg; 0 past its last need
+        # The same again, for speed: a recipe's set of ingredients, and the needs that repeat one of them.
+        ("kinds", np.uint32, 64),
+        ("repeating", np.int64),  # the set of recipes that have such needs
+        ("repeats", np.uint8, MAX_RECIPES),  # bit sets over a recipe's needs
+        ("nth_copy", np.int8, (MAX_RECIPES, MAX_NEEDS)),  # 2 for a recipe's second egg
         ("goal_points", np.int8, MAX_GOALS),
         ("goal_counts", np.int8, MAX_GOALS),
         ("goal_least", np.int8, MAX_GOALS),
         ("goal_most", np.int8, MAX_GOALS),
         ("goal_recipes", np.int64, MAX_GOALS),  # the set of recipes with the goal's tag
-        ("demands", np.int64),  # a demand is a first egg, a second egg, and so on, with the recipes that need it
-        ("demand_ingredient", np.uint8, MAX_DEMANDS),
-        ("demand_copy", np.int8, MAX_DEMANDS),
-        ("demand_recipes", np.int64, MAX_DEMANDS),
     ]
 )
 
@@ -71,17 +67,15 @@ def fill(tables: Tables, cards: Cards, options: Options) -> None:
         tables["copies"][number] = ingredient.copies
         tables["condiments"] |= ingredient.condiment << number
 
-    demands: dict[tuple[int, int], int] = defaultdict(int)
     for number, recipe in enumerate(cards.recipes):
         tables["points"][number], tables["size"][number] = recipe.points, len(recipe.needs)
         for need, name in enumerate(recipe.needs):
-            demand = cards.ingredient_names.number(name), recipe.needs[: need + 1].count(name)
-            tables["needs"][number, need], tables["nth_copy"][number, need] = demand
-            demands[demand] |= 1 << number
-    tables["longest"], tables["demands"] = tables["size"].max(), len(demands)
-    for number, (demand, recipes) in enumerate(demands.items()):
-        tables["demand_ingredient"][number], tables["demand_copy"][number] = demand
-        tables["demand_recipes"][number] = recipes
+            ingredient, copy = cards.ingredient_names.number(name), recipe.needs[: need + 1].count(name)
+            tables["needs"][number, need], tables["nth_copy"][number, need] = ingredient, copy
+            tables["kinds"][number] |= 1 << ingredient
+            tables["repeats"][number] |= (copy > 1) << need
+            tables["repeating"] |= (copy > 1) << number
+    tables["longest"] = tables["size"].max()
 
     for number, goal in enumerate(cards.goals):
         tables["goal_points"][number], tables["goal_counts"][number] = goal.points, GOAL_COUNTS.index(goal.count)

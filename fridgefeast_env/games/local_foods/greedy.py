@@ -1,4 +1,4 @@
-"""The fixed yardstick, which `docs/local-foods.md` defines. Strength figures are stated against it, so it never changes."""
+"""The fixed yardstick, as `docs/local-foods.md` defines it. Figures are stated against it, so it never changes."""
 
 from ..compiled import Array, Tables, rule
 from ..intrinsics import count_bits

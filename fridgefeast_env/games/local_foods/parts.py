@@ -110,7 +110,7 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
         Part(
             "buy_card",
             (4, foods),
-            "in the store being visited: the food's price, points and stock, and the cards of it that the observer holds",
+            "in the store being visited: the food's price, points and stock, and the cards of it already held",
             1 / 2,
             MAX_HELD,
             -1,
@@ -119,8 +119,8 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
         Part(
             "buy_recipe",
             (3, foods),
-            "of the next portions that lack the food, the most points for each card lacking: among all; among those that "
-            "this store can finish; and among those that lack nothing else",
+            "of the next portions that lack the food, the most points for each card lacking: among all; "
+            "among those that this store can finish; and among those that lack nothing else",
             1 / 32,
             BEST_MEAL,
             actions=buy,
