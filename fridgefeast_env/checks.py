@@ -19,6 +19,11 @@ def fold(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
+def fold_key(key: object) -> str:
+    """The same for a key or an identifier, in which spaces and hyphens stand for underscores."""
+    return fold(str(key)).replace(" ", "_").replace("-", "_")
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> ValueError:
     """The error for a name that is not among `known`, with the nearest one."""
     by_fold = {fold(candidate): candidate for candidate in known}
@@ -95,6 +100,10 @@ def _tidy_name(name: str) -> str:
     return name
 
 
+def _fold_keys(options: dict[str, Any]) -> dict[str, Any]:
+    return dict(zip(Names(map(fold_key, options), "option"), options.values(), strict=True))
+
+
 def _fold_text(value: Any) -> Any:
     return fold(value) if isinstance(value, str) else value
 
@@ -104,6 +113,8 @@ Whole = pydantic.BeforeValidator(_refuse_bool)
 Name = Annotated[str, pydantic.Field(max_length=80), pydantic.AfterValidator(_tidy_name)]
 # Annotate a `Literal` with this to accept its words in any letter case.
 AnyCase = pydantic.BeforeValidator(_fold_text)
+# Options that are checked later, once it is known whose they are.
+LooseOptions = Annotated[dict[str, Any], pydantic.AfterValidator(_fold_keys)]
 
 
 def between(lowest: int, highest: int) -> Any:
@@ -123,7 +134,7 @@ class Model(pydantic.BaseModel):
             return data
         fields, matched = cls.model_fields, {}
         for key, value in data.items():
-            field = key if key in fields else fold(str(key)).replace(" ", "_").replace("-", "_")
+            field = key if key in fields else fold_key(key)
             if field not in fields and cls.model_config["extra"] == "forbid":
                 raise unknown("key", key, fields)
             if field in matched:
@@ -157,7 +168,7 @@ def _entry_name(data: Any, location: tuple[int | str, ...]) -> str:
     text = ""
     for step in location:
         if isinstance(step, int):
-            data = data[step] if isinstance(data, list | tuple) else None
+            data = data[step] if isinstance(data, list | tuple) and step < len(data) else None
             name = data.get("name") if isinstance(data, Mapping) else None
             text += f"[{step}]" + (f" ({reprlib.repr(name)})" if isinstance(name, str) else "")
         elif step.isidentifier():

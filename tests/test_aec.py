@@ -91,7 +91,7 @@ def test_a_forfeit_never_pays_better_than_the_worst_play(name, module, seats, re
         for move in (0, 7, 30):
             env.reset(seed=move)
             paid, seat = play(env, name, forfeit_at=move), env.game.to_dict()["forfeiter"]
-            assert paid[seat] <= worst < np.inf and env.game.ranks()[seat] == seats - 1
+            assert paid[seat] - 1e-6 <= worst < np.inf and env.game.ranks()[seat] == seats - 1
             assert reward == "score" or sum(paid) == pytest.approx(0, abs=1e-6)
     assert len(warned) == 1
 

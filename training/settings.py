@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import Field, field_validator, model_validator
 
-from fridgefeast_env.checks import AnyCase, Model, Whole, between, check_format, within
+from fridgefeast_env.checks import AnyCase, LooseOptions, Model, Whole, between, check_format, within
 from fridgefeast_env.configs import beside, read_config
 from fridgefeast_env.files import Source
 from fridgefeast_env.games import registry
@@ -28,7 +28,7 @@ def setting(default: Any, meaning: str) -> Any:
 class Settings(Model):
     format: int = setting(SETTINGS_FORMAT, "The version of this format.")
     game: str = setting(registry.DEFAULT_GAME, "The game.")
-    options: dict[str, Any] = setting({}, "Its options, such as `num_players` and `cards`.")
+    options: LooseOptions = setting({}, "Its options, such as `num_players` and `cards`.")
     backend: Annotated[Literal["sb3", "lookahead", "rllib"], AnyCase] = setting("sb3", "The learner.")
     seed: Annotated[int, between(0, 2**63 - 1), Whole] | None = setting(None, "Drawn, and recorded, if it is left out.")
     steps: Count = setting(5_000_000, "How many of its own decisions the learner learns from.")

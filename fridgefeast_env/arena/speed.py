@@ -128,7 +128,7 @@ def measure(rules: Ruleset, contests: Mapping[str, Contest], seconds: float, rou
 
 
 def as_text(results: Json) -> str:
-    rows = [["path", "contender", "steps/s", "ours / theirs"]]
+    rows = [["path", "contender", "steps/s", "first / this"]]
     for path, contest in results["paths"].items():
         for place, (name, found) in enumerate(contest.items()):
             speed = f"{found['steps_per_second']:,.0f}" if found else "not installed"

@@ -16,6 +16,9 @@ from ..extras import MissingExtra
 from ..files import write_atomically, write_json
 from .shared import executor_of, report, rules_of
 
+# The paths of `speed` that need an extra, and where each is.
+OPTIONAL_PATHS = {"train": "fridgefeast_training.speed", "server": "fridgefeast_env.server.speed"}
+
 
 def arena(arguments: Namespace) -> None:
     figures.check_path(arguments.plot)
@@ -46,15 +49,15 @@ def balance(arguments: Namespace) -> None:
 
 def speed(arguments: Namespace) -> None:
     figures.check_path(arguments.plot)
-    rules, known = rules_of(arguments), Names([*timing.PATHS, "train"], "path")
+    rules, known = rules_of(arguments), Names([*timing.PATHS, *OPTIONAL_PATHS], "path")
     paths = [known.match(path) for path in arguments.paths.split(",")] + ["sizes"] * bool(arguments.plot)
     contests = {}
     for path in dict.fromkeys(paths):
         try:
-            source = importlib.import_module("fridgefeast_training.speed").PATHS if path == "train" else timing.PATHS
-            contests[path] = source[path](rules)
+            source = importlib.import_module(OPTIONAL_PATHS[path]) if path in OPTIONAL_PATHS else timing
+            contests[path] = source.PATHS[path](rules)
         except MissingExtra as error:
-            warnings.warn(f"training is not timed: {error}", stacklevel=1)
+            warnings.warn(f"{path} is not timed: {error}", stacklevel=1)
     results = timing.measure(rules, contests, arguments.seconds, arguments.rounds)
     report(arguments.json, results, timing.as_text(results))
     if arguments.plot:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..bots.loading import load
 from ..bots.network import NetworkBot
 from ..bots.portable import describe_layout, samples
-from ..files import write_atomically, write_json
+from ..files import write_atomically
 from .shared import rules_of
 
 
@@ -42,4 +42,4 @@ def layout(arguments: Namespace) -> None:
     if arguments.out is None:
         print(json.dumps(document))
     else:
-        write_json(Path(arguments.out, "layout.json"), document)
+        write_atomically(Path(arguments.out, "layout.json"), json.dumps(document))

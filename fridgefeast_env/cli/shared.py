@@ -9,6 +9,7 @@ from concurrent.futures import Executor
 from typing import Any
 
 from ..arena.workers import local_workers
+from ..checks import fold_key
 from ..extras import require
 from ..files import write_json
 from ..games import registry
@@ -23,9 +24,9 @@ def key_values(pairs: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise ValueError(f"{pair!r} must have the form KEY=VALUE")
         try:
-            values[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+            values[fold_key(key)] = tomllib.loads(f"value = {text}")["value"]
         except (tomllib.TOMLDecodeError, RecursionError):
-            values[key.strip()] = text.strip()
+            values[fold_key(key)] = text.strip()
     return values
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator
 
-from ..checks import AnyCase, Model, Name, Whole, between, check_format, fold, whole_number, within
+from ..checks import AnyCase, LooseOptions, Model, Name, Whole, between, check_format, fold, whole_number, within
 from ..configs import locate
 from ..files import Source, read_document
 from .compiled import Array, State, Tables
@@ -72,7 +72,7 @@ class Shown(Model):
 
     game: Name
     format: int = Field(POSITION_FORMAT, description="The version of this format.")
-    options: Json = Field({}, description="The game's options; any that is left out has its default.")
+    options: LooseOptions = Field({}, description="The game's options; any that is left out has its default.")
     cards: Json | None = Field(None, description="The card set, unless it is the standard one.")
     first_player: Seat
     player: Seat = Field(description="The seat to move.")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from ..checks import Names, check_format, fold, whole_number, within
+from ..checks import Names, check_format, fold_key, whole_number, within
 from ..files import Source, read_document
 from . import states
 from .compiled import Array, State
@@ -52,7 +52,7 @@ def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Rules
 def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
     check_format(document.get("format", POSITION_FORMAT), POSITION_FORMAT)
     game = document.get("game", kind.name)
-    if fold(str(game)).replace(" ", "_") != kind.name:
+    if fold_key(game) != kind.name:
         raise ValueError(f"this is from the game {game!r}, not {kind.name!r}")
     return model.parse(document)
 

@@ -15,10 +15,9 @@ DEFAULT_GAME = next(iter(GAMES))
 
 
 def ruleset_type(game: str) -> type["Ruleset"]:
-    from ..checks import Names
+    from ..checks import Names, fold_key
 
-    name = game.strip().replace("-", "_").replace(" ", "_") if isinstance(game, str) else game
-    return importlib.import_module(f".{Names(GAMES, 'game').match(name)}.ruleset", __package__).RULESET
+    return importlib.import_module(f".{Names(GAMES, 'game').match(fold_key(game))}.ruleset", __package__).RULESET
 
 
 def ruleset(game: str = DEFAULT_GAME, **options: Any) -> "Ruleset":

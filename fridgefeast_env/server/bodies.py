@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, Field
 
-from ..checks import Model, Name, Whole, between
+from ..checks import LooseOptions, Model, Name, Whole, between
 from ..files import check_nesting, decode, parse_json
 from ..games.record import MAX_SEATS
 from .settings import MAX_BODY_BYTES, MAX_SIMULATIONS
@@ -40,7 +40,7 @@ class NewGame(Model):
     players: list[Name] = Field(
         ["human", "strong"], min_length=2, max_length=MAX_SEATS, description="human or a policy."
     )
-    options: dict[str, Any] = Field({}, description="The game's options, apart from cards.")
+    options: LooseOptions = Field({}, description="The game's options, apart from cards.")
 
 
 class CreatedGame(BaseModel):

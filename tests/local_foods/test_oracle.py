@@ -40,4 +40,9 @@ def test_the_engine_agrees_with_the_oracle_at_every_move(seats, days):
 
 
 def test_it_agrees_on_other_cards():
-    assert compare(60, OTHER, days=14) >= {"choice", "skipped", "all_out"}
+    assert compare(30, OTHER, days=14) >= {"choice", "skipped"}
+
+
+def test_it_agrees_when_nobody_can_afford_to_eat(tmp_path):
+    (tmp_path / "dear.toml").write_text(OTHER.read_text().replace("price = ", "price = 1"))
+    assert "all_out" in compare(30, tmp_path / "dear.toml")

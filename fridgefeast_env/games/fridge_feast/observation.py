@@ -119,7 +119,7 @@ def write_standings(state: State, tables: Tables, seat: int, out: Array) -> None
 def near_recipes(state: State, tables: Tables, seat: int, recipes: int) -> tuple[int, int, int]:
     """Of a set of recipes, those for which the seat lacks at most 0, 1 and 2 cards."""
     ready = one_off = two_off = start = 0
-    while recipes >> start:
+    while start < tables.recipes:
         none, one, two = nearly_within(tables.kinds, start, kinds_held(state, seat))
         ready, one_off, two_off = ready | none << start, one_off | one << start, two_off | two << start
         start += LANES

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...checks import Names, within
+from ...checks import Names, fold_key, within
 from ..compiled import Array, State, Tables, kernel
 from ..contract import Json
 from ..record import NONE, PLAYING
@@ -76,7 +76,7 @@ def read_position(cards: Cards, tables: Array, position: Position, state: State)
         state["ending"] = ALL_OUT if state["out"].sum() == len(position.players) else LAST_DAY
     trip = position.trip
     with within("trip"):
-        state["store"] = STORE_NAMES.number(trip.store.replace(" ", "_")) if trip else NONE
+        state["store"] = STORE_NAMES.number(fold_key(trip.store)) if trip else NONE
     state["bike_room"] = trip.bike_room if trip and trip.bike_room else NONE
     with within("meal"):
         _read_meal(cards, (position.meal if position.phase != "over" else None) or Meal.parse({}), state)

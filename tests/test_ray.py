@@ -1,0 +1,99 @@
+"""A real two-node Ray cluster. Run these through `.ci/isolated`, so that Ray can reach nothing but loopback."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from fridgefeast_env import evaluate
+from tests.helpers import COMMAND, ROOT
+
+pytestmark = [
+    pytest.mark.libraries,
+    pytest.mark.skipif([name for _, name in socket.if_nameindex()] != ["lo"], reason="run this through .ci/isolated"),
+]
+
+ADDRESS = "127.0.0.1:6399"
+
+
+@pytest.fixture(scope="module")
+def folder():
+    """The driver's folder, which the cluster's nodes cannot see."""
+    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
+        Path(home, "ray_bootstrap_config.yaml").touch()  # or else the head asks clouds' metadata addresses
+        variables = os.environ | {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', folder]
+        ray = str(Path(sys.executable).with_name("ray"))
+        common = ["--num-cpus=1", "--node-ip-address=127.0.0.1", "--disable-usage-stats", "--object-store-memory=300000000"]
+        for role in (["--head", "--port=6399", "--include-dashboard=false"], [f"--address={ADDRESS}"]):
+            subprocess.run([*hide, ray, "start", *role, *common], env=variables, check=True, stdout=subprocess.DEVNULL)
+        yield Path(folder)
+        subprocess.run([ray, "stop", "--force"], env=variables, capture_output=True)
+
+
+def start(folder, *words):
+    return subprocess.Popen([*COMMAND, *map(str, words)], cwd=folder, stdout=subprocess.PIPE, text=True)
+
+
+def finish(process):
+    text = process.communicate(timeout=600)[0]
+    assert process.returncode == 0, text
+    return text
+
+
+def kill_a_worker(process, title):
+    """Kill the first Ray worker that is seen at this job."""
+    while process.poll() is None:
+        for command in Path("/proc").glob("[0-9]*/cmdline"):
+            with suppress(OSError):
+                if command.read_bytes().startswith(title):
+                    return os.kill(int(command.parent.name), signal.SIGKILL)
+        time.sleep(0.02)
+    pytest.fail("the run ended before a worker could be killed")
+
+
+@pytest.mark.filterwarnings("ignore:.*other cards")
+def test_the_arena_gives_the_same_results_though_a_worker_dies(folder):
+    shutil.copy(ROOT / "policies/fridge_feast/medium-v1-2p.onnx", folder / "mine.onnx")
+    standard = (ROOT / "fridgefeast_env/games/fridge_feast/standard.toml").read_text()
+    (folder / "cards.toml").write_text(standard.replace("points = 8", "points = 9"))
+    words = "arena", folder / "mine.onnx", "greedy", "--cards", folder / "cards.toml", "--games", 3000, "--seed", 1, "--json"
+    process = start(folder, *words, "--ray", ADDRESS)
+    kill_a_worker(process, b"ray::_call")
+    assert json.loads(finish(process)) == json.loads(finish(start(folder, *words, "--workers", 1)))
+
+
+def test_the_benchmark_gives_the_same_results(folder):
+    words = "benchmark", "--algos", "ppo,rllib", "--seeds", 1, "--steps", 8192, "--games", 100
+    finish(start(folder, *words, "--out", "there", "--ray", ADDRESS))
+    finish(start(folder, *words, "--out", "here"))
+    there, here = (json.loads((folder / out / "results.json").read_text())["runs"] for out in ("there", "here"))
+    for one, other in zip(there, here, strict=True):
+        assert one["by_judge"] == other["by_judge"] and one["steps"] == other["steps"] >= 8192
+        assert one["training_forfeits"] == 0
+
+
+def test_rllib_learns_by_self_play_loses_a_runner_and_resumes_in_a_new_process(folder):
+    from fridgefeast_training import checkpoints
+
+    def updates():
+        return int(checkpoints.load(folder / "run/checkpoint.pt")["learner"]["optimizer"]["state"][0]["step"])
+
+    sizes = [f"--set={setting}" for setting in ("envs=128", "minibatch=256", "epochs=2", "width=64", "learning_rate=2e-3")]
+    words = "train", "--out", "run", "--ray", ADDRESS, "--threads", 1
+    process = start(folder, *words, "--backend", "rllib", "--steps", 100_000, "--seed", 0, *sizes)
+    kill_a_worker(process, b"ray::MultiAgentEnvRunner.sample")
+    finish(process)
+    before = updates()
+    finish(start(folder, *words, "--resume", "--steps", 130_000))
+    assert before < updates() < 2 * before
+    assert evaluate(folder / "run/policy.onnx", "random", 500, seed=0).interval[0] > 0.6
