@@ -24,7 +24,13 @@ def observation(game: str) -> str:
     layout = registry.ruleset(game).layout
     sizes = ", ".join(f"{registry.ruleset(game, num_players=seats).layout.size:,}" for seats in (2, 3, 4))
     rows = (
-        [layout.offsets[part.name], f"`{part.name}`", " x ".join(map(str, part.shape)), f"1/{1 / part.scale:.0f}".removesuffix("/1"), part.meaning]
+        [
+            layout.offsets[part.name],
+            f"`{part.name}`",
+            " x ".join(map(str, part.shape)),
+            f"1/{1 / part.scale:.0f}".removesuffix("/1"),
+            part.meaning,
+        ]
         for part in layout.parts
     )
     intro = f"With the standard cards it has {sizes} values for 2, 3, 4 players. The table is for two.\n\n"
@@ -45,16 +51,29 @@ def settings(_: str) -> str:
 
 def tasks(_: str) -> str:
     rows = (
-        [f"`{task.id}`", task.game, task.num_players, task.opponents, ", ".join(task.judges), f"{task.steps:,}", f"{task.games:,}"]
+        [
+            f"`{task.id}`",
+            task.game,
+            task.num_players,
+            task.opponents,
+            ", ".join(task.judges),
+            f"{task.steps:,}",
+            f"{task.games:,}",
+        ]
         for task in all_tasks()
     )
-    return table(["task", "game", "players", "trains against", "judged against", "steps", "games for each judge"], *rows)
+    return table(
+        ["task", "game", "players", "trains against", "judged against", "steps", "games for each judge"], *rows
+    )
 
 
 def pages() -> Iterable[tuple[Path, str]]:
     makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks)}
     for path in sorted(DOCS.glob("*.md")):
-        yield path, MARKED.sub(lambda mark: mark[1] + makers[mark[2]](mark[3]) + mark[4], path.read_text(encoding="utf-8"))
+        yield (
+            path,
+            MARKED.sub(lambda mark: mark[1] + makers[mark[2]](mark[3]) + mark[4], path.read_text(encoding="utf-8")),
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Checking what users write: names, numbers and whole documents. Every mistake is a one-line `ValueError`."""
 
 import difflib
+import functools
 import operator
 import reprlib
 import unicodedata
@@ -47,13 +48,13 @@ class Names(tuple[str, ...]):
         for number, name in enumerate(self):
             if self._numbers.setdefault(fold(name), number) != number:
                 raise ValueError(f"the {what} {name!r} is listed twice")
+            self._numbers[name] = number  # Most names come spelled as they are here, and need no folding.
         return self
 
     def number(self, name: object) -> int:
-        number = self._numbers.get(fold(name)) if isinstance(name, str) else None
-        if number is None:
-            raise unknown(self.what, name, self)
-        return number
+        if isinstance(name, str) and (key := name if name in self._numbers else fold(name)) in self._numbers:
+            return self._numbers[key]
+        raise unknown(self.what, name, self)
 
     def match(self, name: object) -> str:
         return self[self.number(name)]
@@ -93,6 +94,7 @@ def _refuse_bool(value: Any) -> Any:
     return value
 
 
+@functools.lru_cache(maxsize=1024)
 def _tidy_name(name: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", name).split())
     if not name or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
@@ -130,12 +132,12 @@ class Model(pydantic.BaseModel):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _match_keys(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping):
+        fields, matched = cls.__pydantic_fields__, {}
+        if (type(data) is dict and data.keys() <= fields.keys()) or not isinstance(data, Mapping):
             return data
-        fields, matched = cls.model_fields, {}
         for key, value in data.items():
             field = key if key in fields else fold_key(key)
-            if field not in fields and cls.model_config["extra"] == "forbid":
+            if field not in fields:
                 raise unknown("key", key, fields)
             if field in matched:
                 raise ValueError(f"the key {field!r} appears twice")

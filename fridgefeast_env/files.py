@@ -68,7 +68,7 @@ def parse_json(text: str) -> Any:
 def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
     """Return the contents of a TOML or JSON file, or a mapping as it is, and what to call it in an error."""
     if isinstance(source, Mapping):
-        check_nesting(source, what)
+        _check_nesting(source, what)
         return source, what
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"{what} must be a path or a mapping, not {type(source).__name__}")
@@ -84,16 +84,19 @@ def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
         raise ValueError(f"{label}: cannot be read as {what}: {error}") from None
     if not isinstance(document, dict):
         raise ValueError(f"{label}: {what} must be an object with keys, not {type(document).__name__}")
-    check_nesting(document, label)
+    _check_nesting(document, label)
     return document, label
 
 
-def check_nesting(document: Any, label: str) -> None:
-    level = [document] if isinstance(document, Mapping | list | tuple) else []
+def _check_nesting(document: Any, label: str) -> None:
+    level = [document]
     for _ in range(MAX_NESTING):
-        children = (child for item in level for child in (item.values() if isinstance(item, Mapping) else item))
-        level = list({id(child): child for child in children if isinstance(child, Mapping | list | tuple)}.values())
-        if not level:
+        inner = {}
+        for item in level:
+            for child in item if isinstance(item, (list, tuple)) else item.values():
+                if isinstance(child, (dict, list, tuple)):
+                    inner[id(child)] = child
+        if not (level := list(inner.values())):
             return
     raise ValueError(f"{label}: nested more than {MAX_NESTING} levels deep")
 

@@ -32,7 +32,7 @@ def generator(seed: int | None, stream: Stream, *path: int) -> np.random.Generat
 
 def keys(seed: int | None, stream: Stream, count: int) -> NDArray[np.uint64]:
     """Starting values for `count` of the engine's generators. A longer list begins with the shorter one."""
-    return spawn(seed, stream).generate_state(count, np.uint64)
+    return spawn(seed, stream).generate_state(count, np.uint64).view(np.uint64)
 
 
 def child_seed(seed: int | None, stream: Stream, *path: int) -> int:

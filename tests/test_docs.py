@@ -52,7 +52,10 @@ def test_the_published_layouts_and_samples_hold(name, module, seats):
     policy = load_policy("strong-v1", name, num_players=seats)
     for sample in published.pop("samples"):
         seen = module.from_view(sample["view"]).observe(sample["view"]["seat"])
-        assert (seen["observation"].tolist(), seen["action_mask"].tolist()) == (sample["observation"], sample["action_mask"])
+        assert (seen["observation"].tolist(), seen["action_mask"].tolist()) == (
+            sample["observation"],
+            sample["action_mask"],
+        )
         assert np.allclose(policy.logits(seen), sample["logits"], atol=1e-3)
     current = describe_layout(policy._rules)
     assert published.pop("view_schema")["required"] == current.pop("view_schema")["required"] and published == current

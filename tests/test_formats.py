@@ -24,14 +24,22 @@ def test_a_replay_and_the_deal_of_its_seed(name, module):
 
 
 def test_greedy_never_changes(name):
-    stored, greedy = json.loads((SAMPLES / f"replay-1-{name}.json").read_text()), load_policy("greedy", name, num_players=3)
-    assert [greedy.act(game.observe(game.player)) for game in replays.read(stored) if not game.is_over] == stored["actions"]
+    stored, greedy = (
+        json.loads((SAMPLES / f"replay-1-{name}.json").read_text()),
+        load_policy("greedy", name, num_players=3),
+    )
+    assert [greedy.act(game.observe(game.player)) for game in replays.read(stored) if not game.is_over] == stored[
+        "actions"
+    ]
 
 
 def test_a_card_set_and_its_policy(name, module):
     cards = SAMPLES / f"cards-1-{name}.toml"
     game = module.new_game(seed=0, cards=cards)
-    assert load_policy(SAMPLES / f"run-1-{name}/policy.onnx", name, cards=cards).act(game.observe(0)) in game.legal_actions()
+    assert (
+        load_policy(SAMPLES / f"run-1-{name}/policy.onnx", name, cards=cards).act(game.observe(0))
+        in game.legal_actions()
+    )
 
 
 @pytest.mark.filterwarnings("error::UserWarning:fridgefeast_env")
@@ -47,8 +55,12 @@ def test_a_benchmark_run_is_reused(tmp_path):
 
     (stored,) = shutil.copytree(SAMPLES / "benchmark-1", tmp_path / "runs").iterdir()
     with ThreadPoolExecutor(1) as executor:
-        harness.run_plan(harness.read_plan(None, {"algos": "dqn", "seeds": 1, "steps": 256, "games": 2}), tmp_path, executor)
-    assert {"format": 1} | json.loads((tmp_path / "results.json").read_text())["runs"][0] == json.loads((SAMPLES / "benchmark-1" / stored.name).read_text())
+        harness.run_plan(
+            harness.read_plan(None, {"algos": "dqn", "seeds": 1, "steps": 256, "games": 2}), tmp_path, executor
+        )
+    assert {"format": 1} | json.loads((tmp_path / "results.json").read_text())["runs"][0] == json.loads(
+        (SAMPLES / "benchmark-1" / stored.name).read_text()
+    )
 
 
 def test_the_public_names(module):

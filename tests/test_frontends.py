@@ -29,10 +29,18 @@ def page():
 
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        page, problems = playwright.chromium.launch(executable_path=chromium, args=[*QUIET, ONLY_LOOPBACK]).new_page(), []
+        page, problems = (
+            playwright.chromium.launch(executable_path=chromium, args=[*QUIET, ONLY_LOOPBACK]).new_page(),
+            [],
+        )
         page.set_default_timeout(90_000)
         page.on("pageerror", problems.append)
-        page.on("request", lambda request: request.url.startswith(("http://127.0.0.1", "data:", "blob:")) or problems.append(request.url))
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith(("http://127.0.0.1", "data:", "blob:")) or problems.append(request.url)
+            ),
+        )
         yield page
     assert not problems
 
@@ -73,7 +81,10 @@ def test_a_whole_game_by_keyboard_that_survives_a_reload(page, server, name, pla
         settle(page)
 
     assert "Game over" in page.inner_text("#status") and "Player 1 " in page.inner_text("#log")
-    rows = [[int(cell.split()[-1]) for cell in row.locator("td").all_inner_texts()] for row in page.locator("#final tbody tr").all()]
+    rows = [
+        [int(cell.split()[-1]) for cell in row.locator("td").all_inner_texts()]
+        for row in page.locator("#final tbody tr").all()
+    ]
     with page.expect_download() as download:
         page.click("#save")
     scores = json.loads(download.value.path().read_text())["scores"]
@@ -117,7 +128,9 @@ def test_the_api_docs_work_offline(page, server):
 
 
 def test_the_curl_example(server):
-    result = subprocess.run(["sh", ROOT / "examples/curl.sh", server], capture_output=True, text=True, env=os.environ | {"no_proxy": "*"})
+    result = subprocess.run(
+        ["sh", ROOT / "examples/curl.sh", server], capture_output=True, text=True, env=os.environ | {"no_proxy": "*"}
+    )
     assert result.stdout.startswith("Player 0 "), result.stderr
 
 
@@ -127,5 +140,7 @@ def test_the_javascript_example_matches_the_samples(cli, tmp_path, seats):
         pytest.skip("run `npm install` in examples/javascript")
     cli("layout", "--players", seats, "--policy", "strong", "--samples", 400, "--out", tmp_path)
     for layout, count in ((tmp_path / "layout.json", 400), (ROOT / f"docs/layouts/fridge_feast-{seats}p.json", 4)):
-        result = subprocess.run(["node", folder / "check.js", layout, tmp_path / "policy.onnx"], capture_output=True, text=True)
+        result = subprocess.run(
+            ["node", folder / "check.js", layout, tmp_path / "policy.onnx"], capture_output=True, text=True
+        )
         assert result.stdout == f"{count} samples match\n", result.stderr

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -22,7 +23,9 @@ pytestmark = [
     pytest.mark.skipif([name for _, name in socket.if_nameindex()] != ["lo"], reason="run this through .ci/isolated"),
 ]
 
-ADDRESS = "127.0.0.1:6399"
+# Ray swaps 127.0.0.1 for a public address that it looks up, but takes other loopback addresses as they are.
+HEAD, SECOND, ADDRESS = "127.0.0.2", "127.0.0.3", "127.0.0.2:6399"
+TOKEN = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
 
 
 @pytest.fixture(scope="module")
@@ -30,18 +33,26 @@ def folder():
     """The driver's folder, which the cluster's nodes cannot see."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
         Path(home, "ray_bootstrap_config.yaml").touch()  # or else the head asks clouds' metadata addresses
-        variables = os.environ | {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+        variables = os.environ | TOKEN | {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0"}
         hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', folder]
         ray = str(Path(sys.executable).with_name("ray"))
-        common = ["--num-cpus=1", "--node-ip-address=127.0.0.1", "--disable-usage-stats", "--object-store-memory=300000000"]
-        for role in (["--head", "--port=6399", "--include-dashboard=false"], [f"--address={ADDRESS}"]):
+        common = [
+            "--num-cpus=1",
+            "--disable-usage-stats",
+            "--object-store-memory=300000000",
+        ]
+        for role in (
+            ["--head", "--port=6399", f"--node-ip-address={HEAD}", "--include-dashboard=false"],
+            [f"--address={ADDRESS}", f"--node-ip-address={SECOND}"],
+        ):
             subprocess.run([*hide, ray, "start", *role, *common], env=variables, check=True, stdout=subprocess.DEVNULL)
         yield Path(folder)
         subprocess.run([ray, "stop", "--force"], env=variables, capture_output=True)
 
 
 def start(folder, *words):
-    return subprocess.Popen([*COMMAND, *map(str, words)], cwd=folder, stdout=subprocess.PIPE, text=True)
+    variables = os.environ | (TOKEN if "--ray" in words else {})
+    return subprocess.Popen([*COMMAND, *map(str, words)], cwd=folder, env=variables, stdout=subprocess.PIPE, text=True)
 
 
 def finish(process):
@@ -66,7 +77,18 @@ def test_the_arena_gives_the_same_results_though_a_worker_dies(folder):
     shutil.copy(ROOT / "policies/fridge_feast/medium-v1-2p.onnx", folder / "mine.onnx")
     standard = (ROOT / "fridgefeast_env/games/fridge_feast/standard.toml").read_text()
     (folder / "cards.toml").write_text(standard.replace("points = 8", "points = 9"))
-    words = "arena", folder / "mine.onnx", "greedy", "--cards", folder / "cards.toml", "--games", 3000, "--seed", 1, "--json"
+    words = (
+        "arena",
+        folder / "mine.onnx",
+        "greedy",
+        "--cards",
+        folder / "cards.toml",
+        "--games",
+        3000,
+        "--seed",
+        1,
+        "--json",
+    )
     process = start(folder, *words, "--ray", ADDRESS)
     kill_a_worker(process, b"ray::_call")
     assert json.loads(finish(process)) == json.loads(finish(start(folder, *words, "--workers", 1)))
@@ -88,7 +110,9 @@ def test_rllib_learns_by_self_play_loses_a_runner_and_resumes_in_a_new_process(f
     def updates():
         return int(checkpoints.load(folder / "run/checkpoint.pt")["learner"]["optimizer"]["state"][0]["step"])
 
-    sizes = [f"--set={setting}" for setting in ("envs=128", "minibatch=256", "epochs=2", "width=64", "learning_rate=2e-3")]
+    sizes = [
+        f"--set={setting}" for setting in ("envs=128", "minibatch=256", "epochs=2", "width=64", "learning_rate=2e-3")
+    ]
     words = "train", "--out", "run", "--ray", ADDRESS, "--threads", 1
     process = start(folder, *words, "--backend", "rllib", "--steps", 100_000, "--seed", 0, *sizes)
     kill_a_worker(process, b"ray::MultiAgentEnvRunner.sample")

@@ -1,5 +1,6 @@
 """Ray: joining a cluster or starting a local one, and running jobs on it."""
 
+import functools
 import os
 import site
 import tempfile
@@ -18,7 +19,6 @@ import ray  # noqa: E402
 from ray._private import ray_constants  # noqa: E402
 
 RETRIES = 5
-_homes: list[tempfile.TemporaryDirectory] = []
 
 
 def connect(address: str | None) -> bool:
@@ -33,20 +33,25 @@ def connect(address: str | None) -> bool:
         # Ray swaps a loopback address for this machine's public one, unless clusters are switched off.
         with mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", host not in ("127.0.0.1", "localhost", "[::1]")):
             ray.init(address, logging_level="error", log_to_driver=False)
-    except (ConnectionError, ValueError) as error:
+    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise ValueError(f"cannot join the Ray cluster at {address}: {error}") from None
     return True
 
 
-def _start_local() -> None:
+@functools.cache
+def _quiet_home() -> tempfile.TemporaryDirectory:
     """Even with statistics and the dashboard off, Ray's head asks three clouds' metadata addresses where it runs.
 
     It does not when it finds `~/ray_bootstrap_config.yaml`, so its processes get a home folder that has one.
     """
-    _homes.append(home := tempfile.TemporaryDirectory(prefix="fridgefeast-ray-"))
+    home = tempfile.TemporaryDirectory(prefix="fridgefeast-ray-")
     Path(home.name, "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    return home
+
+
+def _start_local() -> None:
     variables = {
-        "HOME": home.name,
+        "HOME": _quiet_home().name,
         "PYTHONUSERBASE": site.getuserbase(),
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache")),
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps every service on loopback.

@@ -24,7 +24,7 @@ class League(Seating):
         super().__init__(rules, [])
         self.past = [copy.deepcopy(network).requires_grad_(False) for _ in range(PAST_VERSIONS)]
         self.snapshots = 0
-        choices, weights = [], []
+        choices, weights = list[int](), list[float]()
         for name, share in shares.items():
             with within("opponents"):
                 bots = self._bots_called(name, rules)

@@ -73,7 +73,7 @@ def from_lone_seat(rules: Ruleset, played: Sequence[matches.Played]) -> states.R
     seats = np.arange(rules.seats)
     turned = seats[:, None], (seats[:, None] + seats) % rules.seats
     found = states.results(rules, finished_games(rules, played))
-    return states.Results(*(array.reshape(-1, rules.seats, rules.seats)[:, *turned] for array in found))
+    return states.Results._make(array.reshape(-1, rules.seats, rules.seats)[:, *turned] for array in found)
 
 
 def summarise(rules: Ruleset, played: Sequence[matches.Played]) -> Evaluation:

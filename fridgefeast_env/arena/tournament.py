@@ -71,7 +71,7 @@ class Tournament:
         deals = sum(match.deals for match in self._matches)
         own = np.zeros((deals, count, 2))  # each bot's share and margin, over the pairings in which it sits alone
         ahead = np.zeros((deals, count, count))  # how often one bot finishes ahead of another; a tie is half
-        forfeits, faults, pairings = np.zeros(count, np.int64), {}, []
+        forfeits, faults, pairings = np.zeros(count, np.int64), dict[int, str](), []
         for (one, other), played in self._played.items():
             found = evaluation.from_lone_seat(self.rules, played)
             outcomes = np.stack([found.shares, found.margins], axis=3).mean(axis=1)

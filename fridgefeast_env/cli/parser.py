@@ -131,7 +131,9 @@ def build_parser() -> Parser:
     sub = command("speed", ".measure:speed", "time this package beside whichever peers are installed")
     sub.add_argument("--seconds", type=float, default=1.0, help="for each contender in each round (default: 1)")
     sub.add_argument("--rounds", type=count, default=5, metavar="N", help="(default: 5)")
-    sub.add_argument("--paths", default="aec,batch,vector,train", help="some of aec, batch, vector, train, server, sizes")
+    sub.add_argument(
+        "--paths", default="aec,batch,vector,train", help="some of aec, batch, vector, train, server, sizes"
+    )
     _game(sub)
     _report(sub)
 

@@ -35,7 +35,7 @@ def render_mode_of(render_mode: str | None) -> str | None:
     return None if render_mode is None else _RENDER_MODES.match(render_mode)
 
 
-def observation_box(rules: Ruleset) -> spaces.Box:
+def observation_box(rules: Ruleset) -> spaces.Space[Any]:
     return spaces.Box(rules.layout.low, rules.layout.high, dtype=np.float32)
 
 

@@ -87,7 +87,9 @@ class NativeVectorEnv(VectorEnv):
         self._current_masks()
         table = self._table
         games = (Game(table.rules, states.select(table.states, [row])) for row in table.rows)
-        return tuple(common.render(game, seat, self.render_mode) for game, seat in zip(games, self._seats, strict=True))
+        return tuple(
+            common.render(game, seat, self.render_mode) for game, seat in zip(games, self._seats.tolist(), strict=True)
+        )
 
     def _current_masks(self) -> Array:
         if self._masks is None:

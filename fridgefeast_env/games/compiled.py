@@ -18,7 +18,7 @@ Tables = Any
 Array = Any
 
 # Without Numba's runtime, passing an array costs no reference counting.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
 
 def rule(function: F) -> F:
@@ -47,7 +47,7 @@ def kernel(function: Callable[..., Any], label: str = "", **names: Any) -> Calla
 
 @functools.cache
 def _source_digest() -> str:
-    digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())
+    digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())  # type: ignore[attr-defined]
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         source = path.read_bytes()
         if any(mark in source for mark in (b"@rule", b"@inline", b"@intrinsic", b"@kernel", b"record_dtype(")):

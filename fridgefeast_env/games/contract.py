@@ -190,7 +190,7 @@ class Ruleset(ABC):
 
     @abstractmethod
     def unhide(self, view: Any, /) -> Json:
-        """The game's own keys of some position that looks like this `view_model`."""
+        """The game's own fields of some `position_model` that looks like this `view_model`."""
 
     @abstractmethod
     def describe(self, position: Json, action: int, /) -> str:

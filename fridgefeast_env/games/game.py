@@ -1,5 +1,6 @@
 """One game, as Python code plays it."""
 
+import operator
 import reprlib
 from collections.abc import Mapping
 from typing import Any
@@ -185,12 +186,11 @@ def from_view(kind: type[Ruleset], view: Source, seed: int | None, options: Json
 
 
 def from_observation(kind: type[Ruleset], observation: Any, seed: int | None, options: Json) -> Game:
-    values = observation.get("observation") if isinstance(observation, Mapping) else observation
+    values: Any = observation.get("observation") if isinstance(observation, Mapping) else observation
     rules = kind.create(**options)
-    if "num_players" not in options and hasattr(values, "__len__"):
-        for seats in range(rules.seats + 1, MAX_SEATS + 1):
-            if rules.layout.size < len(values):
-                rules = kind.create(**options, num_players=seats)
+    if "num_players" not in options:  # Each further seat makes the observation longer.
+        while rules.seats < MAX_SEATS and rules.layout.size < operator.length_hint(values):
+            rules = kind.create(**options, num_players=rules.seats + 1)
     values = states.as_array(values, "an observation", rules.layout.size, np.float32)
     if values.ndim != 1:
         raise ValueError(f"one observation is needed, not a batch of {len(values)}")

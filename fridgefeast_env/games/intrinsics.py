@@ -8,7 +8,10 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic as typed_intrinsic
+
+# Callers leave out the first parameter, which a type checker cannot know.
+intrinsic: Any = typed_intrinsic
 
 LANES = 16
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .compiled import Array, inline, rule
 from .intrinsics import LANES, store_bits, store_counts
@@ -42,8 +41,8 @@ class Layout:
         shapes = [(part.name, part.shape, float(part.scale)) for part in parts]
         self.digest = hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]
         sizes = [part.size for part in parts]
-        self.low: NDArray[np.float32] = np.repeat(np.float32([p.low * p.scale for p in parts]), sizes)
-        self.high: NDArray[np.float32] = np.repeat(np.float32([max(p.high, 1) * p.scale for p in parts]), sizes)
+        self.low = np.repeat(np.array([p.low * p.scale for p in parts], np.float32), sizes)
+        self.high = np.repeat(np.array([p.high * p.scale for p in parts], np.float32), sizes)
 
     def part_at(self, index: int) -> Part:
         return next(part for part in self.parts if index < self.offsets[part.name] + part.size)

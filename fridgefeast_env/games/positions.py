@@ -7,7 +7,7 @@ from ..checks import Names, check_format, fold_key, whole_number, within
 from ..files import Source, read_document
 from . import states
 from .compiled import Array, State
-from .contract import POSITION_FORMAT, Json, Position, Ruleset, Shown, View
+from .contract import POSITION_FORMAT, Json, Ruleset, Shown, View
 from .record import FORFEIT, NONE, PLAYING
 
 S = TypeVar("S", bound=Shown)
@@ -46,7 +46,7 @@ def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Rules
         rules = _ruleset_of(kind, view, options)
         whole_number(view.seat, "seat", 0, rules.seats - 1)
         shared = {key: getattr(view, key) for key in Shown.model_fields}
-        return rules, _state_of(rules, kind.position_model.parse(shared | rules.unhide(view))), view.seat
+        return rules, _state_of(rules, kind.position_model.model_construct(**shared, **rules.unhide(view))), view.seat
 
 
 def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
@@ -83,10 +83,10 @@ def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     return rules
 
 
-def _state_of(rules: Ruleset, position: Position) -> Array:
+def _state_of(rules: Ruleset, position: Any) -> Array:
     one = states.empty(rules, 1)
     state, last_seat = one[0], rules.seats - 1
-    is_over = getattr(position, "phase") == "over"  # noqa: B009
+    is_over = position.phase == "over"
     state["generator"] = int(position.generator, 16)
     state["first_player"] = whole_number(position.first_player, "first_player", 0, last_seat)
     state["player"] = whole_number(position.player, "player", 0, last_seat)

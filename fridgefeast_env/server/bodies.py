@@ -6,7 +6,7 @@ from fastapi import HTTPException, Request
 from pydantic import BaseModel, Field
 
 from ..checks import LooseOptions, Model, Name, Whole, between
-from ..files import check_nesting, decode, parse_json
+from ..files import decode, parse_json
 from ..games.record import MAX_SEATS
 from .settings import MAX_BODY_BYTES, MAX_SIMULATIONS
 
@@ -77,5 +77,4 @@ async def read_body(request: Request, model: type[M]) -> M:
         document = parse_json(decode(bytes(body)) or "{}")
     except ValueError as error:
         raise HTTPException(400, f"the body is not JSON: {error}") from None
-    check_nesting(document, "the body")
     return model.parse(document)

@@ -1,7 +1,7 @@
 """Moving single cards between the fridge, the decks and the piles. Only these keep the running counts."""
 
 from ..chance import shuffle
-from ..compiled import State, Tables, inline, rule
+from ..compiled import Array, State, Tables, inline, rule
 from ..intrinsics import lowest_bit, naming_members, sharing_bits
 from ..record import MAX_SEATS, NONE
 from .state import ACT, CELLS, MAX_CARDS, MAX_INGREDIENTS, MAX_RECIPES, PRIVATE
@@ -107,7 +107,7 @@ def recipe_in(state: State, seat: int, slot: int) -> int:
 
 
 @inline
-def cells_holding(state: State, ingredients: int) -> int:
+def cells_holding(state: State, ingredients: Array) -> int:
     return naming_members(state.fridge, ingredients) & state.filled
 
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from ...checks import Names, within
 from ..compiled import Array, State, Tables, kernel
 from ..contract import Json
@@ -85,11 +87,12 @@ def recipes_in_sight(cards: Cards, table: Any) -> Counter[str]:
 
 
 def _count(names: Names, piles: dict[str, Any]) -> Counter[str]:
-    found: Counter[str] = Counter()
+    found = []
     for place, pile in piles.items():
-        with within(place):
-            found.update(names.match(name) for name in pile if name is not None)
-    return found
+        if pile:
+            with within(place):
+                found += [names[names.number(name)] for name in pile if name is not None]
+    return Counter(found)
 
 
 def _check_counts(what: str, found: Counter[str], copies: Iterable[tuple[str, int]]) -> None:
@@ -120,13 +123,12 @@ def read_position(cards: Cards, options: Options, tables: Array, position: Posit
 
 def _read_table(cards: Cards, position: Position, state: State) -> None:
     ingredients, recipes = cards.ingredient_names, cards.recipe_names
-    for cell, card in enumerate(card for row in position.fridge for card in row):
-        if card is not None:
-            number = ingredients.number(card.name)
-            _put_in_fridge(state, cell, number)
-            state["spoiled_cells"] |= (card.spoiled and not cards.ingredients[number].condiment) << cell
-    for name in reversed(position.ingredient_deck):
-        _put_on_deck(state, ingredients.number(name), 1)
+    cells = [card for row in position.fridge for card in row]
+    fridge = [ingredients.number_or_none(card and card.name) for card in cells]
+    deck = [ingredients.number(name) for name in reversed(position.ingredient_deck)]
+    _lay_out(state, np.array(fridge, np.int64), np.array(deck, np.int64))
+    spoiled = (cell for cell, card in enumerate(cells) if card and card.spoiled)
+    state["spoiled_cells"] = sum(1 << cell for cell in spoiled if not cards.ingredients[fridge[cell]].condiment)
     for name in position.ingredient_discard:
         state["discard"][ingredients.number(name)] += 1
     state["discard_size"], state["recipe_deck_size"] = len(position.ingredient_discard), len(position.recipe_deck)
@@ -179,8 +181,13 @@ def _read_phase(cards: Cards, tables: Array, position: Position, state: State) -
                 raise ValueError(f"the sides {sides} do not lead to a choice between fresh and spoiled")
 
 
-_put_in_fridge = kernel(put_in_fridge)
-_put_on_deck = kernel(put_on_deck)
+@kernel
+def _lay_out(state: State, fridge: Array, deck: Array) -> None:
+    for cell, ingredient in enumerate(fridge):
+        if ingredient != NONE:
+            put_in_fridge(state, cell, ingredient)
+    for ingredient in deck:
+        put_on_deck(state, ingredient, 1)
 
 
 @kernel

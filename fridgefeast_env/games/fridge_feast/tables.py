@@ -60,12 +60,11 @@ def fill(tables: Tables, cards: Cards, options: Options) -> None:
     for option in ("max_rounds", "goal_cards", "creative_chef"):
         tables[option] = getattr(options, option)
 
-    tables["ingredients"], tables["recipes"], tables["goals"] = map(
-        len, (cards.ingredients, cards.recipes, cards.goals)
-    )
-    for number, ingredient in enumerate(cards.ingredients):
-        tables["copies"][number] = ingredient.copies
-        tables["condiments"] |= ingredient.condiment << number
+    for kind in ("ingredients", "recipes", "goals"):
+        tables[kind] = len(getattr(cards, kind))
+    for number, card in enumerate(cards.ingredients):
+        tables["copies"][number] = card.copies
+        tables["condiments"] |= card.condiment << number
 
     for number, recipe in enumerate(cards.recipes):
         tables["points"][number], tables["size"][number] = recipe.points, len(recipe.needs)

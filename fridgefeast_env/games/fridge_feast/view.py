@@ -5,7 +5,7 @@ from collections import Counter
 from ..contract import Json
 from .cards import Cards
 from .position import ingredients_in_sight, recipes_in_sight
-from .schema import Options, PlayerCards, Table, View
+from .schema import Options, Table, View
 
 
 def hide(position: Json, seat: int) -> Json:
@@ -54,12 +54,10 @@ def unhide(cards: Cards, options: Options, view: View) -> Json:
             if is_scored:
                 raise ValueError(f"players[{seat}].goal: goals are shown once the game is over")
             goal = goals.pop()
-        players.append(
-            player.model_dump(include=set(PlayerCards.model_fields)) | {"private_recipe": recipe, "goal": goal}
-        )
+        players.append(player.model_copy(update={"private_recipe": recipe, "goal": goal}))
 
     for key, cards_left in (("ingredient_deck_size", deck), ("recipe_deck_size", recipes)):
         if getattr(view, key) not in (None, len(cards_left)):
             raise ValueError(f"{key} is {getattr(view, key)}, but the other cards leave {len(cards_left)}")
-    table = view.model_dump(include=set(Table.model_fields))
+    table = {key: getattr(view, key) for key in Table.model_fields}
     return table | {"ingredient_deck": deck, "recipe_deck": recipes, "players": players}

@@ -53,7 +53,7 @@ class LocalFoods(Ruleset):
         return {key: written[key] for key in schema.Table.model_fields}
 
     def unhide(self, seen: Any) -> Json:
-        return seen.model_dump(include=set(schema.Table.model_fields))
+        return {key: getattr(seen, key) for key in schema.Table.model_fields}
 
     def describe(self, written: Json, action: int) -> str:
         return words.describe(self.cards, written, action)

@@ -36,7 +36,7 @@ TABLES = record_dtype(
 def fill(tables: Tables, cards: Cards, days: int) -> None:
     tables["days"], meals = days, 2 * days - 1
     tables["lowest_score"], tables["highest_score"] = meals * HUNGER_POINTS, meals * BEST_MEAL
-    tables["foods"], tables["recipes"], tables["houses"] = map(len, (cards.foods, cards.recipes, cards.houses))
+    tables["foods"], tables["recipes"], tables["houses"] = len(cards.foods), len(cards.recipes), len(cards.houses)
     tables["first_recipe"] = FIXED_ACTIONS + len(cards.houses)
     tables["first_lone"] = tables["first_recipe"] + len(cards.recipes)
     tables["first_purchase"] = tables["first_lone"] + len(cards.foods)

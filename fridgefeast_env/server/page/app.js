@@ -56,7 +56,11 @@ function fill(select, options, wanted) {
   return select;
 }
 
-const policiesFor = (game, count) => roster[game].policies[count].filter((name) => !/-v\d+$/.test(name) || roster[game].policies[count].every((other) => other !== name.replace(/-v\d+$/, "")));
+/** The policies on offer, without those permanent names, such as strong-v1, that also have a short one. */
+function policiesFor(game, count) {
+  const names = roster[game].policies[count];
+  return names.filter((name) => !(/-v\d+$/.test(name) && names.includes(name.replace(/-v\d+$/, ""))));
+}
 
 function fillSetup() {
   const game = $("game").value;

@@ -56,7 +56,7 @@ function shelf({ view, cards, button, first, me }, [key, title, points]) {
   const goods = Object.entries(view.stores[key]).map(([name, stock]) => {
     const food = named(cards.foods, name);
     const parts = [
-      el("span.spread", el("strong", name), `$${food[key].price}`),
+      el("span.spread", el("strong", name), el("span", `$${food[key].price}`)),
       el("span.detail", `${stock} left · ${food[key].origin}${food.instant ? " · −1 point" : ""}${held(me, name) ? ` · ${held(me, name)} held` : ""}`),
     ];
     return isVisited ? button("good", first.buy + cards.foods.indexOf(food), ...parts) : el("div.good", ...parts);
