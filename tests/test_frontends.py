@@ -50,6 +50,11 @@ def settle(page):
     assert not page.is_visible("#problem"), page.inner_text("#problem")
 
 
+def table_text(page):
+    """Without the warning, which follows the focus."""
+    return [line for line in page.inner_text("#board").splitlines() if line and "Taking the" not in line]
+
+
 def deal(page, server, game, players, bot):
     page.goto(server)
     settle(page)
@@ -70,10 +75,10 @@ def test_a_whole_game_by_keyboard_that_survives_a_reload(page, server, name, pla
             break
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         if move == 6:
-            before = page.inner_text("#board")
+            before = table_text(page)
             page.reload()
             settle(page)
-            assert page.inner_text("#board") == before
+            assert table_text(page) == before
         page.keyboard.press("h" if move % 4 else "ArrowRight")
         settle(page)
         assert move % 4 == 0 or page.locator(".hinted:focus").count() == 1
@@ -124,7 +129,7 @@ def test_card_names_stay_text(page, tmp_path):
 
 def test_the_api_docs_work_offline(page, server):
     page.goto(f"{server}/docs")
-    assert page.wait_for_selector("text=/v1/act")
+    assert page.wait_for_selector('[data-path="/v1/act"]')
 
 
 def test_the_curl_example(server):

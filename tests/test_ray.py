@@ -33,7 +33,7 @@ def folder():
     """The driver's folder, which the cluster's nodes cannot see."""
     with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as folder:
         Path(home, "ray_bootstrap_config.yaml").touch()  # or else the head asks clouds' metadata addresses
-        variables = os.environ | TOKEN | {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0"}
+        variables = os.environ | TOKEN | {"HOME": home, "RAY_USAGE_STATS_ENABLED": "0", "RAY_worker_niceness": "0"}
         hide = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', folder]
         ray = str(Path(sys.executable).with_name("ray"))
         common = [
@@ -114,10 +114,10 @@ def test_rllib_learns_by_self_play_loses_a_runner_and_resumes_in_a_new_process(f
         f"--set={setting}" for setting in ("envs=128", "minibatch=256", "epochs=2", "width=64", "learning_rate=2e-3")
     ]
     words = "train", "--out", "run", "--ray", ADDRESS, "--threads", 1
-    process = start(folder, *words, "--backend", "rllib", "--steps", 100_000, "--seed", 0, *sizes)
-    kill_a_worker(process, b"ray::MultiAgentEnvRunner.sample")
+    process = start(folder, *words, "--backend", "rllib", "--steps", 25_000, "--seed", 0, *sizes)
+    kill_a_worker(process, b"ray::MultiAgentEnvRunner.apply")
     finish(process)
     before = updates()
-    finish(start(folder, *words, "--resume", "--steps", 130_000))
+    finish(start(folder, *words, "--resume", "--steps", 33_000))
     assert before < updates() < 2 * before
     assert evaluate(folder / "run/policy.onnx", "random", 500, seed=0).interval[0] > 0.6

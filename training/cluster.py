@@ -3,9 +3,11 @@
 import functools
 import os
 import site
+import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import Executor, Future
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -64,7 +66,10 @@ class RayExecutor(Executor):
     """A job carries all that it needs, and is run again elsewhere if its worker dies."""
 
     def __init__(self, address: str) -> None:
-        self._is_ours = connect(address)
+        self._exit = ExitStack()
+        if connect(address):
+            self._exit.callback(ray.shutdown)
+        self._exit.enter_context(redirect_stdout(sys.stderr))  # Ray prints its warnings where the results go.
         self._call = ray.remote(num_cpus=1, max_retries=RETRIES)(_call)  # type: ignore[call-overload]
         self._references: list[Any] = []
 
@@ -73,8 +78,7 @@ class RayExecutor(Executor):
         return self._references[-1].future()
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        if self._is_ours:
-            ray.shutdown()
+        self._exit.close()
 
 
 def _call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -20,6 +20,7 @@ from .module import joined, joined_space, module_spec, ppo_config
 
 SHARED = "shared"
 ENVS_A_RUNNER = 32
+TRIES = 5
 
 
 class SelfPlayEnv(MultiAgentEnv):
@@ -41,7 +42,7 @@ class SelfPlayEnv(MultiAgentEnv):
         game = self._game
         game.step(action_dict[game.player])
         if not game.is_over:
-            return self._observe([game.player]), {}, {"__all__": False}, {"__all__": False}, {}
+            return self._observe([game.player]), {game.player: 0.0}, {"__all__": False}, {"__all__": False}, {}
         rewards = dict(enumerate((outcomes(self._rules, game._one)[0] @ self._weights).tolist()))
         return (
             self._observe(self.agents),
@@ -95,12 +96,17 @@ class RLlibLearner(Learner):
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         self._algorithm = self._algorithm or self._build(progress)
-        result = self._algorithm.train()
+        for _ in range(TRIES):  # A round in which every runner died brings nothing.
+            result = self._algorithm.train()
+            if steps := int(result.get("env_runners", {}).get("num_env_steps_sampled", 0)):
+                break
+        else:
+            raise OSError(f"RLlib's env runners brought no games in {TRIES} rounds; see Ray's logs")
         self.network.load_state_dict(self._local.module[SHARED].network.state_dict())
         self._optimizer_state = self._local.get_optimizer(SHARED).state_dict()
         learned = result.get("learners", {}).get(SHARED, {})
         figures = {name: float(learned[name]) for name in ("vf_loss", "entropy") if name in learned}
-        return int(result.get("env_runners", {}).get("num_env_steps_sampled", 0)), figures
+        return steps, figures
 
     def state_dict(self) -> dict[str, Any]:
         state = self._optimizer_state
