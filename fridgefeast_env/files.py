@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import shutil
 import tempfile
 import tomllib
 from collections.abc import Mapping
@@ -112,6 +113,12 @@ def write_atomically(path: PathLike, data: bytes | str) -> None:
             file.flush()
             os.fsync(file.fileno())
         os.replace(partial, path)
+
+
+def remove_partials(path: Path) -> None:
+    """Clear away what a process left if it was killed while writing this file."""
+    for partial in path.parent.glob(f".{path.name}.*/{path.name}"):
+        shutil.rmtree(partial.parent)
 
 
 def write_json(path: PathLike, document: Any) -> None:

@@ -127,7 +127,7 @@ def test_evaluation_deals_are_never_dealt_for_play():
 @pytest.mark.parametrize(("count", "floor"), [(2, 0.8), (3, 0.48), (4, 0.34)])
 def test_the_shipped_ladder_keeps_its_strength(count, floor):
     easy, medium, strong = (
-        evaluate(bot, games=1500, seed=11, num_players=count) for bot in ("easy", "medium", "strong")
+        evaluate(bot, games=4000, seed=11, num_players=count) for bot in ("easy", "medium", "strong")
     )
     assert (
         easy.interval[1] < medium.interval[0] and medium.interval[1] < strong.interval[0] and strong.win_share > floor
@@ -141,8 +141,8 @@ def test_local_foods_bots_keep_their_strength(seats):
 
 
 @pytest.mark.slow
-def test_search_beats_its_own_network(name):
-    assert evaluate(load_policy("master", name, simulations=60), "strong", 200, seed=11).win_share > 0.52
+def test_search_beats_its_own_network():
+    assert evaluate(load_policy("master", simulations=100), "strong", 300, seed=11).interval[0] > 0.5
 
 
 def test_each_shipped_policy_is_small_and_has_a_card_and_a_config():

@@ -16,20 +16,13 @@ from stable_baselines3 import DQN, PPO
 from fridgefeast_env.arena.evaluation import evaluate
 from fridgefeast_env.bots.loading import from_command_line, import_object, names_code
 from fridgefeast_env.cli.shared import executor_of, game_options, given, key_values, report, rules_of
-from fridgefeast_env.files import write_atomically
+from fridgefeast_env.files import read_document, write_atomically
+from fridgefeast_env.games import registry
 
 from .export import to_onnx
 from .run import SETTINGS, train
 from .settings import read_settings
 
-# A best response starts from a good policy, so it takes small steps, and stays as sharp as the policy is.
-EXPLOIT = {
-    "backend": "lookahead",
-    "steps": 10**12,
-    "envs": 1024,
-    "learning_rate": (1e-3, 3e-5),
-    "entropy": (0.01, 0.003),
-}
 EXPLOIT_MINUTES = 15
 
 
@@ -62,8 +55,11 @@ def train_command(arguments: Namespace) -> None:
 
 def exploit_command(arguments: Namespace) -> None:
     folder, changes = _folder(arguments, "exploit"), _changes(arguments)
-    limit = {} if "steps" in changes else {"minutes": EXPLOIT_MINUTES}
-    config = EXPLOIT | limit | {"opponents": [arguments.policy], "start_from": arguments.policy, "margin_weight": 0.1}
+    limit = {} if "steps" in changes else {"steps": 10**12, "minutes": EXPLOIT_MINUTES}
+    recipe, _ = read_document(
+        registry.ruleset_type(arguments.game or registry.DEFAULT_GAME).folder / "exploit.toml", ""
+    )
+    config = {**recipe, **limit, "opponents": [arguments.policy], "start_from": arguments.policy}
     response = train(None if arguments.resume else config, out=folder, resume=arguments.resume, **changes)
     settings = read_settings(folder / SETTINGS, {})
     rules = settings.rules()

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from fridgefeast_env import seeds
 from fridgefeast_env.arena.evaluation import evaluate
 from fridgefeast_env.envs.helpers import cores
-from fridgefeast_env.files import PathLike, Source, write_atomically, write_json
+from fridgefeast_env.files import PathLike, Source, remove_partials, write_atomically, write_json
 from fridgefeast_env.seeds import Stream
 
 from . import checkpoints
@@ -50,6 +50,8 @@ def train(
     folder = Path(out)
     run = Run(_resumed(folder, config, settings) if resume else _new(folder, config, settings), folder)
     with closing(run.learner), _stop_requests() as stop:
+        for name in (SETTINGS, CHECKPOINT, POLICY, PROGRESS):
+            remove_partials(folder / name)
         write_atomically(folder / SETTINGS, run.settings.to_toml())
         run.go(stop, progress)
     if stop.is_set():

@@ -1,7 +1,5 @@
 """Search from the observation alone, on top of any network that has a value output."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..checks import whole_number
@@ -15,15 +13,8 @@ from .network import NetworkBot
 
 MAX_SIMULATIONS = 100_000
 SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
-
-
-@dataclass(frozen=True)
-class SearchPlan:
-    simulations: int = 320
-    moves: int = 5  # the network's best moves, which the search compares
-    logit_gap: float = 12.0  # a move further behind the best than this is not worth comparing
-    turns: int = 2  # a simulation stops when the searcher's turn has come round this often
-    value_weight: float = 200.0  # of the mean value, beside the move's logit
+MOVES = 5  # the network's best moves, which the search compares
+LOGIT_GAP = 25  # a move further behind the best than this is not worth comparing
 
 
 class SearchBot(Bot):
@@ -39,15 +30,14 @@ class SearchBot(Bot):
             raise ValueError(f"{name}: search needs a policy with a value output")
         super().__init__(rules, name, seed)
         self.network = network
-        self._plan = SearchPlan()
-        budget = self._plan.simulations if simulations is None else simulations
+        budget = rules.search.simulations if simulations is None else simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
 
     def _choose(self, observations: Array, masks: Array) -> Array:
         logits = self.network._run(observations, masks, "logits")[0]
-        moves = np.argsort(-logits, axis=1, kind="stable")[:, : self._plan.moves]
+        moves = np.argsort(-logits, axis=1, kind="stable")[:, :MOVES]
         priors = np.take_along_axis(logits, moves, axis=1)
-        is_open = (priors > priors[:, :1] - self._plan.logit_gap) & (np.take_along_axis(masks, moves, axis=1) != 0)
+        is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
         actions = moves[:, 0] * masks.any(axis=1)
         undecided = np.flatnonzero(is_open.sum(axis=1) > 1)
         size = max(1, SIMULATIONS_AT_ONCE // self.simulations)
@@ -60,11 +50,11 @@ class SearchBot(Bot):
     def _compare(self, observations: Array, moves: Array, priors: Array, is_open: Array) -> Array:
         """Which of each row's open moves is best."""
         totals, worlds = np.zeros(moves.shape), 0
-        for width in (self._plan.moves, 2):
+        for width in (MOVES, 2):
             count = max(1, self.simulations // 2 // width)
             totals += self._simulate(observations, moves, is_open, count)
             worlds += count
-            merits = np.where(is_open, priors + self._plan.value_weight * totals / worlds, -np.inf)
+            merits = np.where(is_open, priors + self._rules.search.value_weight * totals / worlds, -np.inf)
             is_open = is_open & (np.argsort(np.argsort(-merits, axis=1), axis=1) < 2)
         return merits.argmax(axis=1)
 
@@ -80,13 +70,15 @@ class SearchBot(Bot):
 
     def _play_out(self, games: Array, actions: Array) -> Array:
         rules, rows = self._rules, np.arange(len(games))
-        rewards, turns = np.zeros((len(games), rules.seats), np.float32), np.zeros(len(games), np.int64)
-        movers = games["player"].copy()
+        rewards, depth = np.zeros((len(games), rules.seats), np.float32), 0
         while len(rows):
+            movers = games["player"][rows]
             rules.loops.step(games, rules.tables, rows, actions, WIN, rewards)
-            turns[rows] += (games["player"][rows] == 0) & (movers[rows] != 0)
-            movers = games["player"].copy()
-            rows = rows[(games["ending"][rows] == PLAYING) & (turns[rows] < self._plan.turns)]
+            depth += 1
+            goes_on = (
+                (depth < rules.search.decisions_a_seat * rules.seats) | (games["player"][rows] != 0) | (movers == 0)
+            )
+            rows = rows[goes_on & (games["ending"][rows] == PLAYING)]
             actions = self.network.logits(states.observe(rules, games, rows)).argmax(axis=1)
         rows = np.flatnonzero(games["ending"] == PLAYING)
         rewards[rows, 0] = self.network.value(states.observe(rules, games, rows))

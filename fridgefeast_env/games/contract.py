@@ -6,7 +6,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -91,15 +91,24 @@ class View(Shown):
     ranks: list[int] = Field([], description="Follows from the rest, and is not read.")
 
 
+class SearchPlan(NamedTuple):
+    """How `master` searches this game."""
+
+    simulations: int  # the default budget, for well under 100 ms a move
+    decisions_a_seat: int  # how deep a simulation goes, before it stops where the searcher's turn next begins
+    value_weight: float  # of a move's mean value, beside its logit
+
+
 class Ruleset(ABC):
     """One game with its options and cards. It never changes, so any number of games and threads may share it."""
 
     name: ClassVar[str]
     version: ClassVar[int]
     title: ClassVar[str]
-    folder: ClassVar[Path]  # holds `standard.toml`, and `page/board.js` for the server's page
+    folder: ClassVar[Path]  # holds standard.toml, tasks.toml, exploit.toml, and page/
     endings: ClassVar[tuple[str, ...]]  # the names of `state.ending`, from 1
     typical_margin: ClassVar[int]  # about how many points a game is won by, which scales it for training
+    search: ClassVar[SearchPlan]
     loops: ClassVar[Loops]
     state_dtype: ClassVar[np.dtype]
     tables_dtype: ClassVar[np.dtype]

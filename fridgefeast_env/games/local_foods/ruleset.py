@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..compiled import Array, State, Tables
-from ..contract import Json, Ruleset
+from ..contract import Json, Ruleset, SearchPlan
 from ..layout import Part
 from ..loops import Loops
 from . import engine, parts, position, schema, tables, tally, text, words
@@ -23,6 +23,7 @@ class LocalFoods(Ruleset):
     folder = Path(__file__).parent
     endings = ENDINGS
     typical_margin = 80
+    search = SearchPlan(simulations=40, decisions_a_seat=25, value_weight=30)
     loops = Loops(name, engine)
     state_dtype = STATE
     tables_dtype = tables.TABLES
