@@ -13,8 +13,8 @@ from tianshou.algorithm.modelfree.dqn import DQN, DiscreteQLearningPolicy
 from tianshou.algorithm.optim import AdamOptimizerFactory
 from tianshou.data import Collector, VectorReplayBuffer
 from tianshou.env import DummyVectorEnv
-from tianshou.trainer import OffPolicyTrainerParams
 from tianshou.utils.net.common import Net
+from tianshou.utils.torch_utils import policy_within_training_step
 
 from fridgefeast_env import evaluate, load_policy
 from fridgefeast_training import export_policy
@@ -39,27 +39,24 @@ def main(path: str, steps: int) -> None:
     np.random.seed(0)
     env, envs = WithMask(), DummyVectorEnv([WithMask] * ENVS)
     envs.seed(0)
-    network = Net(state_shape=env.observation_space["obs"].shape, action_shape=env.action_space.n, hidden_sizes=[128])
+    network = Net(state_shape=env.observation_space["obs"].shape, action_shape=env.action_space.n, hidden_sizes=[64])
     policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.15)
     algorithm = DQN(
         policy=policy, optim=AdamOptimizerFactory(lr=1e-3), gamma=0.8, n_step_return_horizon=3, target_update_freq=100
     )
-    algorithm.run_training(
-        OffPolicyTrainerParams(
-            training_collector=Collector(algorithm, envs, VectorReplayBuffer(50_000, ENVS), exploration_noise=True),
-            max_epochs=1,
-            epoch_num_steps=steps,
-            collection_step_num_env_steps=4 * ENVS,
-            update_step_num_gradient_steps_per_sample=1 / 32,
-            batch_size=128,
-            show_progress=False,
-            verbose=False,
-        )
-    )
+    buffer = VectorReplayBuffer(30_000, ENVS)
+    collector = Collector(algorithm, envs, buffer, exploration_noise=True)
+    collector.reset()
+    # Tianshou's own trainer scans the whole buffer for NaN after each collection, which would take most of the time.
+    with policy_within_training_step(policy):
+        for _ in range(steps // (4 * ENVS)):
+            collector.collect(n_step=4 * ENVS)
+            for _ in range(2):
+                algorithm.update(buffer, sample_size=128)
 
     export_policy(network.model.model, path)  # Q-values serve as logits, when the best move is always taken.
     print("against random:", evaluate(load_policy(path, deterministic=True), "random", games=500, seed=1))
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 100_000)
+    main(sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 30_000)

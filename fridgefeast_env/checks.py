@@ -181,7 +181,8 @@ def _entry_name(data: Any, location: tuple[int | str, ...]) -> str:
 
 def check_format(version: Any, newest: int) -> None:
     """Refuse a stored file whose format came after this release."""
-    if whole_number(version, "the format version", 1) > newest:
+    digits = str(version).strip().removesuffix(".0")[:20]
+    if whole_number(int(digits) if digits.isdecimal() else version, "the format version", 1) > newest:
         raise ValueError(
             f"format version {version} is newer than this release reads ({newest}); upgrade fridgefeast-env"
         )

@@ -56,9 +56,8 @@ def train_command(arguments: Namespace) -> None:
 def exploit_command(arguments: Namespace) -> None:
     folder, changes = _folder(arguments, "exploit"), _changes(arguments)
     limit = {} if "steps" in changes else {"steps": 10**12, "minutes": EXPLOIT_MINUTES}
-    recipe, _ = read_document(
-        registry.ruleset_type(arguments.game or registry.DEFAULT_GAME).folder / "exploit.toml", ""
-    )
+    kind = registry.ruleset_type(arguments.game or registry.DEFAULT_GAME)
+    recipe, _ = read_document(kind.folder / "exploit.toml", "a config")
     config = {**recipe, **limit, "opponents": [arguments.policy], "start_from": arguments.policy}
     response = train(None if arguments.resume else config, out=folder, resume=arguments.resume, **changes)
     settings = read_settings(folder / SETTINGS, {})

@@ -75,10 +75,9 @@ class SearchBot(Bot):
             movers = games["player"][rows]
             rules.loops.step(games, rules.tables, rows, actions, WIN, rewards)
             depth += 1
-            goes_on = (
-                (depth < rules.search.decisions_a_seat * rules.seats) | (games["player"][rows] != 0) | (movers == 0)
-            )
-            rows = rows[goes_on & (games["ending"][rows] == PLAYING)]
+            is_deep = depth >= rules.search.decisions_a_seat * rules.seats
+            stops = is_deep & (games["player"][rows] == 0) & (movers != 0)
+            rows = rows[~stops & (games["ending"][rows] == PLAYING)]
             actions = self.network.logits(states.observe(rules, games, rows)).argmax(axis=1)
         rows = np.flatnonzero(games["ending"] == PLAYING)
         rewards[rows, 0] = self.network.value(states.observe(rules, games, rows))
