@@ -113,6 +113,15 @@ def test_a_misshapen_observation_is_refused(name, bot):
             policy.act(bad)
 
 
+def test_search_refuses_a_mask_or_an_observation_that_cannot_be(name, module):
+    policy, game = load_policy("master", name), module.new_game(seed=0)
+    seen = game.observe(0)
+    with pytest.raises(ValueError, match="mask allows a move"):
+        policy.act(game.observe(1) | {"action_mask": seen["action_mask"]})
+    with pytest.raises(ValueError, match="impossible observation"):
+        policy.act(seen | {"observation": np.zeros_like(seen["observation"])})
+
+
 def test_evaluate_plays_the_same_deals_from_every_seat(name, seats):
     result = evaluate("greedy", "greedy", games=100, seed=0, game=name, num_players=seats)
     assert result.win_share == pytest.approx(1 / seats) == result.interval[0] and result.games in (100, 102)

@@ -63,6 +63,9 @@ class SearchBot(Bot):
         keys = self._generator.bit_generator.random_raw(len(moves) * count)
         worlds = states.worlds(self._rules, observations, np.zeros(len(moves), np.int64), keys)
         rows, columns = np.nonzero(is_open)
+        legal = states.observe(self._rules, worlds, np.arange(0, len(keys), count))["action_mask"]
+        if not legal[rows, moves[rows, columns]].all():
+            raise ValueError("the action mask allows a move that is illegal in this observation")
         games = states.select(worlds, (rows[:, None] * count + np.arange(count)).ravel())
         totals = np.zeros(moves.shape)
         totals[rows, columns] = self._play_out(games, moves[rows, columns].repeat(count)).reshape(-1, count).sum(axis=1)

@@ -17,7 +17,7 @@ from ..games.masks import find_illegal
 from ..games.outcome import REWARDS
 from ..seeds import Stream
 
-MAX_GAMES = 10_000_000
+MAX_GAMES = 1_000_000
 RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
 EVENTS_SHOWN = 6
