@@ -17,7 +17,6 @@ from tqdm import tqdm
 
 from fridgefeast_env import seeds
 from fridgefeast_env.arena.evaluation import evaluate
-from fridgefeast_env.envs.helpers import cores
 from fridgefeast_env.files import PathLike, Source, remove_partials, write_atomically, write_json
 from fridgefeast_env.seeds import Stream
 
@@ -116,7 +115,7 @@ class Run:
         seed = seeds.child_seed(settings.seed, Stream.TRAINING, self.steps)  # A resumed run plays new deals.
         _keep_freed_memory()
         torch.manual_seed(seed)
-        torch.set_num_threads(settings.threads or cores())
+        torch.set_num_threads(settings.threads or torch.get_num_threads())
         network = Network(self.rules, **saved["sizes"]) if saved else first_network(settings, self.rules, seed)
         self.network = network.to(choose_device(settings.device))
         self.league = League(self.rules, settings.opponents, self.network)

@@ -58,7 +58,9 @@ class Settings(Model):
     runners: Annotated[int, between(0, 1024), Whole] = setting(2, "Remote env runners, for `rllib`.")
     ray: str | None = setting(None, "The address of the cluster that they run on; by default, a local one.")
 
-    threads: Annotated[int, between(1, 256), Whole] | None = setting(None, "Torch's threads; all cores by default.")
+    threads: Annotated[int, between(1, 256), Whole] | None = setting(
+        None, "Torch's threads; by default all cores. Use 1 on a busy machine."
+    )
     device: Annotated[str, AnyCase] = setting(
         "auto", "`cpu`, `cuda`, `cuda:1` and so on; `auto` takes a GPU if it can."
     )

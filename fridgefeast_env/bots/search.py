@@ -61,9 +61,10 @@ class SearchBot(Bot):
     def _simulate(self, observations: Array, moves: Array, is_open: Array, count: int) -> Array:
         """The sum of each open move's values over `count` worlds. The searcher is seat 0 in all of them."""
         keys = self._generator.bit_generator.random_raw(len(moves) * count)
-        worlds = states.worlds(self._rules, observations, np.zeros(len(moves), np.int64), keys)
+        seats = np.zeros(len(moves), np.int64)
+        worlds = states.worlds(self._rules, observations, seats, keys)
         rows, columns = np.nonzero(is_open)
-        legal = states.observe(self._rules, worlds, np.arange(0, len(keys), count))["action_mask"]
+        legal = states.observe(self._rules, worlds, np.arange(0, len(keys), count), seats)["action_mask"]
         if not legal[rows, moves[rows, columns]].all():
             raise ValueError("the action mask allows a move that is illegal in this observation")
         games = states.select(worlds, (rows[:, None] * count + np.arange(count)).ravel())
