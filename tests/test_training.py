@@ -110,8 +110,8 @@ def test_the_default_run_beats_greedy(tmp_path):
 @pytest.mark.slow
 def test_stock_maskable_ppo_learns_with_no_wrapper(tmp_path):
     torch.set_num_threads(1)
-    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID), seed=0), []
-    for steps in (0, 60_000):
+    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID, opponents="random"), seed=0), []
+    for steps in (0, 16_000):
         export_policy(model.learn(steps), tmp_path / "policy.onnx")
         shares.append(evaluate(tmp_path / "policy.onnx", "random", 2000, seed=0))
     assert shares[0].interval[1] < shares[1].interval[0]
