@@ -232,7 +232,7 @@ def test_exploit_exposes_greedy(tmp_path, cli):
         "exploit",
         "greedy",
         "--steps",
-        "600k",
+        "2M",
         "--games",
         1000,
         "--out",
