@@ -51,6 +51,8 @@ def executor_of(arguments: Namespace, isolated: bool = False) -> Executor:
 
 def report(json_target: str | None, document: Any, text: str) -> None:
     """Print the text, or the JSON in its place; or print the text and write the JSON to a file."""
-    print(json.dumps(document, indent=1) if json_target == "-" else text)
-    if json_target not in (None, "-"):
-        write_json(str(json_target), document)
+    try:
+        print(json.dumps(document, indent=1) if json_target == "-" else text)
+    finally:  # A closed pipe must not cost the file.
+        if json_target not in (None, "-"):
+            write_json(str(json_target), document)
