@@ -17,13 +17,12 @@ import torch
 from torch import Tensor
 
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
-from fridgefeast_env.envs.table import Table
 from fridgefeast_env.games import states
 from fridgefeast_env.games.compiled import Array
 from fridgefeast_env.games.outcome import WIN
 from fridgefeast_env.games.record import PLAYING
 
-from .league import outcomes
+from .league import LeagueTable, outcomes
 from .learner import Learner
 from .network import masked
 from .settings import along
@@ -51,7 +50,7 @@ class LookaheadLearner(Learner):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         settings, network = self.settings, self.network
-        self._table = Table(self.rules, settings.envs, self.league, "win")
+        self._table = LeagueTable(self.rules, settings.envs, self.league, settings.random_openings)
         self._table.seed(self.seed)
         self._table.deal(self._table.rows)
         self._device = network.first.weight.device

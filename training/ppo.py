@@ -11,10 +11,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
-from fridgefeast_env.envs.table import Table
 from fridgefeast_env.games.compiled import Array
 
-from .league import outcomes
+from .league import LeagueTable, outcomes
 from .learner import Learner
 from .network import Network, masked
 from .settings import along
@@ -123,7 +122,8 @@ class PPOLearner(Learner):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         settings, network = self.settings, self.network
-        env = SelfPlayVecEnv(Table(self.rules, settings.envs, self.league, "win"), self.seed, "raise")
+        table = LeagueTable(self.rules, settings.envs, self.league, settings.random_openings)
+        env = SelfPlayVecEnv(table, self.seed, "raise")
         self._progress = 0.0
         self._model = MaskablePPO(
             NetworkPolicy,

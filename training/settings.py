@@ -40,6 +40,9 @@ class Settings(Model):
         "Shares of the games, by bot name or policy file. `self` is the learner in every seat, `past` its earlier "
         "versions, and `erratic` those with a random move one time in four.",
     )
+    random_openings: Annotated[float, Field(ge=0, le=1)] = setting(
+        0.0, "The share of games in which each seat's first move, such as its house, is drawn."
+    )
     start_from: str | None = setting(None, "A bot or policy file that the network begins as.")
 
     width: Annotated[int, between(8, 2048), Whole] = setting(192, "Units in each layer of the network's trunk.")
@@ -115,6 +118,8 @@ def read_settings(config: Source | None, changes: Mapping[str, Any]) -> Settings
         if settings.backend == "rllib":
             if "opponents" in settings.model_fields_set and list(settings.opponents) != ["self"]:
                 raise ValueError("opponents: the backend rllib does self-play only")
+            if settings.random_openings:
+                raise ValueError("random_openings: the backend rllib has none")
             resolved["opponents"] = {"self": 1.0}
     return settings.model_copy(update=resolved)
 

@@ -1,5 +1,6 @@
 """How a card set plays out when one bot sits in every seat."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,8 @@ RESULTS_FORMAT = 1
 LENGTH = "Game length"  # the one table that holds no shares
 
 
-def measure(rules: Ruleset, bot: Any, games: int, seed: int | None) -> Json:
-    plan = matches.split(seed, games, [[0] * rules.seats])
+def measure(rules: Ruleset, bot: Any, games: int, seed: int | None, random_openings: bool = False) -> Json:
+    plan = [replace(match, random_openings=random_openings) for match in matches.split(seed, games, [[0] * rules.seats])]
     played = [matches.play(rules, [bot], match) for match in tqdm(plan, unit=" batches", leave=False)]
     finished = evaluation.finished_games(rules, played)
     shares, each = states.results(rules, finished).shares, np.ones(len(finished))
@@ -39,11 +40,12 @@ def measure(rules: Ruleset, bot: Any, games: int, seed: int | None) -> Json:
             tables[title] = {name: estimate._asdict() for name, estimate in zip(rows, estimates, strict=True)}
     faults = [f"the bot forfeited games: it {part.faults[0]}" for part in played if part.faults][:1]
     about = {"format": RESULTS_FORMAT, "game": rules.name, **rules.stored(), "games": games, "seed": plan[0].seed}
-    return about | {"flags": rules.cards.flaws() + faults, "tables": tables}
+    return about | {"random_openings": random_openings, "flags": rules.cards.flaws() + faults, "tables": tables}
 
 
 def as_text(results: Json) -> str:
-    blocks = [f"{results['games']:,} games of {results['bot']}, seed {results['seed']}, with 95% intervals"]
+    openings = " with random openings" if results["random_openings"] else ""
+    blocks = [f"{results['games']:,} games of {results['bot']}{openings}, seed {results['seed']}, with 95% intervals"]
     for title, rows in results["tables"].items():
         form = Estimate.as_number if title == LENGTH else Estimate.as_percent
         blocks.append(f"{title}\n" + to_text([[f"  {name}", form(Estimate(**row))] for name, row in rows.items()]))

@@ -8,9 +8,11 @@ import numpy as np
 
 from .. import seeds
 from ..bots.base import act_on_batch, reseed
+from ..bots.simple import RandomBot
 from ..checks import whole_number
 from ..envs.common import MAX_GAMES, action_array, illegal_rows
 from ..games import states
+from ..games.chance import EVALUATION_BIT
 from ..games.compiled import Array
 from ..games.contract import Ruleset
 from ..games.loops import FORFEIT_ACTION
@@ -20,6 +22,7 @@ from ..games.states import Observation
 from ..seeds import Stream
 
 DEALS_A_MATCH = 125
+OPENER = -1  # stands in for a bot whose first move is drawn
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,11 @@ class Match:
     deals: int
     seatings: tuple[tuple[int, ...], ...]
     keep_moves: bool = False
+    random_openings: bool = False  # each seat's first move is drawn, not chosen
 
     def keys(self) -> Array:
-        """Odd keys, which no env deals: so an evaluation deal is never a training deal."""
         keys = seeds.spawn(self.seed, Stream.EVALUATION, self.number).generate_state(self.deals, np.uint64)
-        return (keys | np.uint64(1)).repeat(len(self.seatings))
+        return (keys | EVALUATION_BIT).repeat(len(self.seatings))
 
     def players(self) -> Array:
         return np.tile(np.array(self.seatings, np.int64), (self.deals, 1))
@@ -69,13 +72,17 @@ def play(rules: Ruleset, bots: Sequence[Any], match: Match) -> Played:
         reseed(bots[number], seeds.child_seed(match.seed, Stream.BOTS, match.number, number))
     rewards = np.zeros(players.shape, np.float32)
     rows = np.arange(len(games))
+    has_yet_to_open = np.full(players.shape, match.random_openings)
+    opener = RandomBot(rules, "random", seeds.child_seed(match.seed, Stream.SEATS, match.number))
     while len(rows):
-        movers = players[rows, games["player"][rows]]
-        for number in present:
+        seats = games["player"][rows]
+        movers = np.where(has_yet_to_open[rows, seats], OPENER, players[rows, seats])
+        has_yet_to_open[rows, seats] = False
+        for number in (*present, OPENER):
             own = rows[movers == number]
             if not len(own):
                 continue
-            actions, fault = _ask(bots[number], states.observe(rules, games, own))
+            actions, fault = _ask(opener if number == OPENER else bots[number], states.observe(rules, games, own))
             if fault:
                 played.faults.setdefault(number, fault)
             rules.loops.step(games, rules.tables, own, actions, WIN, rewards)

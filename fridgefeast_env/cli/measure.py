@@ -39,7 +39,8 @@ def balance(arguments: Namespace) -> None:
     figures.check_path(arguments.plot)
     rules = rules_of(arguments)
     bot = from_command_line(arguments.bot, rules)
-    results = balancing.measure(rules, bot, arguments.games, arguments.seed) | {"bot": arguments.bot}
+    results = balancing.measure(rules, bot, arguments.games, arguments.seed, arguments.random_openings)
+    results["bot"] = arguments.bot
     report(arguments.json, results, balancing.as_text(results))
     if arguments.plot:
         figures.save(balancing.as_figure(results), arguments.plot)

@@ -124,6 +124,7 @@ def build_parser() -> Parser:
     sub = command("balance", ".measure:balance", "play a card set with one bot, and report how it plays out")
     sub.add_argument("--bot", default="greedy", help=f"{BOTS} (default: greedy)")
     sub.add_argument("--games", type=count, default=10_000, metavar="N", help="(default: 10000)")
+    sub.add_argument("--random-openings", action="store_true", help="draw each seat's first move, such as its house")
     sub.add_argument("--csv", metavar="FILE", help="write the tables as CSV")
     for add in (_seed, _game, _report):
         add(sub)

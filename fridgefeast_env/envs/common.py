@@ -9,6 +9,7 @@ from gymnasium import spaces
 from .. import seeds
 from ..checks import Names
 from ..games import states
+from ..games.chance import EVALUATION_BIT
 from ..games.compiled import Array
 from ..games.contract import Ruleset
 from ..games.game import Game, new_game
@@ -93,8 +94,7 @@ class Dealer:
         if seed is not None:
             self._stream = seeds.generator(seed, Stream.LATER_DEALS)
             return new_game(self._rules, seed)
-        key = self._stream.bit_generator.random_raw() & ~1
-        return Game(self._rules, states.dealt(self._rules, np.array([key], np.uint64)))
+        return Game(self._rules, states.dealt(self._rules, self._stream.bit_generator.random_raw(1) & ~EVALUATION_BIT))
 
 
 def render(game: Game, seat: int, mode: str | None) -> Any:

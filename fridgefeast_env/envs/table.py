@@ -83,10 +83,13 @@ class Table:
     def observe(self, rows: Array | None = None, seats: Array | None = None) -> Observation:
         return states.observe(self.rules, self.states, self.rows if rows is None else rows, seats)
 
+    def _next_movers(self, rows: Array) -> Array:
+        return self.players[rows, self.states["player"][rows]]
+
     def _let_bots_play(self, rows: Array) -> None:
         rules, bots = self.rules, self.seating.bots
         while True:
-            movers = self.players[rows, self.states["player"][rows]]
+            movers = self._next_movers(rows)
             waiting = (movers != LEARNER) & (self.states["ending"][rows] == PLAYING)
             rows, movers = rows[waiting], movers[waiting]
             if not len(rows):

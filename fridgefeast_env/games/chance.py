@@ -5,6 +5,9 @@ import numpy as np
 from .compiled import Array, State, rule
 from .intrinsics import count_bits, lowest_bit
 
+# Set in the key of every evaluation deal and of no other, so that no policy is judged on a deal that it trained on.
+EVALUATION_BIT = np.uint64(1)
+
 
 @rule
 def next_random(state: State) -> np.uint64:

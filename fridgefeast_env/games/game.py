@@ -12,6 +12,7 @@ from ..checks import whole_number
 from ..files import Source
 from ..seeds import Stream
 from . import positions, states
+from .chance import EVALUATION_BIT
 from .compiled import Array
 from .contract import Json, Ruleset
 from .history import History, apply
@@ -168,8 +169,8 @@ class Game:
 
 
 def deal_keys(seed: int | None, count: int) -> Array:
-    """The first deals that a seed gives for play. Their keys are even; evaluation has the odd ones."""
-    return seeds.keys(seed, Stream.DEALS, count) & ~np.uint64(1)
+    """The first deals that a seed gives for play."""
+    return seeds.keys(seed, Stream.DEALS, count) & ~EVALUATION_BIT
 
 
 def new_game(rules: Ruleset, seed: int | None) -> Game:

@@ -108,6 +108,15 @@ def put_counts(out: Array, place: Any, row: int, width: int, counts: Array) -> N
             store_counts(out, at + start, counts, start, place.scale)
 
 
+@inline
+def clear_from(out: Array, place: Any) -> None:
+    """Write 0 from a part's start to the end, which is 16 values or more away. Those parts then need no order."""
+    at = np.int64(place.start)
+    while at < len(out):
+        store_bits(out, min(at, len(out) - LANES), 0)
+        at += LANES
+
+
 @rule
 def get(observation: Array, place: Any, index: int) -> Array:
     return np.int64(observation[place.start + index] / place.scale)

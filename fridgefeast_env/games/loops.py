@@ -8,7 +8,7 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
-from .chance import next_random
+from .chance import EVALUATION_BIT, next_random
 from .compiled import Array, State, Tables, inline, kernel, rule
 from .intrinsics import fetch_add
 from .outcome import MARGIN, close_account, final_reward, level_with, open_account, rank
@@ -64,8 +64,7 @@ def write_result(state: State, tables: Tables, scores: Array, ranks: Array) -> N
 
 @rule
 def next_deal(stream: State) -> np.uint64:
-    """The key of a stream's next game. It is even: odd keys are kept for evaluation."""
-    return next_random(stream) & ~np.uint64(1)
+    return next_random(stream) & ~EVALUATION_BIT
 
 
 def deal(states: Array, tables: Array, rows: Array, keys: Array) -> None:

@@ -1,7 +1,7 @@
 """A meal, built a dish at a time. Cards leave the pantry as they are picked, and score when the meal is served."""
 
-from ..compiled import State, Tables, rule
-from ..intrinsics import count_bits, lowest_bit
+from ..compiled import State, Tables, inline, rule
+from ..intrinsics import count_bits, lowest_bit, sharing_bits
 from ..record import NONE
 from .state import (
     FAST_FOOD_POINTS,
@@ -15,6 +15,20 @@ from .state import (
 @rule
 def held(state: State, seat: int, food: int) -> int:
     return state.pantry[seat, 0, food] + state.pantry[seat, 1, food] + state.pantry[seat, 2, food]
+
+
+@inline
+def foods_by_best_card(state: State, seat: int) -> tuple[int, int, int]:
+    """The sets of foods whose best card in the seat's pantry is the market's, the grocery's and the super center's."""
+    market = sharing_bits(state.pantry[seat, 0], -1)
+    grocery = sharing_bits(state.pantry[seat, 1], -1) & ~market
+    return market, grocery, sharing_bits(state.pantry[seat, 2], -1) & ~market & ~grocery
+
+
+@inline
+def foods_held(state: State, seat: int) -> int:
+    market, grocery, super_center = foods_by_best_card(state, seat)
+    return market | grocery | super_center
 
 
 @rule

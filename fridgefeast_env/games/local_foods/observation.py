@@ -1,22 +1,13 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
 from ..compiled import Array, State, Tables, rule
-from ..layout import one_hot, put, put_bits, put_counts, put_greater
+from ..layout import one_hot, put, put_bits, put_counts
 from ..record import NONE, PLAYING, places_from, score_lead, seat_after
 from ..turn import write_turn
-from .meals import food_wanted, held
+from .meals import food_wanted
 from .parts import ITEM_STEPS
-from .state import (
-    BIKE_LOAD,
-    FIRST_MEAL,
-    LARGEST_MEAL,
-    MAX_COPIES,
-    PHASES,
-    STORE_COUNT,
-    STORE_POINTS,
-    SUPER_CENTER,
-    WEEK,
-)
+from .prospects import write_prospects
+from .state import BIKE_LOAD, FIRST_MEAL, LARGEST_MEAL, PHASES, STORE_COUNT, WEEK
 
 PHASE_COUNT = len(PHASES)
 
@@ -25,9 +16,7 @@ PHASE_COUNT = len(PHASES)
 def observe(state: State, tables: Tables, seat: int, out: Array) -> None:
     write_move(state, tables, seat, out)
     write_seats(state, tables, seat, out)
-    write_foods(state, tables, seat, out)
-    for recipe in range(tables.recipes):
-        write_recipe(state, tables, seat, recipe, out)
+    write_prospects(state, tables, seat, out)
 
 
 @rule
@@ -91,86 +80,3 @@ def write_seats(state: State, tables: Tables, seat: int, out: Array) -> None:
     for store in range(STORE_COUNT):
         put(out, at.fares, store, tables.fare[house, store] if house != NONE else 0)
         put(out, at.closest, store, house != NONE and tables.closest[house] == store)
-        put(out, at.store_best, store, 0)
-    put(out, at.best_recipe, 0, 0)
-
-
-@rule
-def best_points(state: State, tables: Tables, seat: int, food: int, copy: int) -> int:
-    """The points of the seat's best card of a food, its second best for `copy` 2, and so on; 0 past its last."""
-    points = cards = 0
-    for store in range(STORE_COUNT):
-        before, cards = cards, cards + state.pantry[seat, store, food]
-        points += tables.points[store, food] * ((before < copy) & (copy <= cards))
-    return points
-
-
-@rule
-def store_visited(state: State, seat: int) -> int:
-    return state.store if state.ending == PLAYING and state.player == seat else NONE
-
-
-@rule
-def write_foods(state: State, tables: Tables, seat: int, out: Array) -> None:
-    """The features that `write_recipe` raises start at 0."""
-    at, foods, store = tables.at, tables.foods, store_visited(state, seat)
-    for food in range(foods):
-        put(out, at.eat_cards, food, held(state, seat, food))
-        put(out, at.eat_cards, foods + food, best_points(state, tables, seat, food, 1))
-        put(out, at.eat_recipe, food, 0)
-        put(out, at.eat_recipe, foods + food, 0)
-        is_shown = store != NONE and state.stock[store, food] > 0
-        put(out, at.buy_card, food, tables.price[store, food] * is_shown)
-        put(out, at.buy_card, foods + food, tables.points[store, food] * is_shown)
-        put(out, at.buy_card, 2 * foods + food, state.stock[store, food] * is_shown)
-        put(out, at.buy_card, 3 * foods + food, held(state, seat, food) * is_shown)
-    for index in range(3 * foods):
-        put(out, at.buy_recipe, index, 0)
-
-
-@rule
-def write_recipe(state: State, tables: Tables, seat: int, recipe: int, out: Array) -> None:
-    at, size, foods = tables.at, tables.size[recipe], tables.foods
-    portions = STORE_COUNT * MAX_COPIES
-    for need in range(size):
-        count, copies = held(state, seat, tables.needs[recipe, need]), tables.copies[recipe, need]
-        portions = min(portions, count if copies == 1 else count // copies)
-    points = next_points = lacking = lacking_foods = 0
-    for need in range(size):
-        food, copy = tables.needs[recipe, need], tables.nth_copy[recipe, need]
-        next_card = best_points(state, tables, seat, food, portions * tables.copies[recipe, need] + copy)
-        next_points += next_card
-        lacking += next_card == 0
-        lacking_foods |= int(next_card == 0) << food
-        if portions:
-            points += best_points(state, tables, seat, food, copy) * size
-
-    put(out, at.portions, recipe, portions)
-    put(out, at.lacking, recipe, lacking)
-    put(out, at.cook_points, recipe, points)
-    put(out, at.cook_sizes, recipe, size)
-    put(out, at.cook_sizes, tables.recipes + recipe, portions)
-    if portions:
-        put_greater(out, at.best_recipe, 0, points)
-        for need in range(size):
-            put_greater(out, at.eat_recipe, tables.needs[recipe, need], points)
-    if next_points:
-        promise = next_points * size // lacking
-        for need in range(size):
-            food = tables.needs[recipe, need]
-            put_greater(out, at.eat_recipe, foods + food, promise * (1 - (lacking_foods >> food & 1)))
-    for store in range(STORE_COUNT):
-        can_finish = lacking_foods & ~state.showing[store] == 0
-        put_greater(out, at.store_best, store, can_finish * (next_points + lacking * STORE_POINTS[store]) * size)
-
-    store = store_visited(state, seat)
-    if store != NONE:
-        here = lacking_foods & state.showing[store]
-        rest = STORE_POINTS[store if here == lacking_foods else SUPER_CENTER]  # what the other lacking cards may bring
-        worth = (next_points + STORE_POINTS[store] + (lacking - 1) * rest) * size // lacking
-        for need in range(size):
-            food = tables.needs[recipe, need]
-            if here >> food & 1:
-                put_greater(out, at.buy_recipe, food, worth)
-                put_greater(out, at.buy_recipe, foods + food, worth * (here == lacking_foods))
-                put_greater(out, at.buy_recipe, 2 * foods + food, worth * (lacking == 1))

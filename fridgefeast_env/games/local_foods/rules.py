@@ -1,12 +1,13 @@
 """The course of a turn and a day. `docs/local-foods.md` marks which rules are rulings."""
 
 from ..compiled import Array, State, Tables, rule
+from ..intrinsics import lowest_bit
 from ..record import MAX_SEATS, NONE, PLAYING, choose_first_player, seat_after
 from .meals import (
     can_start,
     clear_dish,
     food_wanted,
-    held,
+    foods_held,
     miss_meal,
     nothing_to_add,
     serve,
@@ -84,18 +85,25 @@ def write_mask(state: State, tables: Tables, mask: Array) -> None:
         for store in range(STORE_COUNT):
             mask[DRIVE + store] = tables.fare[state.house[seat], store] <= state.money[seat]
     elif state.phase == SHOP:
-        mask[GO_HOME], foods = 1, foods_on_offer(state, tables)
-        for food in range(tables.foods):
-            mask[tables.first_purchase + food] = foods >> food & 1
+        mask[GO_HOME] = 1
+        allow(mask, tables.first_purchase, foods_on_offer(state, tables))
     elif food_wanted(state, tables) != NONE:
         for store in range(STORE_COUNT):
             mask[USE_CARD + store] = stores_held(state, seat, food_wanted(state, tables)) >> store & 1
     else:
         mask[SERVE] = state.meal_items >= SMALLEST_MEAL
+        foods = foods_held(state, seat)
         for recipe in range(tables.recipes):
-            mask[tables.first_recipe + recipe] = can_start(state, tables, recipe)
-        for food in range(tables.foods):
-            mask[tables.first_lone + food] = held(state, seat, food) > 0
+            if tables.kinds[recipe] & ~foods == 0:
+                mask[tables.first_recipe + recipe] = can_start(state, tables, recipe)
+        allow(mask, tables.first_lone, foods)
+
+
+@rule
+def allow(mask: Array, first_action: int, foods: int) -> None:
+    while foods:
+        mask[first_action + lowest_bit(foods)] = 1
+        foods &= foods - 1
 
 
 @rule

@@ -2,7 +2,7 @@
 
 from ..chance import random_below, random_member
 from ..compiled import State, Tables, rule
-from ..intrinsics import count_bits
+from ..intrinsics import count_bits, lowest_bit
 from ..record import NONE
 from .state import DIE, MAX_COPIES, STORE_COUNT, STORE_SLOTS
 
@@ -20,10 +20,12 @@ def restock(state: State, tables: Tables) -> None:
 def foods_on_offer(state: State, tables: Tables) -> int:
     """The set of foods that the shopper can pay for and carry."""
     store, seat, foods = state.store, state.player, 0
-    for food in range(tables.foods):
+    shown = state.showing[store] if state.bike_room != 0 else 0
+    while shown:
+        food, shown = lowest_bit(shown), shown & (shown - 1)
         can_have = (tables.price[store, food] <= state.money[seat]) & (state.pantry[seat, store, food] < MAX_COPIES)
         foods |= int(can_have) << food
-    return foods & state.showing[store] if state.bike_room != 0 else 0
+    return foods
 
 
 @rule

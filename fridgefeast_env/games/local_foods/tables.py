@@ -20,6 +20,7 @@ TABLES = record_dtype(
         ("first_lone", np.int64),
         ("first_purchase", np.int64),
         ("sells", np.int64, STORE_COUNT),  # sets of foods
+        ("kinds", np.int64, MAX_RECIPES),  # the set of foods in each recipe
         ("at", places_dtype(parts(2, 1, 1, 1))),
         ("price", np.int8, (STORE_COUNT, MAX_FOODS)),
         ("points", np.int8, (STORE_COUNT, MAX_FOODS)),
@@ -49,6 +50,7 @@ def fill(tables: Tables, cards: Cards, days: int) -> None:
         tables["size"][number] = len(recipe.needs)
         for need, name in enumerate(recipe.needs):
             tables["needs"][number, need] = cards.food_names.number(name)
+            tables["kinds"][number] |= 1 << cards.food_names.number(name)
             tables["nth_copy"][number, need] = recipe.needs[: need + 1].count(name)
             tables["copies"][number, need] = recipe.needs.count(name)
     for number, house in enumerate(cards.houses):
