@@ -56,6 +56,10 @@ class Names(tuple[str, ...]):
             return self._numbers[key]
         raise unknown(self.what, name, self)
 
+    def numbers(self, names: Iterable[str | None]) -> list[int]:
+        known = self._numbers
+        return [known[name] if name in known else self.number_or_none(name) for name in names]
+
     def match(self, name: object) -> str:
         return self[self.number(name)]
 

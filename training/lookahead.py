@@ -16,6 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from fridgefeast_env.bots.network import ROWS_A_RUN
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
 from fridgefeast_env.games import states
 from fridgefeast_env.games.compiled import Array
@@ -24,13 +25,16 @@ from fridgefeast_env.games.record import PLAYING
 
 from .league import LeagueTable, outcomes
 from .learner import Learner
+from .muon import Muon
 from .network import masked
 from .settings import along
 
 # The moves to try are drawn from a flatter policy than the move to play, so that neglected ones get a hearing.
 TRIAL_SHARPNESS = 0.5
 # The weights in the loss, beside 1 for the win's value after a move.
-POLICY_LOSS, BEFORE_LOSS, MARGIN_LOSS = 5.0, 0.5, 0.5
+POLICY_LOSS, BEFORE_LOSS, MARGIN_LOSS, FORECAST_LOSS = 5.0, 0.5, 0.5, 0.3
+CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
+FORECAST_UNIT = 0.6  # in typical margins
 AVERAGED_STEPS = 150
 
 
@@ -38,7 +42,7 @@ class Decisions(NamedTuple):
     """Each has the leading axes (steps, games). The first of the moves is the one that was played."""
 
     before: Tensor  # the observation
-    after: Tensor  # the trunk's part of the mover's observation after its move
+    after: Tensor  # what the values need of the mover's observation after its move
     moves: Tensor
     is_legal: Tensor  # false where the position has fewer moves than are tried
     merits: Tensor  # each move's values, weighed into one
@@ -56,34 +60,46 @@ class LookaheadLearner(Learner):
         self._device = network.first.weight.device
         self._weights = torch.tensor([1.0, settings.margin_weight], device=self._device)
 
+        self._reaches = np.array([1, 1, *network.reaches * self.rules.seats], np.float32)
+        self._loss_weights = torch.tensor(
+            [1, MARGIN_LOSS] + [FORECAST_LOSS] * (len(self._reaches) - 2), device=self._device
+        )
+
         shape, tried = (settings.rollout, settings.envs), min(settings.candidates, self.rules.num_actions)
         self._kept = Decisions(
             network.take_in(torch.zeros(*shape, self.rules.layout.size)),
-            network.take_in(torch.zeros(*shape, network.trunk_inputs)),
+            network.take_in(torch.zeros(*shape, network.value_inputs)),
             torch.zeros(*shape, tried, dtype=torch.int64, device=self._device),
             torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
-            *(torch.zeros(*shape, width, device=self._device) for width in (tried, 2, 2)),
+            *(torch.zeros(*shape, width, device=self._device) for width in (tried, *[len(self._reaches)] * 2)),
         )
         self._student = network = copy.deepcopy(network)
         self._updates = 0
-        trunk = [network.first.weight, *(weights for weights in network.layers.parameters() if weights.ndim == 2)]
-        rest = [weights for weights in network.parameters() if all(weights is not other for other in trunk)]
+        groups: dict[str, list[Tensor]] = {"trunk": [], "cards": [], "rest": []}
+        for name, weights in network.named_parameters():
+            is_trunk = name.startswith(("first.", "layers.")) and weights.ndim == 2
+            groups["trunk" if is_trunk else "cards" if name.startswith("cards.") else "rest"].append(weights)
+        small = [{"params": groups["rest"]}] + [{"params": groups["cards"], "speed": CARD_SPEED}] * bool(
+            groups["cards"]
+        )
         self._optimizers = [
-            torch.optim.AdamW(rest, betas=(0.9, 0.99), weight_decay=0.0, fused=True),
-            torch.optim.Muon(trunk, weight_decay=0.04, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(small, betas=(0.9, 0.99), weight_decay=0.0, fused=True),
+            Muon(groups["trunk"]),
         ]
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:
         settings = self.settings
         self._collect()
         for optimizer in self._optimizers:
-            optimizer.param_groups[0]["lr"] = along(settings.learning_rate, progress)
+            for group in optimizer.param_groups:
+                group["lr"] = along(settings.learning_rate, progress) * group.get("speed", 1)
         columns, figures = [column.flatten(0, 1) for column in self._kept], []
         for _ in range(settings.epochs):
-            order = torch.randperm(len(columns[0]), device=self._device)
-            for rows in order.tensor_split(max(1, len(order) // settings.minibatch)):
-                batch = Decisions(*(column.index_select(0, rows) for column in columns))
-                figures.append(self._learn(batch, along(settings.entropy, progress)))
+            # Neighbouring rows are from different games, so it is enough to shuffle whole runs, which copies nothing.
+            pieces = (column.tensor_split(max(1, len(column) // settings.minibatch)) for column in columns)
+            batches = [Decisions(*parts) for parts in zip(*pieces, strict=True)]
+            for number in torch.randperm(len(batches)):
+                figures.append(self._learn(batches[number], along(settings.entropy, progress)))
         return len(columns[0]), dict(zip(("value_loss", "regret", "entropy"), np.mean(figures, axis=0), strict=True))
 
     @torch.no_grad()
@@ -92,20 +108,20 @@ class LookaheadLearner(Learner):
         for step in range(self.settings.rollout):
             seen, movers = table.observe(), table.states["player"].astype(np.int64)
             kept.before[step] = torch.from_numpy(seen["observation"])
-            logits = masked(
-                self.network(kept.before[step])[0], torch.as_tensor(seen["action_mask"], device=self._device)
-            )
+            logits = torch.cat([self.network(piece)[0] for piece in kept.before[step].split(ROWS_A_RUN)])
+            logits = masked(logits, torch.as_tensor(seen["action_mask"], device=self._device))
             moves = kept.moves[step] = self._moves_to_try(logits)
             logits = logits.gather(1, moves)
             kept.is_legal[step] = logits > MASKED_LOGIT
-            values = self._try_moves(step, movers)
-            kept.merits[step] = values @ self._weights
+            values, standing_after = self._try_moves(step, movers)
+            kept.merits[step] = values[:, :, :2] @ self._weights
             kept.before_targets[step] = (logits.softmax(dim=1).unsqueeze(2) * values).sum(dim=1)
             kept.after_targets[step] = values[:, 0]
 
+            standings = self._standing(table.states, movers), standing_after
             table.step(table.rows, moves[:, 0].contiguous().cpu().numpy())
             ended = np.flatnonzero(table.is_over())
-            history.append((movers, ended, outcomes(self.rules, states.select(table.states, ended))))
+            history.append((movers, *standings, ended, self._results(states.select(table.states, ended))))
             table.deal(ended)
         self._look_back(history)
 
@@ -114,42 +130,59 @@ class LookaheadLearner(Learner):
         played = (logits + noise).argmax(dim=1, keepdim=True)
         return (logits * TRIAL_SHARPNESS + noise).scatter_(1, played, torch.inf).topk(self._kept.moves.shape[2]).indices
 
-    def _try_moves(self, step: int, movers: Array) -> Tensor:
-        """(games, moves, 2): the mover's values after each legal move that is to be tried."""
+    def _standing(self, games: Array, seats: Array) -> Array:
+        """What the network's values are counted from: 0 for the result, and each seat's score for its forecasts."""
+        rules = self.rules
+        scores = np.take_along_axis(games["score"], (seats[:, None] + np.arange(rules.seats)) % rules.seats, axis=1)
+        standing = np.zeros((len(games), len(self._reaches)), np.float32)
+        standing[:, 2:] = scores.repeat(len(self.network.reaches), axis=1) / (FORECAST_UNIT * rules.typical_margin)
+        return standing
+
+    def _results(self, finished: Array) -> Array:
+        """(games, seats, values)."""
+        seats = range(self.rules.seats)
+        results = np.stack([self._standing(finished, np.full(len(finished), seat)) for seat in seats], axis=1)
+        results[:, :, :2] = outcomes(self.rules, finished)
+        return results
+
+    def _try_moves(self, step: int, movers: Array) -> tuple[Tensor, Array]:
+        """The mover's values after each legal move to be tried, (games, moves, values), and the played one's standing."""
         rules, network, kept = self.rules, self.network, self._kept
         columns, rows = kept.is_legal[step].T.nonzero(as_tuple=True)  # The played moves come first.
         games, seats = states.select(self._table.states, rows.cpu().numpy()), movers[rows.cpu().numpy()]
         everyone, unused = np.arange(len(games)), np.zeros((len(games), rules.seats), np.float32)
         rules.loops.step(games, rules.tables, everyone, kept.moves[step, rows, columns].cpu().numpy(), WIN, unused)
         seen = states.observe(rules, games, everyone, seats)["observation"]
-        after = network.take_in_padded(seen[:, : network.trunk_inputs])
-        kept.after[step] = after[: len(movers)]
-        found = network.judge(after)[: len(games)]
+        seen, standing = seen[:, : network.value_inputs], self._standing(games, seats)
+        kept.after[step] = torch.from_numpy(seen[: len(movers)])
+        found = torch.cat([network.judge(piece) for piece in network.take_in_padded(seen).split(ROWS_A_RUN)])[: len(games)]
+        found += torch.as_tensor(standing, device=self._device)
         ended = np.flatnonzero(games["ending"] != PLAYING)
-        results = outcomes(rules, states.select(games, ended))[np.arange(len(ended)), seats[ended]]
+        results = self._results(states.select(games, ended))[np.arange(len(ended)), seats[ended]]
         found[ended] = torch.as_tensor(results, device=self._device)
-        values = found.new_zeros(*kept.moves.shape[1:], 2)
+        values = found.new_zeros(*kept.moves.shape[1:], len(self._reaches))
         values[rows, columns] = found
-        return values
+        return values, standing[: len(movers)]
 
-    def _look_back(self, history: list[tuple[Array, Array, Array]]) -> None:
+    def _look_back(self, history: list[tuple[Array, ...]]) -> None:
         """Mix each seat's later values and its result into the targets, which so far hold one move's lookahead."""
         before, after = self._kept.before_targets.cpu().numpy(), self._kept.after_targets.cpu().numpy()
         rows = self._table.rows
-        following = np.full((len(rows), self.rules.seats, 2), np.nan, np.float32)
-        for step, (movers, ended, results) in reversed(list(enumerate(history))):
+        following = np.full((len(rows), self.rules.seats, len(self._reaches)), np.nan, np.float32)
+        for step, (movers, standing, standing_after, ended, results) in reversed(list(enumerate(history))):
             following[ended] = results
             surprise = np.nan_to_num(following[rows, movers] - after[step])
             after[step] += surprise
             before[step] += self.settings.trace * surprise
-            following[rows, movers] = before[step]
+            before[step] -= standing
+            after[step] -= standing_after
+            following[rows, movers] = standing + self._reaches * before[step]
         self._kept.before_targets[:], self._kept.after_targets[:] = torch.from_numpy(before), torch.from_numpy(after)
 
     def _learn(self, batch: Decisions, temperature: float) -> tuple[float, float, float]:
         logits, values = self._student(batch.before)
         errors = (self._student.judge(batch.after) - batch.after_targets) ** 2
-        win_error, margin_error = (errors + BEFORE_LOSS * (values - batch.before_targets) ** 2).mean(dim=0)
-        value_loss = win_error + MARGIN_LOSS * margin_error
+        value_loss = (errors + BEFORE_LOSS * (values - batch.before_targets) ** 2).mean(dim=0) @ self._loss_weights
 
         # The expected merit is linear in the merits, so the luck of a copy's hidden cards averages out.
         log_chances = masked(logits.gather(1, batch.moves), batch.is_legal).log_softmax(dim=1)

@@ -67,13 +67,15 @@ class Network(nn.Module):
     It has two values: the reward for the win, and the margin in typical margins.
     """
 
+    reaches: tuple[float, ...] = ()  # For each seat, further values may forecast its gain in points over these.
+
     def __init__(self, rules: Ruleset, width: int, depth: int, head_width: int) -> None:
         super().__init__()
         self.sizes = {"width": width, "depth": depth, "head_width": head_width}
         layout, self.num_actions = rules.layout, rules.num_actions
         # Matrix products are much faster at a round size, and the few inputs that this adds do no harm.
-        self.trunk_inputs = min(round_up(sum(part.size for part in layout.parts if part.actions is None)), layout.size)
-        self.first = nn.Linear(self.trunk_inputs, width)
+        self.value_inputs = min(round_up(sum(part.size for part in layout.parts if part.actions is None)), layout.size)
+        self.first = nn.Linear(self.value_inputs, width)
         self.layers = nn.ModuleList(nn.Linear(width, width) for _ in range(depth - 1))
         self.values = nn.Linear(width, 2)
         self.logits = nn.Linear(width, rules.num_actions)
@@ -87,13 +89,16 @@ class Network(nn.Module):
             self.logits.weight *= 0.1
 
     def summarise(self, observation: Tensor) -> Tensor:
-        summary = torch.relu(linear(self.first, observation[:, : self.trunk_inputs].contiguous()))
+        return self._trunk(observation[:, : self.value_inputs].contiguous())
+
+    def _trunk(self, inputs: Tensor) -> Tensor:
+        summary = torch.relu(linear(self.first, inputs))
         for layer in self.layers:
             summary = summary + torch.relu(linear(layer, summary))
         return summary
 
     def judge(self, observation: Tensor) -> Tensor:
-        """The values alone, for which the trunk's inputs are enough."""
+        """The values alone, for which the observation's first `value_inputs` are enough."""
         return self.values(self.summarise(observation).float())
 
     def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
@@ -113,8 +118,10 @@ class Network(nn.Module):
         return torch.as_tensor(observations).to(device, fastest_dtype(device))
 
     def take_in_padded(self, observations: Array) -> Tensor:
-        """The same with empty rows added, up to one of a few sizes: torch builds a kernel for each new size."""
+        """The same, in bfloat16 with empty rows added up to one of a few sizes: torch builds a kernel for each."""
         device, (rows, columns) = self.first.weight.device, observations.shape
+        if fastest_dtype(device) == torch.float32:
+            return self.take_in(observations)
         padded_rows = round_up(rows, max(8, 1 << rows.bit_length() >> 4))
         padded = torch.empty(padded_rows, columns, device=device, dtype=fastest_dtype(device))
         padded[:rows], padded[rows:] = torch.from_numpy(observations), 0

@@ -22,9 +22,10 @@ from fridgefeast_env.seeds import Stream
 
 from . import checkpoints
 from .export import to_onnx
+from .graph_network import new_network
 from .league import League
 from .learner import Learner
-from .network import Network, TorchBot, choose_device
+from .network import TorchBot, choose_device
 from .settings import Settings, read_settings
 from .starting import first_network
 
@@ -116,7 +117,7 @@ class Run:
         _keep_freed_memory()
         torch.manual_seed(seed)
         torch.set_num_threads(settings.threads or torch.get_num_threads())
-        network = Network(self.rules, **saved["sizes"]) if saved else first_network(settings, self.rules, seed)
+        network = new_network(self.rules, **saved["sizes"]) if saved else first_network(settings, self.rules, seed)
         self.network = network.to(choose_device(settings.device))
         self.league = League(self.rules, settings.opponents, self.network)
         if saved:

@@ -12,6 +12,7 @@ from fridgefeast_env.configs import beside, read_config
 from fridgefeast_env.files import Source
 from fridgefeast_env.games import registry
 from fridgefeast_env.games.contract import Ruleset
+from fridgefeast_env.games.record import MAX_SEATS
 
 SETTINGS_FORMAT = 1
 
@@ -44,10 +45,16 @@ class Settings(Model):
         0.0, "The share of games in which each seat's first move, such as its house, is drawn."
     )
     start_from: str | None = setting(None, "A bot or policy file that the network begins as.")
+    start_players: Annotated[int, between(2, MAX_SEATS), Whole] | None = setting(
+        None, "The player count that `start_from` is for, if it is a graph of cards for another."
+    )
 
     width: Annotated[int, between(8, 2048), Whole] = setting(192, "Units in each layer of the network's trunk.")
     depth: Annotated[int, between(1, 16), Whole] = setting(2, "Layers in the trunk.")
     head_width: Annotated[int, between(1, 512), Whole] = setting(24, "Units in the layer that scores each card.")
+    card_width: Annotated[int, between(0, 512), Whole] = setting(
+        0, "Above 0, the network is a graph of the cards, with this many units for each. Fridge Feast only."
+    )
 
     envs: Size = setting(512, "Games played at once.")
     rollout: Annotated[int, between(2, 4096), Whole] = setting(32, "Decisions in each game between updates.")
@@ -88,12 +95,17 @@ class Settings(Model):
     def _check(self) -> Self:
         if not sum(self.opponents.values()):
             raise ValueError("opponents: at least one needs a share above 0")
+        if self.card_width == 1:
+            raise ValueError("card_width must be 0, or else 2 or more")
         if self.envs * self.rollout > 1 << 22:
             raise ValueError(f"envs times rollout is over the limit of {1 << 22:,} decisions")
         return self
 
     def rules(self) -> Ruleset:
         return registry.ruleset(self.game, **self.options)
+
+    def sizes(self) -> dict[str, int]:
+        return self.model_dump(include={"width", "depth", "head_width", "card_width"})
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.model_dump(exclude_none=True))

@@ -14,6 +14,7 @@ from fridgefeast_env.envs.table import legal_actions_of
 from fridgefeast_env.games.contract import Ruleset
 
 from .export import NETWORK_KEY
+from .graph_network import GraphNetwork, new_network
 from .network import Network, masked
 from .settings import Settings
 
@@ -22,13 +23,32 @@ IMITATION_GAMES = 512
 
 
 def first_network(settings: Settings, rules: Ruleset, seed: int) -> Network:
+    if settings.start_from is not None and settings.start_players not in (None, rules.seats):
+        return _for_other_seats(settings, rules)
     teacher = None if settings.start_from is None else from_command_line(settings.start_from, rules)
     if isinstance(teacher, NetworkBot) and (network := _read(teacher._model, rules)) is not None:
         return network
-    network = Network(rules, settings.width, settings.depth, settings.head_width)
+    network = new_network(rules, **settings.sizes())
     if teacher is not None:
         _imitate(network, teacher, rules, seed)
     return network
+
+
+def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
+    """A network for another number of players. Inputs keep their weights, and those of a new seat start at 0."""
+    other = type(rules).create(**rules.keywords() | {"num_players": settings.start_players, "first_player": 0})
+    bot = from_command_line(str(settings.start_from), other)
+    old = _read(bot._model, other) if isinstance(bot, NetworkBot) else None
+    if not isinstance(old, GraphNetwork):
+        raise ValueError(f"start_players: {settings.start_from} was not trained with a card_width above 0")
+    new = GraphNetwork(rules, **old.sizes)
+    for (name, target), source in zip(new.state_dict().items(), old.state_dict().values(), strict=True):
+        if name in new.labels:
+            known = dict(zip(old.labels[name], source.T, strict=False))
+            columns = [known.get(label, torch.zeros(len(source))) for label in new.labels[name]]
+            source = torch.cat([torch.stack(columns, dim=1), source[:, len(known) :]], dim=1)
+        target[: len(source)] = source[: len(target)]  # The values end with each seat's forecasts.
+    return new
 
 
 def _read(model: bytes, rules: Ruleset) -> Network | None:
@@ -37,7 +57,7 @@ def _read(model: bytes, rules: Ruleset) -> Network | None:
     weights = {tensor.name.removeprefix("module."): tensor for tensor in proto.graph.initializer}
     try:
         sizes = Settings.parse(json.loads({entry.key: entry.value for entry in proto.metadata_props}[NETWORK_KEY]))
-        network = Network(rules, sizes.width, sizes.depth, sizes.head_width)
+        network = new_network(rules, **sizes.sizes())
         network.load_state_dict(
             {name: torch.tensor(onnx.numpy_helper.to_array(weights[name])) for name in network.state_dict()}
         )

@@ -17,7 +17,9 @@ LENGTH = "Game length"  # the one table that holds no shares
 
 
 def measure(rules: Ruleset, bot: Any, games: int, seed: int | None, random_openings: bool = False) -> Json:
-    plan = [replace(match, random_openings=random_openings) for match in matches.split(seed, games, [[0] * rules.seats])]
+    plan = [
+        replace(match, random_openings=random_openings) for match in matches.split(seed, games, [[0] * rules.seats])
+    ]
     played = [matches.play(rules, [bot], match) for match in tqdm(plan, unit=" batches", leave=False)]
     finished = evaluation.finished_games(rules, played)
     shares, each = states.results(rules, finished).shares, np.ones(len(finished))

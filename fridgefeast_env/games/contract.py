@@ -99,6 +99,17 @@ class SearchPlan(NamedTuple):
     value_weight: float  # of a move's mean value, beside its logit
 
 
+class CardGraph(NamedTuple):
+    """How the observation's parts are tied to the cards, for a network that thinks about each card alike."""
+
+    needs: Array  # (recipes, ingredients): the copies that each recipe takes
+    ingredients: tuple[str, ...]  # parts with a column for each ingredient
+    places: tuple[str, ...]  # parts whose rows each mark the recipes in one place
+    used_up: str  # the part that marks recipes which are out of play
+    cells: str  # (ingredients, actions): what each action takes. The parts after it describe those actions
+    ignored: tuple[str, ...]
+
+
 class Ruleset(ABC):
     """One game with its options and cards. It never changes, so any number of games and threads may share it."""
 
@@ -173,6 +184,10 @@ class Ruleset(ABC):
     def __deepcopy__(self, memo: Any) -> Self:
         return self
 
+    def card_graph(self) -> CardGraph | None:
+        """None for a game in which players do not take ingredients from a shared display."""
+        return None
+
     @abstractmethod
     def parts(self) -> list[Part]:
         """The parts of the observation."""
@@ -190,16 +205,16 @@ class Ruleset(ABC):
         """The game's own keys of `to_dict`; they include `phase` and a list of `players`."""
 
     @abstractmethod
-    def read_position(self, position: Any, state: State, /) -> None:
-        """Fill a state from a `position_model`, refusing one that the rules could not play on from."""
+    def read_position(self, position: Any, one: Array, /) -> None:
+        """Fill an array of one state from a `position_model`, refusing one that the rules could not play on from."""
 
     @abstractmethod
     def hide(self, position: Json, seat: int, /) -> Json:
         """What the seat sees of `write_position`'s keys."""
 
     @abstractmethod
-    def unhide(self, view: Any, /) -> Json:
-        """The game's own fields of some `position_model` that looks like this `view_model`."""
+    def read_view(self, view: Any, one: Array, /) -> None:
+        """The same from a `view_model`, with any secrets that fit it."""
 
     @abstractmethod
     def describe(self, position: Json, action: int, /) -> str:

@@ -35,7 +35,10 @@ def read_position(kind: type[Ruleset], source: Source, options: Json) -> tuple[R
     with within(label):
         position = _parse(kind, kind.position_model, document)
         rules = _ruleset_of(kind, position, options)
-        return rules, _state_of(rules, position)
+        one = _state_with_turn(rules, position)
+        one["generator"] = int(position.generator, 16)
+        rules.read_position(position, one)
+        return rules, one
 
 
 def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Array, int]:
@@ -45,8 +48,9 @@ def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Rules
         view: View = _parse(kind, kind.view_model, document)
         rules = _ruleset_of(kind, view, options)
         whole_number(view.seat, "seat", 0, rules.seats - 1)
-        shared = {key: getattr(view, key) for key in Shown.model_fields}
-        return rules, _state_of(rules, kind.position_model.model_construct(**shared, **rules.unhide(view))), view.seat
+        one = _state_with_turn(rules, view)
+        rules.read_view(view, one)
+        return rules, one, view.seat
 
 
 def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
@@ -83,11 +87,10 @@ def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     return rules
 
 
-def _state_of(rules: Ruleset, position: Any) -> Array:
+def _state_with_turn(rules: Ruleset, position: Any) -> Array:
     one = states.empty(rules, 1)
     state, last_seat = one[0], rules.seats - 1
     is_over = position.phase == "over"
-    state["generator"] = int(position.generator, 16)
     state["first_player"] = whole_number(position.first_player, "first_player", 0, last_seat)
     state["player"] = whole_number(position.player, "player", 0, last_seat)
     state["forfeiter"] = NONE
@@ -101,5 +104,4 @@ def _state_of(rules: Ruleset, position: Any) -> Array:
         state["forfeiter"] = whole_number(position.forfeiter, "forfeiter", 0, last_seat)
     if is_over:
         state["player"] = state["first_player"]
-    rules.read_position(position, state)
     return one

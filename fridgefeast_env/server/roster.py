@@ -8,7 +8,7 @@ from typing import Any
 from ..bots.base import Bot
 from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
 from ..checks import Names
-from ..games import registry, states
+from ..games import positions, registry, states
 from ..games.contract import Json, Ruleset
 from ..games.game import new_game
 from ..games.record import MAX_SEATS
@@ -60,7 +60,7 @@ class Roster:
 
     def bot(self, name: str, rules: Ruleset, seed: int | None) -> Bot:
         bots = self._bots.get((rules.name, rules.seats), {})
-        return bots[Names(bots, "policy").match(name)].fork(rules, seed)
+        return bots[name if name in bots else Names(bots, "policy").match(name)].fork(rules, seed)
 
     def listing(self) -> Json:
         games: Json = {name: {"title": kind.title, "policies": {}} for name, kind in self.kinds.items()}
@@ -73,6 +73,7 @@ class Roster:
         for game in self.kinds:
             rules = self.rules(game, {})
             start = new_game(rules, 0)
+            positions.read_view(type(rules), start.view(0), {})
             start.resample(0).step(load("greedy", rules).act(start.observe(start.player)))
             states.results(rules, start._one)
 

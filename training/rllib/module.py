@@ -14,7 +14,8 @@ from fridgefeast_env.games import registry
 from fridgefeast_env.games.compiled import Array
 from fridgefeast_env.games.contract import Ruleset
 
-from ..network import Network, masked
+from ..graph_network import new_network
+from ..network import masked
 
 
 def joined_space(rules: Ruleset) -> gymnasium.spaces.Box:
@@ -29,7 +30,7 @@ def joined(observation: Array, mask: Array) -> Array:
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         config = self.model_config
-        self.network = Network(registry.ruleset(config["game"], **config["options"]), **config["sizes"])
+        self.network = new_network(registry.ruleset(config["game"], **config["options"]), **config["sizes"])
 
     def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
         observations, masks = batch[Columns.OBS].tensor_split([-self.network.num_actions], dim=1)

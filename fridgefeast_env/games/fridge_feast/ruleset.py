@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..compiled import Array, State, Tables
-from ..contract import Json, Ruleset, SearchPlan
+from ..contract import CardGraph, Json, Ruleset, SearchPlan
 from ..layout import Part
 from ..loops import Loops
-from . import engine, parts, position, schema, tables, tally, text, view, words
+from . import engine, parts, position, schema, tables, tally, text, words
 from .cards import Cards
+from .reading import Reader
 from .state import ENDINGS, STATE
 
 if TYPE_CHECKING:
@@ -40,6 +43,18 @@ class FridgeFeast(Ruleset):
         longest = max(len(recipe.needs) for recipe in cards.recipes)
         return parts.parts(self.seats, len(cards.ingredients), len(cards.recipes), len(cards.goals), longest)
 
+    def card_graph(self) -> CardGraph:
+        return CardGraph(
+            np.array(
+                [[recipe.needs.count(name) for name in self.cards.ingredient_names] for recipe in self.cards.recipes]
+            ),
+            ingredients=("top_card", "discard", "in_deck", "in_fridge", "fresh", "spoiled"),
+            places=("recipes", "recipe_discard"),
+            used_up="completed",
+            cells="fridge",
+            ignored=("ending", "forfeiter", "completed_privately", "spoiled_used"),
+        )
+
     def action_names(self) -> list[str]:
         return words.ACTION_NAMES
 
@@ -49,14 +64,14 @@ class FridgeFeast(Ruleset):
     def write_position(self, state: State) -> Json:
         return position.write_position(self.cards, self.seats, state)
 
-    def read_position(self, written: Any, state: State) -> None:
-        position.read_position(self.cards, self.options, self.tables, written, state)
+    def read_position(self, written: Any, one: Array) -> None:
+        Reader(self.cards, self.options, self.tables, one).read_position(written)
 
     def hide(self, written: Json, seat: int) -> Json:
-        return view.hide(written, seat)
+        return position.hide(written, seat)
 
-    def unhide(self, seen: Any) -> Json:
-        return view.unhide(self.cards, self.options, seen)
+    def read_view(self, seen: Any, one: Array) -> None:
+        Reader(self.cards, self.options, self.tables, one).read_view(seen)
 
     def describe(self, written: Json, action: int) -> str:
         return words.describe(self.cards, written, action)

@@ -39,7 +39,8 @@ def lacking(cards: Cards, player: Json, recipe: str) -> list[str]:
 
 def describe(cards: Cards, view: Mapping[str, Any], action: int) -> str:
     if action < EXCHANGE:
-        return f"take {card_words(cells_of(view)[action])} (row {action // SIDE + 1}, column {action % SIDE + 1})"
+        row, column = divmod(action, SIDE)
+        return f"take {card_words(view['fridge'][row][column])} (row {row + 1}, column {column + 1})"
     if COOK_FIRST <= action < PASS:
         return f"cook {recipes_in_reach(view, view['player'])[action - COOK_FIRST]}"
     if action >= USE_FRESH:

@@ -8,7 +8,7 @@ from ..contract import Json
 from ..record import NONE, PLAYING
 from .cards import Cards, by_store
 from .rebuild import FAULTS, fault_in
-from .schema import Meal, Position
+from .schema import Meal, Table
 from .state import ALL_OUT, HUNGRY_DAYS_TO_LOSE, LAST_DAY, PHASES, STORES
 
 STORE_NAMES = Names(STORES, "store")
@@ -55,7 +55,8 @@ def write_position(cards: Cards, seats: int, state: State) -> Json:
     }
 
 
-def read_position(cards: Cards, tables: Array, position: Position, state: State) -> None:
+def read_position(cards: Cards, tables: Array, position: Table, one: Array) -> None:
+    state = one[0]
     with within("stores"):
         _read_shelves(cards, position.stores, state["stock"])
     state["showing"] = [sum(1 << food for food in row.nonzero()[0].tolist()) for row in state["stock"]]
@@ -80,7 +81,7 @@ def read_position(cards: Cards, tables: Array, position: Position, state: State)
     state["bike_room"] = trip.bike_room if trip and trip.bike_room else NONE
     with within("meal"):
         _read_meal(cards, (position.meal if position.phase != "over" else None) or Meal.parse({}), state)
-    if fault := _fault_in(state, tables):
+    if fault := _fault_in(one, tables):
         raise ValueError(FAULTS[fault])
 
 
@@ -103,5 +104,5 @@ def _read_meal(cards: Cards, meal: Meal, state: State) -> None:
 
 
 @kernel
-def _fault_in(state: State, tables: Tables) -> int:
-    return fault_in(state, tables[0])
+def _fault_in(one: Array, tables: Tables) -> int:
+    return fault_in(one[0], tables[0])

@@ -47,14 +47,14 @@ class LocalFoods(Ruleset):
     def write_position(self, state: State) -> Json:
         return position.write_position(self.cards, self.seats, state)
 
-    def read_position(self, written: Any, state: State) -> None:
-        position.read_position(self.cards, self.tables, written, state)
+    def read_position(self, written: Any, one: Array) -> None:
+        position.read_position(self.cards, self.tables, written, one)
 
     def hide(self, written: Json, seat: int) -> Json:
         return {key: written[key] for key in schema.Table.model_fields}
 
-    def unhide(self, seen: Any) -> Json:
-        return {key: getattr(seen, key) for key in schema.Table.model_fields}
+    def read_view(self, seen: Any, one: Array) -> None:
+        self.read_position(seen, one)
 
     def describe(self, written: Json, action: int) -> str:
         return words.describe(self.cards, written, action)

@@ -1,0 +1,214 @@
+"""From a position or a view to a state, refusing one that the rules could not play on from."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...checks import Names, within
+from ..compiled import Array, Tables, kernel
+from ..record import FORFEIT, MAX_SEATS, NONE, PLAYING
+from .cards import Cards
+from .piles import cells_holding, discard, put_in_fridge, put_on_deck
+from .rebuild import resume_choice
+from .rules import cookable_slots, is_last_round
+from .schema import Options, Position, View
+from .scoring import add_final_points
+from .state import BARE_FRIDGE, CELLS, CHOOSE, COOK, PHASES, RECIPES_DONE, ROUND_LIMIT
+
+# Where an ingredient card can be. The fridge's cells come first, and each of the last three is one place a seat.
+DECK, DISCARD, FRESH = CELLS, CELLS + 1, CELLS + 2
+SPOILED, SPOILED_USED = FRESH + MAX_SEATS, FRESH + 2 * MAX_SEATS
+
+
+class Box:
+    """The cards of one kind that have not been placed yet."""
+
+    def __init__(self, names: Names, copies: list[int]) -> None:
+        self._names, self._copies, self._left = names, copies, copies.copy()
+
+    def take(self, place: str, pile: Iterable[str | None]) -> list[int]:
+        """The numbers of a pile's cards, with NONE for an empty place."""
+        try:
+            numbers = self._names.numbers(pile)
+            for number in numbers:
+                if number != NONE:
+                    self._left[number] -= 1
+                    if self._left[number] < 0:
+                        raise self._miscount(number, "doubled")
+        except ValueError as error:
+            raise ValueError(f"{place}: {error}") from None
+        return numbers
+
+    def rest(self) -> list[int]:
+        return [number for number, count in enumerate(self._left) if count for _ in range(count)]
+
+    def check_empty(self) -> None:
+        for number in self.rest():
+            raise self._miscount(number, "missing")
+
+    def _miscount(self, number: int, fault: str) -> ValueError:
+        copies, card = self._copies[number], f"the {self._names.what} {self._names[number]!r}"
+        return ValueError(f"{card} is {fault}: found {copies - self._left[number]}, and the cards have {copies}")
+
+
+class Reader:
+    """Fills one state, whose turn is already written."""
+
+    def __init__(self, cards: Cards, options: Options, tables: Array, one: Array) -> None:
+        self._cards, self._options, self._tables, self._one, self._state = cards, options, tables, one, one[0]
+        self._ingredients = Box(cards.ingredient_names, [card.copies for card in cards.ingredients])
+        self._recipes = Box(cards.recipe_names, [1] * len(cards.recipes))
+        self._goals = Box(cards.goal_names, [1] * len(cards.goals))
+        self._placed: list[int] = []  # a place, the ingredient there, a place, and so on
+        self._private, self._goal = [NONE] * MAX_SEATS, [NONE] * MAX_SEATS
+
+    def read_position(self, position: Position) -> None:
+        self._read_table(position)
+        deck = self._ingredients.take("ingredient_deck", position.ingredient_deck)
+        recipe_deck = self._recipes.take("recipe_deck", position.recipe_deck)
+        self._ingredients.check_empty()
+        self._recipes.check_empty()
+        self._finish(position, deck, recipe_deck)
+
+    def read_view(self, view: View) -> None:
+        """The cards that the view hides are dealt in no useful order."""
+        if view.player != view.seat and view.phase in ("cook", "choose"):
+            raise ValueError(f"only the seat to move sees the phase {view.phase!r}")
+        for key in ("private_recipe", "goal")[: 1 + self._options.goal_cards]:
+            if key not in view.players[view.seat].model_fields_set:
+                raise ValueError(f"players[{view.seat}].{key}: the seat's own entry needs this key")
+        self._read_table(view)
+        top = [] if view.top_card is None else self._ingredients.take("top_card", [view.top_card])
+        deck, recipe_deck = top + self._ingredients.rest(), self._recipes.rest()
+        if deck and not top:
+            example = self._cards.ingredient_names[deck[0]]
+            raise ValueError(f"top_card is null, but {len(deck)} cards are missing, such as {example!r}")
+        self._deal_secrets(view, recipe_deck, self._goals.rest())
+        for key, cards_left in (("ingredient_deck_size", deck), ("recipe_deck_size", recipe_deck)):
+            if getattr(view, key) not in (None, len(cards_left)):
+                raise ValueError(f"{key} is {getattr(view, key)}, but the other cards leave {len(cards_left)}")
+        self._finish(view, deck, recipe_deck)
+
+    def _deal_secrets(self, view: View, recipes: list[int], goals: list[int]) -> None:
+        for seat, player in enumerate(view.players):
+            if seat != view.seat and self._private[seat] == NONE and player.has_private_recipe:
+                if not recipes:
+                    raise ValueError(f"players[{seat}]: no recipe is left to hold; set has_private_recipe to false")
+                self._private[seat] = recipes.pop()
+            if seat != view.seat and self._goal[seat] == NONE and player.has_goal and self._options.goal_cards:
+                if view.phase == "over" and view.end_reason != "forfeit":
+                    raise ValueError(f"players[{seat}].goal: goals are shown once the game is over")
+                self._goal[seat] = goals.pop()
+
+    def _read_table(self, table: Position | View) -> None:
+        state = self._state
+        if table.round > self._options.max_rounds:
+            raise ValueError(f"round {table.round} is past max_rounds, which is {self._options.max_rounds}")
+        state["round"], state["cooked_this_round"], state["cooking"] = table.round, table.cooked_this_round, NONE
+        cells = [card for row in table.fridge for card in row]
+        for cell, ingredient in enumerate(self._ingredients.take("fridge", [card and card.name for card in cells])):
+            self._placed += cell, ingredient
+        state["spoiled_cells"] = sum(1 << cell for cell, card in enumerate(cells) if card and card.spoiled)
+        self._place(DISCARD, self._ingredients.take("ingredient_discard", table.ingredient_discard))
+        state["public"] = self._recipes.take("public_recipes", table.public_recipes)
+        state["recipe_discard"] = sum(1 << card for card in self._recipes.take("recipe_discard", table.recipe_discard))
+        for seat in range(len(table.players)):
+            self._read_player(table, seat)
+
+    def _read_player(self, table: Position | View, seat: int) -> None:
+        cards, state, player, entry = self._cards, self._state, table.players[seat], f"players[{seat}]"
+        self._place(FRESH + seat, self._ingredients.take(f"{entry}.fresh", player.fresh))
+        self._place(SPOILED + seat, self._ingredients.take(f"{entry}.spoiled", player.spoiled))
+        for ingredient in self._ingredients.take(f"{entry}.spoiled_used", player.spoiled_used):
+            if (card := cards.ingredients[ingredient]).condiment:
+                raise ValueError(f"{entry}.spoiled_used: {card.name!r} is a condiment, and never spoils")
+            self._placed += SPOILED_USED + seat, ingredient
+        numbers = self._recipes.take(f"{entry}.completed", [recipe.name for recipe in player.completed])
+        for number, recipe in zip(numbers, player.completed, strict=True):
+            state["completed"][seat] |= 1 << number
+            state["completed_privately"] |= recipe.private << number
+            state["score"][seat] += cards.recipes[number].points
+        (self._private[seat],) = self._recipes.take(f"{entry}.private_recipe", [player.private_recipe])
+        if self._options.goal_cards:
+            (self._goal[seat],) = self._goals.take(f"{entry}.goal", [player.goal])
+
+    def _place(self, place: int, ingredients: Iterable[int]) -> None:
+        for ingredient in ingredients:
+            self._placed += place, ingredient
+
+    def _finish(self, table: Position | View, deck: list[int], recipe_deck: list[int]) -> None:
+        state = self._state
+        self._place(DECK, reversed(deck))
+        _lay_out(self._one, self._tables, np.array(self._placed, np.int64))
+        state["recipe_deck"][: len(recipe_deck)], state["recipe_deck_size"] = recipe_deck[::-1], len(recipe_deck)
+        state["private"], state["goal"] = self._private, self._goal
+        if table.phase == "over":
+            _score(self._one, self._tables)
+        else:
+            self._read_phase(table)
+
+    def _read_phase(self, table: Position | View) -> None:
+        state, names = self._state, self._cards.recipe_names
+        state["phase"] = phase = PHASES.index(table.phase)
+        slots = _cookable_slots(self._one, self._tables) if phase in (COOK, CHOOSE) else 0
+        if phase == COOK and not slots:
+            raise ValueError(f"the phase is 'cook', but player {table.player} can cook no recipe")
+        if (phase == CHOOSE) != (table.choice is not None):
+            raise ValueError("the phase 'choose' and the key 'choice' go together")
+        if table.choice is not None:
+            with within("choice"):
+                recipe, in_reach = names.number(table.choice.recipe), [*state["public"], self._private[table.player]]
+                if recipe not in in_reach or not slots >> in_reach.index(recipe) & 1:
+                    raise ValueError(f"player {table.player} cannot cook {names[recipe]!r}")
+                state["cooking"], sides = in_reach.index(recipe), table.choice.sides
+                spoiled = sum((side == "spoiled") << need for need, side in enumerate(sides))
+                if not _resume_choice(self._one, self._tables, len(sides), spoiled):
+                    raise ValueError(f"the sides {sides} do not lead to a choice between fresh and spoiled")
+
+
+@kernel
+def _lay_out(one: Array, tables: Tables, placed: Array) -> None:
+    """A condiment that is written as spoiled counts as fresh."""
+    state, condiments = one[0], tables[0].condiments
+    for at in range(0, len(placed), 2):
+        place, ingredient = placed[at], placed[at + 1]
+        seat = (place - FRESH) % MAX_SEATS
+        if ingredient == NONE:
+            state.fridge[place] = NONE
+        elif place < CELLS:
+            put_in_fridge(state, place, ingredient)
+        elif place == DECK:
+            put_on_deck(state, ingredient, 1)
+        elif place == DISCARD:
+            discard(state, ingredient, 1)
+        elif place >= SPOILED_USED:
+            state.spoiled_used[seat, ingredient] += 1
+            state.spoiled_used_size[seat] += 1
+            state.score[seat] -= 1
+        else:
+            is_spoiled = place >= SPOILED and not condiments >> ingredient & 1
+            state.spoiled[seat, ingredient] += is_spoiled
+            state.fresh[seat, ingredient] += not is_spoiled
+            state.hand_size[seat] += 1
+    state.spoiled_cells &= ~cells_holding(state, condiments)
+
+
+@kernel
+def _cookable_slots(one: Array, tables: Tables) -> int:
+    return cookable_slots(one[0], tables[0])
+
+
+@kernel
+def _resume_choice(one: Array, tables: Tables, settled: int, spoiled: int) -> bool:
+    return resume_choice(one[0], tables[0], settled, spoiled)
+
+
+@kernel
+def _score(one: Array, tables: Tables) -> None:
+    """Score a finished game. A position need not say how it ended."""
+    state = one[0]
+    if state.ending == PLAYING:
+        is_bare = state.filled == 0 and not state.cooked_this_round
+        state.ending = RECIPES_DONE if is_last_round(state, tables[0]) else BARE_FRIDGE if is_bare else ROUND_LIMIT
+    if state.ending != FORFEIT:
+        add_final_points(state, tables[0])
