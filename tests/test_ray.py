@@ -121,3 +121,18 @@ def test_rllib_learns_by_self_play_loses_a_runner_and_resumes_in_a_new_process(f
     finish(start(folder, *words, "--resume", "--steps", 33_000))
     assert before < updates() < 2 * before
     assert evaluate(folder / "run/policy.onnx", "random", 500, seed=0).interval[0] > 0.6
+
+
+def test_every_runner_starts_with_the_runs_weights(folder):
+    script = """
+from pathlib import Path
+import sys
+from fridgefeast_training.run import Run, read_settings
+run = Run(read_settings(None, {"backend": "rllib", "seed": 0, "width": 16, "ray": sys.argv[1]}), Path("unused"))
+runners = run.learner._build(0).env_runner_group
+sums = runners.foreach_env_runner(lambda runner: runner.module["shared"].network.first.weight.sum().item())
+assert sums == [run.network.first.weight.sum().item()] * 3, sums
+"""
+    subprocess.run(
+        [sys.executable, "-c", script, ADDRESS], cwd=folder, env=os.environ | TOKEN, check=True, timeout=300
+    )

@@ -19,6 +19,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from fridgefeast_env.envs.table import LEARNER
 from fridgefeast_training import checkpoints, export_policy, make_vec_env, train
+from fridgefeast_training.league import LeagueTable
 from fridgefeast_training.ppo import seat_returns
 from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
@@ -93,6 +94,15 @@ def test_the_league_keeps_its_shares(tmp_path):
     ).all()
 
 
+def test_random_openings_put_the_learner_in_every_house(tmp_path):
+    run = Run(read_settings(None, TINY | {"game": "local_foods", "opponents": "self"}), tmp_path)
+    table = LeagueTable(run.rules, 3000, run.league, 0.6)
+    table.seed(0)
+    table.deal(table.rows)
+    shares = np.bincount(table.states["house"][:, 0] + 1) / 3000
+    assert shares == pytest.approx([0.4] + [0.1] * 6, abs=0.03)
+
+
 def test_the_default_run_beats_random_after_400_000_decisions(tmp_path, cli):
     code, text, _ = cli("train", "--steps", "400k", "--out", tmp_path, "--seed", 0, "--threads", 1)
     assert code == 0 and "policy.onnx" in text
@@ -110,8 +120,8 @@ def test_the_default_run_beats_greedy(tmp_path):
 @pytest.mark.slow
 def test_stock_maskable_ppo_learns_with_no_wrapper(tmp_path):
     torch.set_num_threads(1)
-    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID, opponents="random"), seed=0), []
-    for steps in (0, 16_000):
+    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID, reward="margin"), seed=0), []
+    for steps in (0, 20_000):
         export_policy(model.learn(steps), tmp_path / "policy.onnx")
         shares.append(evaluate(tmp_path / "policy.onnx", "random", 2000, seed=0))
     assert shares[0].interval[1] < shares[1].interval[0]
@@ -269,6 +279,8 @@ def test_a_config_as_windows_saves_it_finds_its_cards_beside_it(tmp_path):
         ("--opponents gready", "did you mean 'greedy'"),
         ("--resume", "no run to resume"),
         ("strong-2", "did you mean 'strong-2p'"),
+        ("--game local_foods --set card_width=8", "has no graph of cards"),
+        ("--start-from easy --set start_players=3", "was not trained with a card_width"),
         ("--set device=warp", "cannot be used"),
     ],
 )

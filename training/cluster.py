@@ -56,6 +56,7 @@ def _start_local() -> None:
         "HOME": _quiet_home().name,
         "PYTHONUSERBASE": site.getuserbase(),
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", os.path.expanduser("~/.cache")),
+        "RAY_worker_niceness": "0",  # At Ray's lower priority, its workers starve on a busy machine.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps every service on loopback.
     }
     with mock.patch.dict(os.environ, variables), mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):

@@ -16,7 +16,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fridgefeast_env.bots.network import ROWS_A_RUN
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
 from fridgefeast_env.games import states
 from fridgefeast_env.games.compiled import Array
@@ -36,6 +35,7 @@ POLICY_LOSS, BEFORE_LOSS, MARGIN_LOSS, FORECAST_LOSS = 5.0, 0.5, 0.5, 0.3
 CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
 FORECAST_UNIT = 0.6  # in typical margins
 AVERAGED_STEPS = 150
+ROWS_A_RUN = 512  # Larger batches fall out of the processor's cache.
 
 
 class Decisions(NamedTuple):
@@ -146,7 +146,7 @@ class LookaheadLearner(Learner):
         return results
 
     def _try_moves(self, step: int, movers: Array) -> tuple[Tensor, Array]:
-        """The mover's values after each legal move to be tried, (games, moves, values), and the played one's standing."""
+        """The mover's values after each move, (games, moves, values), and its standing after the played one."""
         rules, network, kept = self.rules, self.network, self._kept
         columns, rows = kept.is_legal[step].T.nonzero(as_tuple=True)  # The played moves come first.
         games, seats = states.select(self._table.states, rows.cpu().numpy()), movers[rows.cpu().numpy()]
@@ -155,7 +155,9 @@ class LookaheadLearner(Learner):
         seen = states.observe(rules, games, everyone, seats)["observation"]
         seen, standing = seen[:, : network.value_inputs], self._standing(games, seats)
         kept.after[step] = torch.from_numpy(seen[: len(movers)])
-        found = torch.cat([network.judge(piece) for piece in network.take_in_padded(seen).split(ROWS_A_RUN)])[: len(games)]
+        found = torch.cat([network.judge(piece) for piece in network.take_in_padded(seen).split(ROWS_A_RUN)])[
+            : len(games)
+        ]
         found += torch.as_tensor(standing, device=self._device)
         ended = np.flatnonzero(games["ending"] != PLAYING)
         results = self._results(states.select(games, ended))[np.arange(len(ended)), seats[ended]]

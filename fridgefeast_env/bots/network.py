@@ -12,7 +12,7 @@ from ..games.states import Observation
 from .base import Bot, sample
 from .policy_format import MASKED_LOGIT, check_metadata
 
-ROWS_A_RUN = 512  # Larger batches fall out of the processor's cache.
+ROWS_A_RUN = 256  # Larger batches fall out of the processor's cache.
 _INPUT_TYPES = {
     "tensor(int8)": np.int8,
     "tensor(bool)": np.bool_,

@@ -1,5 +1,6 @@
 """The Gymnasium environment: one learner against bots."""
 
+import warnings
 from typing import Any
 
 import gymnasium
@@ -9,9 +10,11 @@ from numpy.typing import NDArray
 from ..bots.loading import load_opponents
 from ..games import registry
 from ..games.game import Game
-from ..games.outcome import SCORE
+from ..games.outcome import MARGIN, SCORE
 from . import common
 from .table import LEARNER, Seating
+
+HOPELESS_STREAK = 500  # games
 
 
 class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
@@ -39,6 +42,7 @@ class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
         self._dealer = common.Dealer(rules)
         self._seating = Seating(rules, load_opponents(opponents, rules), seat)
         self._game: Game | None = None
+        self._losses_in_a_row = 0
 
     @property
     def game(self) -> Game:
@@ -67,7 +71,16 @@ class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
         before = self._paid
         if game.is_over or self._reward == SCORE:
             self._paid = game._paid(self._reward)[self.seat]
+        if game.is_over and self._reward not in (MARGIN, SCORE) and not info["forfeit"]:
+            self._note_result(info["rank"] == 0)
         return observation, self._paid - before, game.is_over, False, info
+
+    def _note_result(self, has_won: bool) -> None:
+        """A learner that never wins learns only to put off losing, and nothing else would tell its user."""
+        self._losses_in_a_row = 0 if has_won else self._losses_in_a_row + 1
+        if self._losses_in_a_row == HOPELESS_STREAK:
+            advice = "Until it wins some, this reward teaches it little: try reward='margin' or opponents='random'"
+            warnings.warn(f"The learner has lost {HOPELESS_STREAK} games in a row. {advice}.", stacklevel=3)
 
     def _reply(self, game: Game) -> tuple[Any, dict[str, Any]]:
         """Let the opponents move, and say what the learner then sees."""

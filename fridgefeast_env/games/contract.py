@@ -104,7 +104,7 @@ class CardGraph(NamedTuple):
 
     needs: Array  # (recipes, ingredients): the copies that each recipe takes
     ingredients: tuple[str, ...]  # parts with a column for each ingredient
-    places: tuple[str, ...]  # parts whose rows each mark the recipes in one place
+    places: tuple[str, ...]  # parts whose rows each mark the recipes in one place; the last row is a pile
     used_up: str  # the part that marks recipes which are out of play
     cells: str  # (ingredients, actions): what each action takes. The parts after it describe those actions
     ignored: tuple[str, ...]

@@ -1,6 +1,7 @@
 """One move for one view, with no state kept."""
 
-import numpy as np
+import math
+
 from fastapi import HTTPException
 
 from ..bots.base import Bot
@@ -38,19 +39,20 @@ def prepare(roster: Roster, request: ActRequest) -> tuple[Game, Bot]:
 def answer(game: Game, bot: Bot) -> Json:
     """A search's probabilities and value are those of its network, before the search."""
     seen = game._observe(game.player)
-    legal = np.flatnonzero(seen["action_mask"]).tolist()
+    legal = seen["action_mask"].nonzero()[0].tolist()
     network, value = bot.network if isinstance(bot, SearchBot) else bot, None
     if isinstance(network, NetworkBot):
         logits, value = network._assess(seen)
-        weights = np.exp(logits[legal].astype(np.float64) - logits.max())
+        scores = logits.tolist()
+        best = max(scores)
+        weights = [math.exp(scores[move] - best) for move in legal]
         action = network._pick(logits[None]).item() if network is bot else bot.act(seen)
     else:
         action = bot.act(seen)
-        weights = np.array([isinstance(bot, RandomBot) or move == action for move in legal], np.float64)
-    words = game._move_words(legal)
-    chances = (weights / weights.sum()).tolist()
+        weights = [float(isinstance(bot, RandomBot) or move == action) for move in legal]
+    words, total = game._move_words(legal), sum(weights)
     moves = [
-        {"action": move, "text": words[move], "probability": chance}
-        for move, chance in zip(legal, chances, strict=True)
+        {"action": move, "text": words[move], "probability": weight / total}
+        for move, weight in zip(legal, weights, strict=True)
     ]
     return {"action": action, "text": words[action], "moves": moves, "value": value}

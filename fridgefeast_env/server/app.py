@@ -9,6 +9,7 @@ import anyio
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import FileResponse, JSONResponse
+from fastapi.routing import APIRoute
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
@@ -26,6 +27,13 @@ from .store import Store
 PAGE = Path(__file__).parent / "page"
 Token = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
 Think = Callable[[bool, Callable[[], Any]], Awaitable[Any]]
+
+
+class DirectRoute(APIRoute):
+    """For an endpoint from a request to a response, which has no use for the time that FastAPI spends on parameters."""
+
+    def get_route_handler(self) -> Any:
+        return self.endpoint
 
 
 def app_from_environment() -> FastAPI:
@@ -64,13 +72,15 @@ def _add_bot_routes(routes: APIRouter, roster: Roster, think: Think) -> None:
         """Does nothing, for load balancers."""
         return {"ok": True}
 
-    @routes.post("/v1/act", response_model=ActReply, openapi_extra=documented(ActRequest))
     async def act(request: Request) -> Response:
         """A policy's move for a view. Nothing is kept."""
         game, bot = acting.prepare(roster, await read_body(request, ActRequest))
         if isinstance(bot, SearchBot):
             return JSONResponse(await think(True, lambda: acting.answer(game, bot)))
         return JSONResponse(acting.answer(game, bot))  # quicker than handing it to a thread
+
+    about: Any = {"response_model": ActReply, "openapi_extra": documented(ActRequest)}
+    routes.add_api_route("/v1/act", act, methods=["POST"], route_class_override=DirectRoute, **about)
 
     @routes.get("/v1/policies")
     async def policies() -> Json:

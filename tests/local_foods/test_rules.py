@@ -275,6 +275,14 @@ class TestTheStandardCards:
         loyal = OneStore(load_policy(bot, "local_foods"), store)
         assert evaluate(loyal, bot, 200, seed=0, game="local_foods").interval[1] < 0.4
 
+    @pytest.mark.parametrize("name", ["greedy", "strong"])
+    def test_no_house_wins_far_more_than_its_share(self, name):
+        bot = load_policy(name, "local_foods")
+        houses = balance.measure(bot._rules, bot, 750, 0, random_openings=True)["tables"][
+            "Win share of each house's owner"
+        ]
+        assert len(houses) == 6 and all(row["low"] < 0.6 and row["high"] > 0.35 for row in houses.values())
+
     def test_both_ways_to_travel_and_all_recipes_are_used(self):
         bot = load_policy("strong", "local_foods")
         tables = balance.measure(bot._rules, bot, 400, 0)["tables"]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from torch import Tensor
 
 from fridgefeast_env.games import registry
@@ -19,6 +20,8 @@ from ..network import Network, TorchBot, masked
 from ..ppo import NetworkPolicy
 from .factory import EnvFactory
 
+# A new network almost never wins, so it learns from points, counted in the game's typical margins.
+REWARD = __import__("os").environ.get("RW", "score")
 NETWORK = {"width": 128, "depth": 2, "head_width": 16}
 PPO = {"envs": 128, "n_steps": 32, "batch_size": 512, "n_epochs": 2, "gae_lambda": 0.9, "ent_coef": 0.01, "rate": 2e-3}
 DQN = {
@@ -39,7 +42,20 @@ RLLIB = {
     "entropy_coeff": 0.01,
     "lr": 1e-3,
 }
-SETTINGS = {"ppo": PPO | NETWORK, "dqn": DQN | NETWORK, "rllib": RLLIB | NETWORK}
+SETTINGS = {name: own | NETWORK | {"reward": REWARD} for name, own in {"ppo": PPO, "dqn": DQN, "rllib": RLLIB}.items()}
+
+
+class ScaledRewards(VecEnvWrapper):
+    def __init__(self, envs: VecEnv, unit: float) -> None:
+        super().__init__(envs)
+        self._unit = unit
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> Any:
+        observations, rewards, done, infos = self.venv.step_wait()
+        return observations, rewards / self._unit, done, infos
 
 
 def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
@@ -51,7 +67,10 @@ def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
 def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
     """sb3-contrib's MaskablePPO, with a learning rate that falls to 0."""
     bot, settings = new_bot(make_env, seed), dict[str, Any](PPO)
-    envs, rate = make_env.sb3(settings.pop("envs")), settings.pop("rate")
+    envs, rate = (
+        ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot._rules.typical_margin),
+        settings.pop("rate"),
+    )
     model = MaskablePPO(
         NetworkPolicy,
         envs,
@@ -72,7 +91,7 @@ def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
     bot, generator = new_bot(make_env, seed), np.random.default_rng(seed)
     bot.deterministic, network, target = True, bot.network, copy.deepcopy(bot.network)
     count, size, ahead = int(DQN["envs"]), int(DQN["memory"]), int(DQN["steps_ahead"])
-    envs = make_env(count, autoreset_mode=AutoresetMode.SAME_STEP)
+    envs = make_env(count, autoreset_mode=AutoresetMode.SAME_STEP, reward=REWARD)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     observations, info = envs.reset()
 
@@ -94,7 +113,7 @@ def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
             )
         moves[slot] = masked(values, masks[slot]).argmax(dim=1)
         observations, reward, done, _, info = envs.step(moves[slot].numpy())
-        rewards[slot], ends[slot] = torch.from_numpy(reward), torch.from_numpy(done)
+        rewards[slot], ends[slot] = torch.from_numpy(reward / bot._rules.typical_margin), torch.from_numpy(done)
 
         if step > ahead:
             starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (int(DQN["batch"]),))
@@ -131,7 +150,7 @@ def rllib(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
     """RLlib's PPO."""
     from ..rllib.single import learn
 
-    return learn(make_env, steps, seed, new_bot(make_env, seed), dict(RLLIB))
+    return learn(make_env, steps, seed, new_bot(make_env, seed), REWARD, dict(RLLIB))
 
 
 BUILT_IN = {"ppo": ppo, "dqn": dqn, "rllib": rllib}

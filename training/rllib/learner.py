@@ -91,7 +91,9 @@ class RLlibLearner(Learner):
         self._local.module[SHARED].network.load_state_dict(self.network.state_dict())
         if self._optimizer_state is not None:
             self._local.get_optimizer(SHARED).load_state_dict(self._optimizer_state)
-        algorithm.env_runner_group.sync_weights(from_worker_or_learner_group=algorithm.learner_group)
+        # RLlib's `sync_weights` skips a runner that is still starting, which would then play with random weights.
+        weights = self._local.module.get_state()
+        algorithm.env_runner_group.foreach_env_runner(lambda runner: runner.module.set_state(weights))
         return algorithm
 
     def improve(self, progress: float) -> tuple[int, dict[str, float]]:

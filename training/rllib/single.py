@@ -16,7 +16,7 @@ _current: dict[str, Any] = {}
 
 class JoinedEnv(gymnasium.Wrapper):
     def __init__(self, config: Any = None) -> None:
-        super().__init__(_current["make_env"]())
+        super().__init__(_current["make_env"](reward=_current["reward"]))
         self.observation_space = _current["space"]
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> Any:
@@ -25,12 +25,14 @@ class JoinedEnv(gymnasium.Wrapper):
 
     def step(self, action: Any) -> Any:
         observation, reward, terminated, truncated, info = self.env.step(action)
-        return joined(observation, info["action_mask"]), reward, terminated, truncated, {}
+        return joined(observation, info["action_mask"]), float(reward) / _current["unit"], terminated, truncated, {}
 
 
-def learn(make_env: Any, steps: int, seed: int, bot: TorchBot, settings: dict[str, Any]) -> Iterator[TorchBot]:
+def learn(
+    make_env: Any, steps: int, seed: int, bot: TorchBot, reward: str, settings: dict[str, Any]
+) -> Iterator[TorchBot]:
     owns_ray, envs = connect(None), settings.pop("envs")
-    _current.update(make_env=make_env, space=joined_space(bot._rules))
+    _current.update(make_env=make_env, space=joined_space(bot._rules), reward=reward, unit=bot._rules.typical_margin)
     algorithm = (
         ppo_config(seed, **settings)
         .environment(JoinedEnv)
