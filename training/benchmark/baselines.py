@@ -21,7 +21,7 @@ from ..ppo import NetworkPolicy
 from .factory import EnvFactory
 
 # A new network almost never wins, so it learns from points, counted in the game's typical margins.
-REWARD = __import__("os").environ.get("RW", "score")
+REWARD = "score"
 NETWORK = {"width": 128, "depth": 2, "head_width": 16}
 PPO = {"envs": 128, "n_steps": 32, "batch_size": 512, "n_epochs": 2, "gae_lambda": 0.9, "ent_coef": 0.01, "rate": 2e-3}
 DQN = {
