@@ -133,6 +133,4 @@ runners = run.learner._build(0).env_runner_group
 sums = runners.foreach_env_runner(lambda runner: runner.module["shared"].network.first.weight.sum().item())
 assert sums == [run.network.first.weight.sum().item()] * 3, sums
 """
-    subprocess.run(
-        [sys.executable, "-c", script, ADDRESS], cwd=folder, env=os.environ | TOKEN, check=True, timeout=300
-    )
+    subprocess.run([sys.executable, "-c", script, ADDRESS], cwd=folder, env=os.environ | TOKEN, check=True, timeout=300)

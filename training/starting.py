@@ -11,7 +11,7 @@ from fridgefeast_env.bots.loading import from_command_line
 from fridgefeast_env.bots.network import NetworkBot
 from fridgefeast_env.envs.batch import Batch
 from fridgefeast_env.envs.table import legal_actions_of
-from fridgefeast_env.games.contract import Ruleset
+from fridgefeast_env.games.contract import Json, Ruleset
 
 from .export import NETWORK_KEY
 from .graph_network import GraphNetwork, new_network
@@ -36,7 +36,8 @@ def first_network(settings: Settings, rules: Ruleset, seed: int) -> Network:
 
 def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     """A network for another number of players. Inputs keep their weights, and those of a new seat start at 0."""
-    other = type(rules).create(**rules.keywords() | {"num_players": settings.start_players, "first_player": 0})
+    keywords: Json = rules.keywords() | {"num_players": settings.start_players, "first_player": 0}
+    other = type(rules).create(**keywords)
     bot = from_command_line(str(settings.start_from), other)
     old = _read(bot._model, other) if isinstance(bot, NetworkBot) else None
     if not isinstance(old, GraphNetwork):

@@ -106,7 +106,8 @@ class Reader:
             raise ValueError(f"round {table.round} is past max_rounds, which is {self._options.max_rounds}")
         state["round"], state["cooked_this_round"], state["cooking"] = table.round, table.cooked_this_round, NONE
         cells = [card for row in table.fridge for card in row]
-        for cell, ingredient in enumerate(self._ingredients.take("fridge", [card and card.name for card in cells])):
+        names = [card.name if card else None for card in cells]
+        for cell, ingredient in enumerate(self._ingredients.take("fridge", names)):
             self._placed += cell, ingredient
         state["spoiled_cells"] = sum(1 << cell for cell, card in enumerate(cells) if card and card.spoiled)
         self._place(DISCARD, self._ingredients.take("ingredient_discard", table.ingredient_discard))

@@ -26,7 +26,7 @@ class FridgeFeast(Ruleset):
     folder = Path(__file__).parent
     endings = ENDINGS
     typical_margin = 10
-    search = SearchPlan(simulations=320, decisions_a_seat=5, value_weight=200)
+    search = SearchPlan(simulations=160, decisions_a_seat=3, value_weight=400)
     loops = Loops(name, engine)
     state_dtype = STATE
     tables_dtype = tables.TABLES
