@@ -43,10 +43,11 @@ def test_a_card_set_and_its_policy(name, module):
 
 
 @pytest.mark.filterwarnings("error::UserWarning:fridgefeast_env")
-def test_a_run_resumes(name, tmp_path):
+@pytest.mark.parametrize("run", ["run-1-fridge_feast", "run-1-local_foods", "run-1-graph"])
+def test_a_run_resumes(run, tmp_path):
     from fridgefeast_training import train
 
-    train(out=shutil.copytree(SAMPLES / f"run-1-{name}", tmp_path / "run"), resume=True, steps=128, progress=False)
+    train(out=shutil.copytree(SAMPLES / run, tmp_path / "run"), resume=True, steps=128, progress=False)
     assert [point["steps"] for point in json.loads((tmp_path / "run/progress.json").read_text())["curve"]] == [64, 128]
 
 
