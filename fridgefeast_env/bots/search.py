@@ -73,16 +73,23 @@ class SearchBot(Bot):
         return totals
 
     def _play_out(self, games: Array, actions: Array) -> Array:
-        rules, rows = self._rules, np.arange(len(games))
-        rewards, depth = np.zeros((len(games), rules.seats), np.float32), 0
+        """The mean of the searcher's values as each of its next turns begins; a result stands for those after the end.
+
+        The earlier values hold less luck, and the later ones less of the value head's error.
+        """
+        rules, rows, turns = self._rules, np.arange(len(games)), self._rules.search.turns
+        rewards = np.zeros((len(games), rules.seats), np.float32)
+        totals, turns_left = np.zeros(len(games)), np.full(len(games), turns)
         while len(rows):
             movers = games["player"][rows]
             rules.loops.step(games, rules.tables, rows, actions, WIN, rewards)
-            depth += 1
-            is_deep = depth >= rules.search.decisions_a_seat * rules.seats
-            stops = is_deep & (games["player"][rows] == 0) & (movers != 0)
-            rows = rows[~stops & (games["ending"][rows] == PLAYING)]
-            actions = self.network.logits(states.observe(rules, games, rows)).argmax(axis=1)
-        rows = np.flatnonzero(games["ending"] == PLAYING)
-        rewards[rows, 0] = self.network.value(states.observe(rules, games, rows))
-        return rewards[:, 0]
+            goes_on = games["ending"][rows] == PLAYING
+            rows, movers = rows[goes_on], movers[goes_on]
+            seen = states.observe(rules, games, rows)
+            logits, values = self.network._run(seen["observation"], seen["action_mask"], "logits", "value")
+            begins = (games["player"][rows] == 0) & (movers != 0)
+            totals[rows] += values * begins
+            turns_left[rows] -= begins
+            goes_on = turns_left[rows] > 0
+            rows, actions = rows[goes_on], logits[goes_on].argmax(axis=1)
+        return (totals + turns_left * rewards[:, 0]) / turns

@@ -94,8 +94,8 @@ class View(Shown):
 class SearchPlan(NamedTuple):
     """How `master` searches this game."""
 
-    simulations: int  # the default budget, for well under 100 ms a move
-    decisions_a_seat: int  # how deep a simulation goes, before it stops where the searcher's turn next begins
+    simulations: int  # the default budget, for under 100 ms a move
+    turns: int  # how many times a simulation comes round to the searcher again
     value_weight: float  # of a move's mean value, beside its logit
 
 

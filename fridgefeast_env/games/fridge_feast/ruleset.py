@@ -26,7 +26,7 @@ class FridgeFeast(Ruleset):
     folder = Path(__file__).parent
     endings = ENDINGS
     typical_margin = 10
-    search = SearchPlan(simulations=160, decisions_a_seat=3, value_weight=400)
+    search = SearchPlan(simulations=240, turns=3, value_weight=280)
     loops = Loops(name, engine)
     state_dtype = STATE
     tables_dtype = tables.TABLES

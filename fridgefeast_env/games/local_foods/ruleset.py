@@ -23,7 +23,7 @@ class LocalFoods(Ruleset):
     folder = Path(__file__).parent
     endings = ENDINGS
     typical_margin = 80
-    search = SearchPlan(simulations=40, decisions_a_seat=25, value_weight=30)
+    search = SearchPlan(simulations=40, turns=1, value_weight=30)
     loops = Loops(name, engine)
     state_dtype = STATE
     tables_dtype = tables.TABLES
