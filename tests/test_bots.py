@@ -133,7 +133,7 @@ def test_evaluation_deals_are_never_dealt_for_play():
     assert (Match(0, 0, 100, ((0, 1),)).keys() % 2 == 1).all() and (deal_keys(0, 100) % 2 == 0).all()
 
 
-@pytest.mark.parametrize(("count", "floor"), [(2, 0.8), (3, 0.48), (4, 0.34)])
+@pytest.mark.parametrize(("count", "floor"), [(2, 0.91), (3, 0.6), (4, 0.46)])
 def test_the_shipped_ladder_keeps_its_strength(count, floor):
     easy, medium, strong = (
         evaluate(bot, games=4000, seed=11, num_players=count) for bot in ("easy", "medium", "strong")
@@ -141,11 +141,11 @@ def test_the_shipped_ladder_keeps_its_strength(count, floor):
     assert (
         easy.interval[1] < medium.interval[0] and medium.interval[1] < strong.interval[0] and strong.win_share > floor
     )
-    assert evaluate("strong", "random", 600, seed=11, num_players=count).win_share > 0.95
+    assert evaluate("strong", "random", 600, seed=11, num_players=count).win_share > 0.96
 
 
 def test_local_foods_bots_keep_their_strength(seats):
-    assert evaluate("strong", games=400, seed=11, game="local_foods", num_players=seats).win_share > 1.4 / seats
+    assert evaluate("strong", games=400, seed=11, game="local_foods", num_players=seats).win_share > 0.87
     assert evaluate("greedy", "random", 200, seed=11, game="local_foods").win_share > 0.95
 
 
