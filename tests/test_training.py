@@ -23,7 +23,7 @@ from fridgefeast_training.league import LeagueTable
 from fridgefeast_training.ppo import seat_returns
 from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
-from tests.helpers import COMMAND, GAMES, ROOT, first_legal
+from tests.helpers import COMMAND, GAMES, ROOT, first_legal, python
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
 
@@ -287,3 +287,10 @@ def test_a_config_as_windows_saves_it_finds_its_cards_beside_it(tmp_path):
 def test_a_mistake_is_one_line_and_leaves_no_run_behind(cli, tmp_path, words, cause):
     code, _, errors = cli("train", "--out", tmp_path, *words.split())
     assert code == 1 and cause in errors and errors.count("\n") == 1 and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("chosen", "spins"), [({}, "3000"), ({"GOMP_SPINCOUNT": "77"}, "77")])
+def test_torchs_threads_do_not_spin_long_on_a_busy_machine_unless_the_user_says_so(chosen, spins):
+    variables = {key: value for key, value in os.environ.items() if "OMP_" not in key} | chosen
+    code = "import os; os.dup2(1, 2); import fridgefeast_training"
+    assert f"GOMP_SPINCOUNT = '{spins}'" in python(code, env=variables | {"OMP_DISPLAY_ENV": "verbose"})
