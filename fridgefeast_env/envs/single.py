@@ -76,7 +76,7 @@ class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
         return observation, self._paid - before, game.is_over, False, info
 
     def _note_result(self, has_won: bool) -> None:
-        """A learner that never wins learns only to put off losing, and nothing else would tell its user."""
+        """A learner that never wins learns first to put off losing, and nothing else would tell its user."""
         self._losses_in_a_row = 0 if has_won else self._losses_in_a_row + 1
         if self._losses_in_a_row == HOPELESS_STREAK:
             advice = "Until it wins some, this reward teaches it little: try reward='margin' or opponents='random'"
