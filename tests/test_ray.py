@@ -123,14 +123,22 @@ def test_rllib_learns_by_self_play_loses_a_runner_and_resumes_in_a_new_process(f
     assert evaluate(folder / "run/policy.onnx", "random", 500, seed=0).interval[0] > 0.6
 
 
-def test_every_runner_starts_with_the_runs_weights(folder):
+def test_every_runner_starts_with_the_runs_weights_though_one_dies_at_the_start(folder):
     script = """
 from pathlib import Path
-import sys
+import os, sys
+from ray.rllib.env.env_runner_group import EnvRunnerGroup
 from fridgefeast_training.run import Run, read_settings
+get_spaces = EnvRunnerGroup.get_spaces
+def kill_a_runner_first(group):
+    EnvRunnerGroup.get_spaces = get_spaces
+    group.foreach_env_runner(lambda runner: os._exit(1), remote_worker_ids=[1], local_env_runner=False)
+    return get_spaces(group)
+EnvRunnerGroup.get_spaces = kill_a_runner_first
 run = Run(read_settings(None, {"backend": "rllib", "seed": 0, "width": 16, "ray": sys.argv[1]}), Path("unused"))
 runners = run.learner._build(0).env_runner_group
 sums = runners.foreach_env_runner(lambda runner: runner.module["shared"].network.first.weight.sum().item())
 assert sums == [run.network.first.weight.sum().item()] * 3, sums
+assert EnvRunnerGroup.get_spaces is get_spaces
 """
     subprocess.run([sys.executable, "-c", script, ADDRESS], cwd=folder, env=os.environ | TOKEN, check=True, timeout=300)

@@ -1,5 +1,6 @@
 """Self-play with RLlib: every seat is an agent, and all share one module."""
 
+import gc
 from collections.abc import Mapping
 from typing import Any
 
@@ -60,6 +61,17 @@ def _shared(agent: Any, episode: Any, **more: Any) -> str:
     return SHARED
 
 
+def _start(config: Any) -> Any:
+    """Build the algorithm. RLlib asks its first runner for the spaces, and cannot go on if that one has just died."""
+    for _ in range(TRIES):
+        try:
+            return config.build_algo()
+        except IndexError as error:
+            cause = str(error)
+        gc.collect()  # The half-built algorithm's runners hold their cores until it is collected.
+    raise OSError(f"RLlib's env runners failed to start {TRIES} times ({cause}); see Ray's logs")
+
+
 class RLlibLearner(Learner):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
@@ -75,7 +87,7 @@ class RLlibLearner(Learner):
         decisions = settings.envs * settings.rollout
         training = {"minibatch_size": min(settings.minibatch, decisions), "num_epochs": settings.epochs}
         env = {"game": rules.name, "options": rules.keywords(), "margin_weight": settings.margin_weight}
-        algorithm = (
+        algorithm = _start(
             ppo_config(self.seed, decisions, lr=rate, entropy_coeff=entropy, lambda_=settings.trace, **training)
             .environment(SelfPlayEnv, env_config=env)
             .env_runners(num_env_runners=settings.runners, num_envs_per_env_runner=ENVS_A_RUNNER)
@@ -84,7 +96,6 @@ class RLlibLearner(Learner):
             .rl_module(
                 rl_module_spec=MultiRLModuleSpec(rl_module_specs={SHARED: module_spec(rules, self.network.sizes)})
             )
-            .build_algo()
         )
         # The learner is in this process; only the env runners are remote.
         self._local = algorithm.learner_group._learner
