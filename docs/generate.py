@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fridgefeast_env.bots.loading import load
 from fridgefeast_env.bots.portable import describe_layout, samples
-from fridgefeast_env.games import registry
+from fridgefeast_env.core import registry
 from fridgefeast_training.benchmark.tasks import all_tasks
 from fridgefeast_training.settings import Settings
 

@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 import pettingzoo
 
-from .games.registry import GAMES
+from .core.registry import GAMES
 
 if TYPE_CHECKING:
     from .arena.evaluation import Evaluation, evaluate
     from .bots.loading import load_policy
-    from .games.game import Game
+    from .core.game import Game
 
 __all__ = ["Evaluation", "Game", "evaluate", "load_policy"]
 
 # These import Numba, so they load when first used, and the command's help does not wait for them.
 _HOMES = {
     "Evaluation": ".arena.evaluation",
-    "Game": ".games.game",
+    "Game": ".core.game",
     "evaluate": ".arena.evaluation",
     "load_policy": ".bots.loading",
 }

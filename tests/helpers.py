@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fridgefeast_env import load_policy
-from fridgefeast_env.games import registry
+from fridgefeast_env.core import registry
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"

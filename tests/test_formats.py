@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fridgefeast_env
-from fridgefeast_env import load_policy, replays
+from fridgefeast_env import load_policy
+from fridgefeast_env.core import replays
 from tests.helpers import SAMPLES
 
 

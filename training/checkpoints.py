@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
-from fridgefeast_env.checks import check_format, within
-from fridgefeast_env.files import write_atomically
+from fridgefeast_env.documents.checks import check_format, within
+from fridgefeast_env.documents.files import write_atomically
 
 CHECKPOINT_FORMAT = 1
 

@@ -15,12 +15,12 @@ from torch import Tensor, nn
 
 from fridgefeast_env.bots.network import NetworkBot
 from fridgefeast_env.bots.policy_format import metadata_for
-from fridgefeast_env.files import PathLike, write_atomically
-from fridgefeast_env.games import registry, states
-from fridgefeast_env.games.contract import Ruleset
-from fridgefeast_env.games.game import deal_keys
+from fridgefeast_env.core import registry, states
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.core.game import deal_keys
+from fridgefeast_env.documents.files import PathLike, write_atomically
 
-from .network import Network, masked
+from .networks.network import Network, masked
 
 NETWORK_KEY = "fridgefeast.network"
 OPSET = 17

@@ -8,13 +8,13 @@ import numpy as np
 
 from fridgefeast_env.bots.loading import from_command_line
 from fridgefeast_env.bots.simple import RandomBot
-from fridgefeast_env.checks import fold, within
+from fridgefeast_env.core import states
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.documents.checks import fold, within
+from fridgefeast_env.engine.compiled import Array
 from fridgefeast_env.envs.table import LEARNER, Seating, Table
-from fridgefeast_env.games import states
-from fridgefeast_env.games.compiled import Array
-from fridgefeast_env.games.contract import Ruleset
 
-from .network import Network, TorchBot
+from .networks.network import Network, TorchBot
 
 PAST_VERSIONS = 3
 ERRATIC_MISTAKES = 0.25

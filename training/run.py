@@ -15,25 +15,25 @@ import torch
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from fridgefeast_env import seeds
 from fridgefeast_env.arena.evaluation import evaluate
-from fridgefeast_env.files import PathLike, Source, remove_partials, write_atomically, write_json
-from fridgefeast_env.seeds import Stream
+from fridgefeast_env.core import seeds
+from fridgefeast_env.core.seeds import Stream
+from fridgefeast_env.documents.files import PathLike, Source, remove_partials, write_atomically, write_json
 
 from . import checkpoints
 from .export import to_onnx
-from .graph_network import new_network
 from .league import League
-from .learner import Learner
-from .network import TorchBot, choose_device
+from .learners.learner import Learner
+from .networks.graph import new_network
+from .networks.network import TorchBot, choose_device
 from .settings import Settings, read_settings
 from .starting import first_network
 
 SETTINGS, CHECKPOINT, POLICY, PROGRESS, LOGS = "settings.toml", "checkpoint.pt", "policy.onnx", "progress.json", "logs"
 PROGRESS_FORMAT = 1
 LEARNERS = {
-    "sb3": ("ppo", "PPOLearner"),
-    "lookahead": ("lookahead", "LookaheadLearner"),
+    "sb3": ("learners.ppo", "PPOLearner"),
+    "lookahead": ("learners.lookahead", "LookaheadLearner"),
     "rllib": ("rllib.learner", "RLlibLearner"),
 }
 # A checkpoint does not depend on these, so a resumed run may change them.

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, Self
 import tomli_w
 from pydantic import Field, field_validator, model_validator
 
-from fridgefeast_env.checks import AnyCase, LooseOptions, Model, Whole, between, check_format, within
-from fridgefeast_env.configs import beside, read_config
-from fridgefeast_env.files import Source
-from fridgefeast_env.games import registry
-from fridgefeast_env.games.contract import Ruleset
-from fridgefeast_env.games.record import MAX_SEATS
+from fridgefeast_env.core import registry
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.documents.checks import AnyCase, LooseOptions, Model, Whole, between, check_format, within
+from fridgefeast_env.documents.configs import beside, read_config
+from fridgefeast_env.documents.files import Source
+from fridgefeast_env.engine.record import MAX_SEATS
 
 SETTINGS_FORMAT = 1
 

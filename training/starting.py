@@ -9,13 +9,13 @@ import torch
 
 from fridgefeast_env.bots.loading import from_command_line
 from fridgefeast_env.bots.network import NetworkBot
+from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.envs.batch import Batch
 from fridgefeast_env.envs.table import legal_actions_of
-from fridgefeast_env.games.contract import Json, Ruleset
 
 from .export import NETWORK_KEY
-from .graph_network import GraphNetwork, new_network
-from .network import Network, masked
+from .networks.graph import GraphNetwork, new_network
+from .networks.network import Network, masked
 from .settings import Settings
 
 IMITATION_UPDATES = 600

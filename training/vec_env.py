@@ -9,11 +9,11 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from fridgefeast_env.bots.loading import load_opponents
+from fridgefeast_env.core import registry, states
+from fridgefeast_env.engine.compiled import Array
+from fridgefeast_env.engine.record import FORFEIT
 from fridgefeast_env.envs import common
 from fridgefeast_env.envs.table import Seating, Table
-from fridgefeast_env.games import registry, states
-from fridgefeast_env.games.compiled import Array
-from fridgefeast_env.games.record import FORFEIT
 
 
 def make_vec_env(

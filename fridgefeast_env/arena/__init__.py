@@ -1,1 +1,1 @@
-"""Measuring bots, card sets and speed."""
+"""Measuring bots and card sets."""

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from ..games import states
-from ..games.contract import Json, Ruleset
-from . import evaluation, figures, intervals, matches
-from .intervals import Estimate
-from .tables import to_text
+from ..core import states
+from ..core.contract import Json, Ruleset
+from ..reports import figures, intervals
+from ..reports.intervals import Estimate
+from ..reports.tables import to_text
+from . import evaluation, matches
 
 RESULTS_FORMAT = 1
 LENGTH = "Game length"  # the one table that holds no shares

@@ -9,12 +9,13 @@ import numpy as np
 
 from ..bots.base import Bot
 from ..bots.loading import as_bot
-from ..checks import whole_number
+from ..core import registry, states
+from ..core.contract import Ruleset
+from ..documents.checks import whole_number
+from ..engine.compiled import Array
 from ..envs.common import MAX_GAMES
-from ..games import registry, states
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from . import intervals, matches
+from ..reports import intervals
+from . import matches
 
 
 @dataclass(frozen=True)

@@ -6,20 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from .. import seeds
 from ..bots.base import act_on_batch, reseed
 from ..bots.simple import RandomBot
-from ..checks import whole_number
+from ..core import seeds, states
+from ..core.contract import Ruleset
+from ..core.seeds import Stream
+from ..core.states import Observation
+from ..documents.checks import whole_number
+from ..engine.chance import EVALUATION_BIT
+from ..engine.compiled import Array
+from ..engine.loops import FORFEIT_ACTION
+from ..engine.outcome import WIN
+from ..engine.record import PLAYING
 from ..envs.common import MAX_GAMES, action_array, illegal_rows
-from ..games import states
-from ..games.chance import EVALUATION_BIT
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.loops import FORFEIT_ACTION
-from ..games.outcome import WIN
-from ..games.record import PLAYING
-from ..games.states import Observation
-from ..seeds import Stream
 
 DEALS_A_MATCH = 125
 OPENER = -1  # stands in for a bot whose first move is drawn

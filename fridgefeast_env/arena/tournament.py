@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from .. import replays
 from ..bots.loading import from_command_line, names_code
 from ..bots.search import SearchBot
-from ..games import states
-from ..games.compiled import Array
-from ..games.contract import Json, Ruleset
-from ..games.game import Game
-from . import evaluation, figures, intervals, matches
-from .intervals import Estimate
-from .tables import to_text
+from ..core import replays, states
+from ..core.contract import Json, Ruleset
+from ..core.game import Game
+from ..engine.compiled import Array
+from ..reports import figures, intervals
+from ..reports.intervals import Estimate
+from ..reports.tables import to_text
+from . import evaluation, matches
 
 RESULTS_FORMAT = 1
 MAX_BOTS = 64

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any, Self
 
-from ..checks import whole_number
-from ..envs.helpers import MAX_THREADS, cores
+from ..documents.checks import whole_number
+from ..engine.threads import MAX_THREADS, cores
 
 
 class _Impatient(Executor):

@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import seeds
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.game import action_number
-from ..games.states import Observation, as_array
-from ..seeds import Stream
+from ..core import seeds
+from ..core.contract import Ruleset
+from ..core.game import action_number
+from ..core.seeds import Stream
+from ..core.states import Observation, as_array
+from ..engine.compiled import Array
 
 NO_LEGAL_ACTION = "no action is legal: the game is over, or it is another seat's turn"
 

@@ -9,10 +9,10 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from ..checks import fold, unknown
-from ..files import PathLike, read_bytes
-from ..games import registry
-from ..games.contract import Ruleset
+from ..core import registry
+from ..core.contract import Ruleset
+from ..documents.checks import fold, unknown
+from ..documents.files import PathLike, read_bytes
 from .base import Bot
 from .network import NetworkBot
 from .policy_format import MAX_POLICY_BYTES

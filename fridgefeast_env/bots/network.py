@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import within
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.states import Observation
+from ..core.contract import Ruleset
+from ..core.states import Observation
+from ..documents.checks import within
+from ..engine.compiled import Array
 from .base import Bot, sample
 from .policy_format import MASKED_LOGIT, check_metadata
 

@@ -4,8 +4,8 @@ import json
 import warnings
 from collections.abc import Mapping
 
-from ..checks import check_format
-from ..games.contract import Ruleset
+from ..core.contract import Ruleset
+from ..documents.checks import check_format
 
 POLICY_FORMAT = 1
 MAX_POLICY_BYTES = 256 << 20

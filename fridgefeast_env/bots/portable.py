@@ -1,8 +1,8 @@
 """What a frontend needs to run a policy file by itself."""
 
-from ..checks import whole_number
-from ..games.contract import Json, Ruleset
-from ..games.game import new_game
+from ..core.contract import Json, Ruleset
+from ..core.game import new_game
+from ..documents.checks import whole_number
 from .network import NetworkBot
 
 LAYOUT_FORMAT = 1

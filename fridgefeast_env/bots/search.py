@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..checks import whole_number
-from ..games import states
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.outcome import WIN
-from ..games.record import PLAYING
+from ..core import states
+from ..core.contract import Ruleset
+from ..documents.checks import whole_number
+from ..engine.compiled import Array
+from ..engine.outcome import WIN
+from ..engine.record import PLAYING
 from .base import Bot
 from .network import NetworkBot
 

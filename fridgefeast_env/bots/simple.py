@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import seeds
-from ..games.compiled import Array
-from ..games.masks import GENERATOR, choose_each
-from ..seeds import Stream
+from ..core import seeds
+from ..core.seeds import Stream
+from ..engine.compiled import Array
+from ..engine.masks import GENERATOR, choose_each
 from .base import Bot
 
 

@@ -5,19 +5,20 @@ import warnings
 from argparse import Namespace
 from pathlib import Path
 
-from .. import replays
 from ..arena import balance as balancing
-from ..arena import figures, tournament
-from ..arena import speed as timing
-from ..arena.tables import to_csv
+from ..arena import tournament
 from ..bots.loading import from_command_line
-from ..checks import Names
+from ..core import replays
+from ..documents.checks import Names
+from ..documents.files import write_atomically, write_json
 from ..extras import MissingExtra
-from ..files import write_atomically, write_json
+from ..reports import figures
+from ..reports.tables import to_csv
+from ..timing import speed as timing
 from .shared import executor_of, report, rules_of
 
 # The paths of `speed` that need an extra, and where each is.
-OPTIONAL_PATHS = {"train": "fridgefeast_training.speed", "server": "fridgefeast_env.server.speed"}
+OPTIONAL_PATHS = {"train": "fridgefeast_env.timing.training", "server": "fridgefeast_env.timing.server"}
 
 
 def arena(arguments: Namespace) -> None:

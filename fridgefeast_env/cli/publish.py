@@ -7,7 +7,7 @@ from pathlib import Path
 from ..bots.loading import load
 from ..bots.network import NetworkBot
 from ..bots.portable import describe_layout, samples
-from ..files import write_atomically
+from ..documents.files import write_atomically
 from .shared import rules_of
 
 

@@ -9,11 +9,11 @@ from concurrent.futures import Executor
 from typing import Any
 
 from ..arena.workers import local_workers
-from ..checks import fold_key
+from ..core import registry
+from ..core.contract import Ruleset
+from ..documents.checks import fold_key
+from ..documents.files import write_json
 from ..extras import require
-from ..files import write_json
-from ..games import registry
-from ..games.contract import Ruleset
 
 
 def key_values(pairs: Iterable[str]) -> dict[str, Any]:

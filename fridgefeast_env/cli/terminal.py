@@ -5,14 +5,14 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from .. import replays, seeds
 from ..bots.base import reseed
 from ..bots.loading import from_command_line
-from ..checks import fold, whole_number
+from ..core import replays, seeds
+from ..core.game import Game, new_game
+from ..core.seeds import Stream
+from ..documents.checks import fold, whole_number
+from ..documents.files import write_atomically, write_json
 from ..envs.common import RENDER_FPS, render
-from ..files import write_atomically, write_json
-from ..games.game import Game, new_game
-from ..seeds import Stream
 from .shared import given, rules_of
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..checks import unknown
-from ..games.contract import Ruleset
-from ..games.game import Game
-from ..games.loops import OVER
-from ..games.outcome import SCORE
-from ..games.states import Observation
+from ..core.contract import Ruleset
+from ..core.game import Game
+from ..core.states import Observation
+from ..documents.checks import unknown
+from ..engine.loops import OVER
+from ..engine.outcome import SCORE
 from . import common
 
 

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import seeds
-from ..checks import whole_number
-from ..games import states
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.loops import FORFEIT_ACTION
-from ..games.masks import GENERATOR
-from ..seeds import Stream
-from . import common, helpers
-from .spares import Spares
+from ..core import seeds, states
+from ..core.contract import Ruleset
+from ..core.seeds import Stream
+from ..documents.checks import whole_number
+from ..engine import threads as pool
+from ..engine.compiled import Array
+from ..engine.loops import FORFEIT_ACTION
+from ..engine.masks import GENERATOR
+from ..engine.spares import Spares
+from . import common
 
 GAMES_A_THREAD = 256  # With fewer, waking a helper costs more than it saves.
 
@@ -46,7 +46,7 @@ class Batch:
     ) -> None:
         self.num_games = whole_number(num_games, "the number of games", 1, common.MAX_GAMES)
         self.num_players = rules.seats
-        most = helpers.cores() if threads is None else whole_number(threads, "threads", 1, helpers.MAX_THREADS)
+        most = pool.cores() if threads is None else whole_number(threads, "threads", 1, pool.MAX_THREADS)
         self._threads = max(1, min(most, self.num_games // GAMES_A_THREAD))
         self._rules = rules
         self._reward = common.reward_number(reward)
@@ -88,7 +88,7 @@ class Batch:
         with self._in_use:
             actions = self._referee.check(actions, self._legal)
             inputs = self._states, rules.tables, self._streams, actions, self._reward
-            helpers.share(rules.loops.step_batch, self._threads, *inputs, *out)
+            pool.share(rules.loops.step_batch, self._threads, *inputs, *out)
             self._legal = out[1].copy()
         return BatchStep(observations, *out[1:], actions == FORFEIT_ACTION)
 

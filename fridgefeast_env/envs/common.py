@@ -6,17 +6,16 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from .. import seeds
-from ..checks import Names
-from ..games import states
-from ..games.chance import EVALUATION_BIT
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.game import Game, new_game
-from ..games.loops import FORFEIT_ACTION
-from ..games.masks import find_illegal
-from ..games.outcome import REWARDS
-from ..seeds import Stream
+from ..core import seeds, states
+from ..core.contract import Ruleset
+from ..core.game import Game, new_game
+from ..core.seeds import Stream
+from ..documents.checks import Names
+from ..engine.chance import EVALUATION_BIT
+from ..engine.compiled import Array
+from ..engine.loops import FORFEIT_ACTION
+from ..engine.masks import find_illegal
+from ..engine.outcome import REWARDS
 
 MAX_GAMES = 1_000_000
 RENDER_MODES = ["human", "ansi", "rgb_array"]

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..files import Source
-from ..games import game
-from ..games.contract import Ruleset
-from ..games.game import Game
+from ..core import game
+from ..core.contract import Ruleset
+from ..core.game import Game
+from ..documents.files import Source
 from .aec import AECGameEnv
 from .batch import Batch
 

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bots.loading import load_opponents
-from ..games import registry
-from ..games.game import Game
-from ..games.outcome import MARGIN, SCORE
+from ..core import registry
+from ..core.game import Game
+from ..engine.outcome import MARGIN, SCORE
 from . import common
 from .table import LEARNER, Seating
 

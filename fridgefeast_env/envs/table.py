@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .. import seeds
 from ..bots.base import act_on_batch, reseed
-from ..checks import whole_number
-from ..games import states
-from ..games.compiled import Array
-from ..games.contract import Ruleset
-from ..games.record import PLAYING
-from ..games.states import Observation
-from ..seeds import Stream
+from ..core import seeds, states
+from ..core.contract import Ruleset
+from ..core.seeds import Stream
+from ..core.states import Observation
+from ..documents.checks import whole_number
+from ..engine.compiled import Array
+from ..engine.record import PLAYING
 from . import common
 from .batch import deal_streams
 

@@ -9,10 +9,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from ..bots.loading import load_opponents
-from ..games import registry, states
-from ..games.compiled import Array
-from ..games.game import Game
-from ..games.record import FORFEIT
+from ..core import registry, states
+from ..core.game import Game
+from ..engine.compiled import Array
+from ..engine.record import FORFEIT
 from . import common
 from .table import LEARNER, Seating, Table
 

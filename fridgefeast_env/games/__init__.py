@@ -1,1 +1,1 @@
-"""The games, and the one contract through which all other code reaches them."""
+"""The shipped games. Other code reaches them through the registry."""

@@ -8,9 +8,9 @@ from ..bots.base import Bot
 from ..bots.network import NetworkBot
 from ..bots.search import SearchBot
 from ..bots.simple import RandomBot
-from ..games import positions
-from ..games.contract import Json
-from ..games.game import Game
+from ..core import positions
+from ..core.contract import Json
+from ..core.game import Game
 from .bodies import ActRequest
 from .roster import Roster
 

@@ -16,7 +16,7 @@ from fastapi_offline import FastAPIOffline
 
 from ..bots.portable import describe_layout
 from ..bots.search import SearchBot
-from ..games.contract import Json
+from ..core.contract import Json
 from . import acting
 from .bodies import ActReply, ActRequest, CreatedGame, MoveRequest, NewGame, SeatReply, documented, read_body
 from .hosting import Hosted

@@ -5,9 +5,9 @@ from typing import Annotated, Any, TypeVar
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, Field
 
-from ..checks import LooseOptions, Model, Name, Whole, between
-from ..files import decode, parse_json
-from ..games.record import MAX_SEATS
+from ..documents.checks import LooseOptions, Model, Name, Whole, between
+from ..documents.files import decode, parse_json
+from ..engine.record import MAX_SEATS
 from .settings import MAX_BODY_BYTES, MAX_SIMULATIONS
 
 M = TypeVar("M", bound=Model)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from fastapi import HTTPException
 
-from .. import replays, seeds
-from ..checks import fold
-from ..games.contract import Json
-from ..games.game import Game, new_game
-from ..seeds import Stream
+from ..core import replays, seeds
+from ..core.contract import Json
+from ..core.game import Game, new_game
+from ..core.seeds import Stream
+from ..documents.checks import fold
 from .bodies import NewGame
 from .roster import HUMAN, Roster
 

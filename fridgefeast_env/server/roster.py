@@ -7,11 +7,11 @@ from typing import Any
 
 from ..bots.base import Bot
 from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
-from ..checks import Names
-from ..games import positions, registry, states
-from ..games.contract import Json, Ruleset
-from ..games.game import new_game
-from ..games.record import MAX_SEATS
+from ..core import positions, registry, states
+from ..core.contract import Json, Ruleset
+from ..core.game import new_game
+from ..documents.checks import Names
+from ..engine.record import MAX_SEATS
 from .settings import ServerSettings
 
 HUMAN = "human"

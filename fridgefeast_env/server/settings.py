@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..checks import Model, between
+from ..documents.checks import Model, between
 
 # Each worker process builds its own app, from the settings in this variable.
 SETTINGS_VARIABLE = "FRIDGEFEAST_SERVER"

@@ -14,10 +14,10 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from torch import Tensor
 
-from fridgefeast_env.games import registry
+from fridgefeast_env.core import registry
 
-from ..network import Network, TorchBot, masked
-from ..ppo import NetworkPolicy
+from ..learners.ppo import NetworkPolicy
+from ..networks.network import Network, TorchBot, masked
 from .factory import EnvFactory
 
 # A new network almost never wins, so it learns from points, counted in the game's typical margins.

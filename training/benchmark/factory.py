@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorWrapper
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
-from fridgefeast_env import seeds
 from fridgefeast_env.bots.base import Bot, act_on_batch, reseed
 from fridgefeast_env.bots.simple import RandomBot
+from fridgefeast_env.core import seeds
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.core.seeds import Stream
+from fridgefeast_env.engine.compiled import Array
 from fridgefeast_env.envs.single import SingleEnv
 from fridgefeast_env.envs.vector import NativeVectorEnv
-from fridgefeast_env.games.compiled import Array
-from fridgefeast_env.games.contract import Ruleset
-from fridgefeast_env.seeds import Stream
 
 from ..vec_env import make_vec_env
 from .tasks import SELF, Task

@@ -12,11 +12,11 @@ from pydantic import BeforeValidator, Field
 from tqdm import tqdm
 
 from fridgefeast_env.bots.loading import import_object, load, names_code
-from fridgefeast_env.checks import Model, Names, Whole, between, check_format, within
-from fridgefeast_env.configs import beside, read_config
-from fridgefeast_env.files import Source, read_document, write_json
-from fridgefeast_env.games import registry
-from fridgefeast_env.games.contract import Json
+from fridgefeast_env.core import registry
+from fridgefeast_env.core.contract import Json
+from fridgefeast_env.documents.checks import Model, Names, Whole, between, check_format, within
+from fridgefeast_env.documents.configs import beside, read_config
+from fridgefeast_env.documents.files import Source, read_document, write_json
 
 from . import report
 from .baselines import BUILT_IN

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import trim_mean
 
-from fridgefeast_env import seeds
-from fridgefeast_env.arena import figures
-from fridgefeast_env.arena.intervals import Estimate, estimate
-from fridgefeast_env.arena.tables import to_csv, to_text
-from fridgefeast_env.files import write_atomically, write_json
-from fridgefeast_env.games.compiled import Array
-from fridgefeast_env.games.contract import Json
-from fridgefeast_env.seeds import Stream
+from fridgefeast_env.core import seeds
+from fridgefeast_env.core.contract import Json
+from fridgefeast_env.core.seeds import Stream
+from fridgefeast_env.documents.files import write_atomically, write_json
+from fridgefeast_env.engine.compiled import Array
+from fridgefeast_env.reports import figures
+from fridgefeast_env.reports.intervals import Estimate, estimate
+from fridgefeast_env.reports.tables import to_csv, to_text
 
 RESULTS_FORMAT = 1
 RESAMPLES = 5000

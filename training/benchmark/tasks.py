@@ -2,8 +2,8 @@
 
 import tomllib
 
-from fridgefeast_env.checks import Model, Names
-from fridgefeast_env.games import registry
+from fridgefeast_env.core import registry
+from fridgefeast_env.documents.checks import Model, Names
 
 SELF = "self"
 

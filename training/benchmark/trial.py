@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 import torch
 
-from fridgefeast_env import seeds
 from fridgefeast_env.arena.evaluation import evaluate
 from fridgefeast_env.bots.loading import as_bot, import_object
-from fridgefeast_env.games.contract import Json, Ruleset
-from fridgefeast_env.seeds import Stream
+from fridgefeast_env.core import seeds
+from fridgefeast_env.core.contract import Json, Ruleset
+from fridgefeast_env.core.seeds import Stream
 
 from .baselines import BUILT_IN, SETTINGS
 from .factory import BudgetSpent, EnvFactory

@@ -10,12 +10,12 @@ import ray
 from ray.rllib.core.rl_module.multi_rl_module import MultiRLModuleSpec
 from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
+from fridgefeast_env.core import registry
 from fridgefeast_env.envs.common import Dealer
-from fridgefeast_env.games import registry
 
 from ..cluster import connect
 from ..league import outcomes
-from ..learner import Learner
+from ..learners.learner import Learner
 from ..settings import along
 from .module import joined, joined_space, module_spec, ppo_config
 

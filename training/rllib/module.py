@@ -10,12 +10,12 @@ from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
 
-from fridgefeast_env.games import registry
-from fridgefeast_env.games.compiled import Array
-from fridgefeast_env.games.contract import Ruleset
+from fridgefeast_env.core import registry
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.engine.compiled import Array
 
-from ..graph_network import new_network
-from ..network import masked
+from ..networks.graph import new_network
+from ..networks.network import masked
 
 
 def joined_space(rules: Ruleset) -> gymnasium.spaces.Box:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...checks import AnyCase, Model, Name, Names, Whole, between, fold, within
-from ..contract import CardSet
+from ...core.contract import CardSet
+from ...documents.checks import AnyCase, Model, Name, Names, Whole, between, fold, within
 from .state import CELLS, MAX_CARDS, MAX_GOALS, MAX_INGREDIENTS, MAX_NEEDS, MAX_RECIPES, RECIPES_TO_END
 
 

@@ -2,8 +2,8 @@
 
 import math
 
-from ..compiled import Array, Tables, rule
-from ..layout import get
+from ...engine.compiled import Array, Tables, rule
+from ...engine.layout import get
 from .state import CELLS, COOK_FIRST, EXCHANGE, PASS, SLOTS, USE_FRESH
 
 TIE = 1e-9

@@ -1,6 +1,6 @@
 """Sets of fridge cells as 16 bits, with bit `row * 4 + column`."""
 
-from ..compiled import inline
+from ...engine.compiled import inline
 
 FIRST_ROW = 0x000F
 FIRST_COLUMN = 0x1111

@@ -1,26 +1,16 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ..compiled import Array, State, Tables, inline, rule
-from ..intrinsics import LANES, count_bits, lowest_bit, nearly_within
-from ..layout import one_hot, put, put_bits, put_counts
-from ..record import FORFEIT, NONE, PLAYING, score_lead, seat_after
-from ..turn import write_turn
+from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.intrinsics import LANES, count_bits, lowest_bit, nearly_within
+from ...engine.layout import one_hot, put, put_bits, put_counts
+from ...engine.record import FORFEIT, NONE, PLAYING, score_lead, seat_after
+from ...engine.turn import write_turn
 from .grid import in_rows_of
 from .piles import kinds_held, recipe_in, top_card
 from .prospects import write_prospects_and_fridge
 from .rules import cards_missing, is_last_round
 from .scoring import chef_lead, goal_count, goal_is_met
-from .state import (
-    CHOOSE,
-    COUNT_PRIVATE,
-    COUNT_PUBLIC,
-    COUNT_SPOILED,
-    MAX_CARDS,
-    PHASES,
-    PRIVATE,
-    RECIPES_TO_END,
-    SLOTS,
-)
+from .state import CHOOSE, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED, MAX_CARDS, PHASES, PRIVATE, RECIPES_TO_END, SLOTS
 
 PHASE_COUNT = len(PHASES)
 

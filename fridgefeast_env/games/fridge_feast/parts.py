@@ -1,7 +1,7 @@
 """The parts of the observation, in order. Seats are counted clockwise from the observer, who is 0."""
 
-from ..layout import Part
-from ..turn import turn_parts
+from ...engine.layout import Part
+from ...engine.turn import turn_parts
 from .state import CELLS, CHEF_POINTS, ENDINGS, MAX_CARDS, MAX_NEEDS, PHASES, RECIPES_TO_END, SIDE, SLOTS
 
 MAX_ROUNDS = 1000

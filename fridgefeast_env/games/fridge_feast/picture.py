@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from ..canvas import CARD, TABLE, Canvas
+from ...core.canvas import CARD, TABLE, Canvas
 from .cards import Cards
 from .state import SIDE
 from .text import deck_line, goal_line, hand_line, headline, recipe_lines, score_line

@@ -1,9 +1,9 @@
 """Moving single cards between the fridge, the decks and the piles. Only these keep the running counts."""
 
-from ..chance import shuffle
-from ..compiled import Array, State, Tables, inline, rule
-from ..intrinsics import lowest_bit, naming_members, sharing_bits
-from ..record import MAX_SEATS, NONE
+from ...engine.chance import shuffle
+from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.intrinsics import lowest_bit, naming_members, sharing_bits
+from ...engine.record import MAX_SEATS, NONE
 from .state import ACT, CELLS, MAX_CARDS, MAX_INGREDIENTS, MAX_RECIPES, PRIVATE
 
 

@@ -1,8 +1,8 @@
 """A state in card names: the whole position, and what a seat sees of it."""
 
-from ..compiled import Array, State
-from ..contract import Json
-from ..record import NONE, PLAYING
+from ...core.contract import Json
+from ...engine.compiled import Array, State
+from ...engine.record import NONE, PLAYING
 from .cards import Cards
 from .schema import Table
 from .state import CELLS, PHASES, SIDE

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..compiled import Array, State, Tables, inline, rule
-from ..intrinsics import count_bits, lowest_bit, sharing_bits
-from ..layout import one_hot, put, put_bits
-from ..record import NONE, seat_after
+from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.intrinsics import count_bits, lowest_bit, sharing_bits
+from ...engine.layout import one_hot, put, put_bits
+from ...engine.record import NONE, seat_after
 from .grid import in_rows_of, row_mates, whole_columns
 from .piles import cells_holding, held, kinds_held, recipe_in, top_card
 from .state import CELLS, PRIVATE

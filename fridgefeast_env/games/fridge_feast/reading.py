@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...checks import Names, within
-from ..compiled import Array, Tables, kernel
-from ..record import FORFEIT, MAX_SEATS, NONE, PLAYING
+from ...documents.checks import Names, within
+from ...engine.compiled import Array, Tables, kernel
+from ...engine.record import FORFEIT, MAX_SEATS, NONE, PLAYING
 from .cards import Cards
 from .piles import cells_holding, discard, put_in_fridge, put_on_deck
 from .rebuild import resume_choice

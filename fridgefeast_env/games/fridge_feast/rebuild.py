@@ -1,11 +1,11 @@
 """From an observation back to a game, with the secrets drawn at random."""
 
-from ..chance import random_member, shuffle
-from ..compiled import Array, State, Tables, rule
-from ..intrinsics import count_bits, lowest_bit
-from ..layout import get, get_bits, get_index, one_hot
-from ..record import FORFEIT, NONE, PLAYING, seat_after
-from ..turn import read_turn
+from ...engine.chance import random_member, shuffle
+from ...engine.compiled import Array, State, Tables, rule
+from ...engine.intrinsics import count_bits, lowest_bit
+from ...engine.layout import get, get_bits, get_index, one_hot
+from ...engine.record import FORFEIT, NONE, PLAYING, seat_after
+from ...engine.turn import read_turn
 from .observation import PHASE_COUNT, unseen_recipes
 from .piles import (
     cells_holding,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..chance import random_member, shuffle
-from ..compiled import Array, State, Tables, inline, rule
-from ..intrinsics import count_bits, lowest_bit
-from ..record import NONE, choose_first_player, seat_after
+from ...engine.chance import random_member, shuffle
+from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.intrinsics import count_bits, lowest_bit
+from ...engine.record import NONE, choose_first_player, seat_after
 from .grid import row_cells, whole_columns
 from .piles import (
     cells_holding,

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..compiled import Array, State, Tables
-from ..contract import CardGraph, Json, Ruleset, SearchPlan
-from ..layout import Part
-from ..loops import Loops
+from ...core.contract import CardGraph, Json, Ruleset, SearchPlan
+from ...engine.compiled import Array, State, Tables
+from ...engine.layout import Part
+from ...engine.loops import Loops
 from . import engine, parts, position, schema, tables, tally, text, words
 from .cards import Cards
 from .reading import Reader

@@ -1,8 +1,8 @@
 """Goals and Creative Chef, which score only when the game is over."""
 
-from ..compiled import State, Tables, rule
-from ..intrinsics import count_bits
-from ..record import NONE
+from ...engine.compiled import State, Tables, rule
+from ...engine.intrinsics import count_bits
+from ...engine.record import NONE
 from .state import CHEF_POINTS, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED
 
 

@@ -6,7 +6,7 @@ counts of cards fit a signed byte, and a game stays under 1 KB.
 
 import numpy as np
 
-from ..record import MAX_SEATS, STATE_FIELDS, record_dtype
+from ...engine.record import MAX_SEATS, STATE_FIELDS, record_dtype
 
 MAX_INGREDIENTS = 32
 MAX_CARDS = 120

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import Tables
-from ..layout import places_dtype
-from ..record import TABLE_FIELDS, record_dtype
+from ...engine.compiled import Tables
+from ...engine.layout import places_dtype
+from ...engine.record import TABLE_FIELDS, record_dtype
 from .cards import Cards
 from .parts import parts
 from .schema import Options

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import Array, Tables, kernel
+from ...engine.compiled import Array, Tables, kernel
 from .cards import Cards
 from .scoring import goal_is_met
 

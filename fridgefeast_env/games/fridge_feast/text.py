@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..contract import Json
+from ...core.contract import Json
 from .cards import Cards
 from .state import SIDE
 from .words import cells_of, lacking, recipes_in_reach

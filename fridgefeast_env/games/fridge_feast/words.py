@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from ..contract import Json
+from ...core.contract import Json
 from .cards import Cards
 from .state import CELLS, COOK_FIRST, EXCHANGE, PASS, SIDE, USE_FRESH
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ...checks import AnyCase, Model, Name, Names, Whole, between, within
-from ..contract import CardSet
+from ...core.contract import CardSet
+from ...documents.checks import AnyCase, Model, Name, Names, Whole, between, within
 from .state import (
     INSTANT_POINTS,
     MAX_FOODS,

@@ -1,8 +1,8 @@
 """The fixed yardstick, as `docs/local-foods.md` defines it. Figures are stated against it, so it never changes."""
 
-from ..compiled import Array, Tables, rule
-from ..intrinsics import count_bits
-from ..layout import get, get_bits
+from ...engine.compiled import Array, Tables, rule
+from ...engine.intrinsics import count_bits
+from ...engine.layout import get, get_bits
 from .state import (
     BIKE_LOAD,
     CYCLE,

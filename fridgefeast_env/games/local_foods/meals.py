@@ -1,15 +1,9 @@
 """A meal, built a dish at a time. Cards leave the pantry as they are picked, and score when the meal is served."""
 
-from ..compiled import State, Tables, inline, rule
-from ..intrinsics import count_bits, lowest_bit, sharing_bits
-from ..record import NONE
-from .state import (
-    FAST_FOOD_POINTS,
-    FAST_FOOD_PRICE,
-    HUNGER_POINTS,
-    LARGEST_MEAL,
-    STORE_COUNT,
-)
+from ...engine.compiled import State, Tables, inline, rule
+from ...engine.intrinsics import count_bits, lowest_bit, sharing_bits
+from ...engine.record import NONE
+from .state import FAST_FOOD_POINTS, FAST_FOOD_PRICE, HUNGER_POINTS, LARGEST_MEAL, STORE_COUNT
 
 
 @rule

@@ -1,9 +1,9 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ..compiled import Array, State, Tables, rule
-from ..layout import one_hot, put, put_bits, put_counts
-from ..record import NONE, PLAYING, places_from, score_lead, seat_after
-from ..turn import write_turn
+from ...engine.compiled import Array, State, Tables, rule
+from ...engine.layout import one_hot, put, put_bits, put_counts
+from ...engine.record import NONE, PLAYING, places_from, score_lead, seat_after
+from ...engine.turn import write_turn
 from .meals import food_wanted
 from .parts import ITEM_STEPS
 from .prospects import write_prospects

@@ -1,7 +1,7 @@
 """The parts of the observation, in order. Seats are counted clockwise from the observer, who is 0."""
 
-from ..layout import Part
-from ..turn import turn_parts
+from ...engine.layout import Part
+from ...engine.turn import turn_parts
 from .state import (
     BEST_MEAL,
     BIKE_LOAD,

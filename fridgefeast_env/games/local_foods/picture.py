@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from ..canvas import Canvas
+from ...core.canvas import Canvas
 from .cards import Cards
 from .state import STORES
 from .text import headline, pantry_line, player_line, shelf_lines, store_title

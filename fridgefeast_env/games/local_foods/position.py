@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...checks import Names, fold_key, within
-from ..compiled import Array, State, Tables, kernel
-from ..contract import Json
-from ..record import NONE, PLAYING
+from ...core.contract import Json
+from ...documents.checks import Names, fold_key, within
+from ...engine.compiled import Array, State, Tables, kernel
+from ...engine.record import NONE, PLAYING
 from .cards import Cards, by_store
 from .rebuild import FAULTS, fault_in
 from .schema import Meal, Table

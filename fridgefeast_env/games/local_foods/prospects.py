@@ -1,9 +1,9 @@
 """The end of the observation: how near each recipe is, and what eating or buying each food would do about it."""
 
-from ..compiled import Array, State, Tables, inline, rule
-from ..intrinsics import count_bits, lowest_bit
-from ..layout import clear_from, put, put_greater
-from ..record import NONE, PLAYING
+from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.intrinsics import count_bits, lowest_bit
+from ...engine.layout import clear_from, put, put_greater
+from ...engine.record import NONE, PLAYING
 from .meals import foods_by_best_card, held
 from .state import MAX_COPIES, STORE_COUNT, STORE_POINTS, SUPER_CENTER
 

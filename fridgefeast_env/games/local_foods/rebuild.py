@@ -1,10 +1,10 @@
 """From an observation back to a game. All is public, so only the generator is new."""
 
-from ..compiled import Array, State, Tables, rule
-from ..intrinsics import count_bits
-from ..layout import get, get_bits, get_index, one_hot
-from ..record import NONE, PLAYING, places_from, seat_after
-from ..turn import read_turn
+from ...engine.compiled import Array, State, Tables, rule
+from ...engine.intrinsics import count_bits
+from ...engine.layout import get, get_bits, get_index, one_hot
+from ...engine.record import NONE, PLAYING, places_from, seat_after
+from ...engine.turn import read_turn
 from .meals import food_wanted, held, nothing_to_add, stores_held
 from .observation import PHASE_COUNT
 from .rules import clear_table

@@ -1,8 +1,8 @@
 """The course of a turn and a day. `docs/local-foods.md` marks which rules are rulings."""
 
-from ..compiled import Array, State, Tables, rule
-from ..intrinsics import lowest_bit
-from ..record import MAX_SEATS, NONE, PLAYING, choose_first_player, seat_after
+from ...engine.compiled import Array, State, Tables, rule
+from ...engine.intrinsics import lowest_bit
+from ...engine.record import MAX_SEATS, NONE, PLAYING, choose_first_player, seat_after
 from .meals import (
     can_start,
     clear_dish,

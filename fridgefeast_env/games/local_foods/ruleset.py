@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..compiled import Array, State, Tables
-from ..contract import Json, Ruleset, SearchPlan
-from ..layout import Part
-from ..loops import Loops
+from ...core.contract import Json, Ruleset, SearchPlan
+from ...engine.compiled import Array, State, Tables
+from ...engine.layout import Part
+from ...engine.loops import Loops
 from . import engine, parts, position, schema, tables, tally, text, words
 from .cards import Cards
 from .state import ENDINGS, STATE

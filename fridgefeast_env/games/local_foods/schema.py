@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ...checks import AnyCase, Model, Name, Whole, between
-from .. import contract
-from ..record import MAX_SEATS
+from ...core import contract
+from ...documents.checks import AnyCase, Model, Name, Whole, between
+from ...engine.record import MAX_SEATS
 from .state import (
     BEST_MEAL,
     BIKE_LOAD,

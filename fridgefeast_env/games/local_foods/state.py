@@ -5,7 +5,7 @@ A store is a set of foods with their stock: which slot shows which food makes no
 
 import numpy as np
 
-from ..record import MAX_SEATS, STATE_FIELDS, record_dtype
+from ...engine.record import MAX_SEATS, STATE_FIELDS, record_dtype
 
 MAX_FOODS = 32
 MAX_RECIPES = 32

@@ -1,9 +1,9 @@
 """Stocking the stores, and buying from them."""
 
-from ..chance import random_below, random_member
-from ..compiled import State, Tables, rule
-from ..intrinsics import count_bits, lowest_bit
-from ..record import NONE
+from ...engine.chance import random_below, random_member
+from ...engine.compiled import State, Tables, rule
+from ...engine.intrinsics import count_bits, lowest_bit
+from ...engine.record import NONE
 from .state import DIE, MAX_COPIES, STORE_COUNT, STORE_SLOTS
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..compiled import Tables
-from ..layout import places_dtype
-from ..record import TABLE_FIELDS, record_dtype
+from ...engine.compiled import Tables
+from ...engine.layout import places_dtype
+from ...engine.record import TABLE_FIELDS, record_dtype
 from .cards import Cards, by_store
 from .parts import parts
 from .state import BEST_MEAL, FIXED_ACTIONS, HUNGER_POINTS, MAX_FOODS, MAX_HOUSES, MAX_NEEDS, MAX_RECIPES, STORE_COUNT

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import Array
+from ...engine.compiled import Array
 from .cards import Cards
 from .state import CYCLE, DRIVE, STAY_HOME, STORE_TITLES
 

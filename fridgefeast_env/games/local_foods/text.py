@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from ..contract import Json
+from ...core.contract import Json
 from .cards import Cards, by_store
 from .state import HUNGRY_DAYS_TO_LOSE, STORE_POINTS, STORE_TITLES, STORES
 from .words import food_wanted, house_of

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from ..contract import Json
+from ...core.contract import Json
 from .cards import Cards, by_store
 from .state import (
     CYCLE,

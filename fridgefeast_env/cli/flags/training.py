@@ -1,0 +1,44 @@
+"""The flags of `train`, `exploit`, `benchmark`."""
+
+import argparse
+
+from .shared import BOTS, AddCommand, add_game, add_seed, add_workers, count
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--steps", type=count, metavar="N", help="how many decisions to learn from")
+    parser.add_argument("--minutes", type=float, help="a limit on time")
+    parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
+    parser.add_argument("--threads", type=count, metavar="N", help="torch's threads (default: one for each core)")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="any other setting")
+    add_seed(parser)
+    add_game(parser)
+
+
+def add_commands(command: AddCommand) -> None:
+    sub = command("train", ".training:train_command", "train a policy by self-play")
+    sub.add_argument("config", nargs="?", help="a TOML file of settings, or a shipped one's name, such as strong-2p")
+    sub.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one under runs/)")
+    sub.add_argument("--opponents", nargs="+", metavar="BOT", help=f"self, past, erratic, {BOTS}")
+    sub.add_argument("--backend", help="sb3 (MaskablePPO, the default), lookahead or rllib")
+    sub.add_argument("--start-from", metavar="BOT", help="begin as this policy")
+    sub.add_argument("--ray", metavar="ADDRESS", help="the cluster for rllib's env runners (default: a local one)")
+    add_run(sub)
+
+    sub = command("exploit", ".training:exploit_command", "train a best response to a bot, and report what it wins")
+    sub.add_argument("policy", help=BOTS)
+    sub.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one under runs/)")
+    sub.add_argument("--games", type=count, default=10_000, metavar="N", help="games in the final measure")
+    sub.add_argument("--json", nargs="?", const="-", metavar="FILE", help="write JSON to a file, or print it")
+    add_run(sub)
+
+    sub = command("benchmark", ".training:benchmark_command", "compare learning algorithms on fixed tasks")
+    sub.add_argument("config", nargs="?", help="a TOML file with these flags as keys, or a shipped one's name")
+    sub.add_argument("--algos", help="ppo, dqn, rllib or module:function, with commas between (default: ppo,dqn)")
+    sub.add_argument("--tasks", help="task names, with commas between (default: the game's first)")
+    sub.add_argument("--seeds", type=count, metavar="N", help="runs of each algorithm on each task (default: 5)")
+    sub.add_argument("--steps", type=count, metavar="N", help="a budget other than the task's own")
+    sub.add_argument("--games", type=count, metavar="N", help="fewer or more evaluation games than the task's own")
+    sub.add_argument("--out", metavar="DIR", required=True, help="the folder for results; finished runs in it are kept")
+    add_game(sub, options=False)
+    add_workers(sub)

@@ -1,0 +1,1 @@
+"""The contract that games fill, their registry, and playing them from Python."""

@@ -1,0 +1,107 @@
+"""The keys that all games' positions and views share: the format, options, cards, turn and ending."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from ..documents.checks import Names, check_format, fold_key, whole_number, within
+from ..documents.files import Source, read_document
+from ..engine.compiled import Array, State
+from ..engine.record import FORFEIT, NONE, PLAYING
+from . import states
+from .contract import POSITION_FORMAT, Json, Ruleset, Shown, View
+
+S = TypeVar("S", bound=Shown)
+
+
+def end_reason(rules: Ruleset, state: State) -> str | None:
+    return None if state["ending"] == PLAYING else rules.endings[state["ending"] - 1]
+
+
+def turn_keys(rules: Ruleset, state: State) -> Json:
+    return {
+        "first_player": int(state["first_player"]),
+        "player": int(state["player"]),
+        "end_reason": end_reason(rules, state),
+        "forfeiter": None if state["forfeiter"] == NONE else int(state["forfeiter"]),
+    }
+
+
+def shared_keys(rules: Ruleset, state: State) -> Json:
+    return {"game": rules.name, "format": POSITION_FORMAT, **rules.stored(), **turn_keys(rules, state)}
+
+
+def read_position(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Array]:
+    document, label = read_document(source, "position")
+    with within(label):
+        position = _parse(kind, kind.position_model, document)
+        rules = _ruleset_of(kind, position, options)
+        one = _state_with_turn(rules, position)
+        one["generator"] = int(position.generator, 16)
+        rules.read_position(position, one)
+        return rules, one
+
+
+def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Array, int]:
+    """A game that looks like the view, with its secrets in no useful order, and the view's seat."""
+    document, label = read_document(source, "view")
+    with within(label):
+        view: View = _parse(kind, kind.view_model, document)
+        rules = _ruleset_of(kind, view, options)
+        whole_number(view.seat, "seat", 0, rules.seats - 1)
+        one = _state_with_turn(rules, view)
+        rules.read_view(view, one)
+        return rules, one, view.seat
+
+
+def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
+    check_format(document.get("format", POSITION_FORMAT), POSITION_FORMAT)
+    game = document.get("game", kind.name)
+    if fold_key(game) != kind.name:
+        raise ValueError(f"this is from the game {game!r}, not {kind.name!r}")
+    return model.parse(document)
+
+
+def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
+    """Join the options that are stored to those that were passed. They may not contradict each other."""
+    seats, passed = len(shown.players), dict(passed)
+    cards = passed.pop("cards", None)
+    stored = kind.parse_options({"num_players": seats} | shown.options).model_dump(exclude_unset=True)
+    given = kind.parse_options({"num_players": seats} | passed).model_dump(exclude_unset=True) if passed else {}
+    for key, value in given.items():
+        if stored.get(key, value) != value:
+            raise ValueError(f"the option {key}={value!r} contradicts the stored {key}={stored[key]!r}")
+    options = {"first_player": shown.first_player} | stored | given
+    if options["num_players"] != seats:
+        raise ValueError(f"num_players is {options['num_players']}, but {seats} players are listed")
+    if options["first_player"] not in ("random", shown.first_player):
+        raise ValueError(
+            f"the option first_player={options['first_player']} contradicts the stored {shown.first_player}"
+        )
+    rules = kind.create(cards if cards is not None else shown.cards, **options)
+    if (
+        cards is not None
+        and shown.cards is not None
+        and kind.cards_model.read(shown.cards).digest != rules.cards.digest
+    ):
+        raise ValueError("the option cards contradicts the stored cards")
+    return rules
+
+
+def _state_with_turn(rules: Ruleset, position: Any) -> Array:
+    one = states.empty(rules, 1)
+    state, last_seat = one[0], rules.seats - 1
+    is_over = position.phase == "over"
+    state["first_player"] = whole_number(position.first_player, "first_player", 0, last_seat)
+    state["player"] = whole_number(position.player, "player", 0, last_seat)
+    state["forfeiter"] = NONE
+    if position.end_reason is not None:
+        if not is_over:
+            raise ValueError("end_reason is given, but the phase is not 'over'")
+        state["ending"] = Names(rules.endings, "end_reason").number(position.end_reason) + 1
+    if (state["ending"] == FORFEIT) != (position.forfeiter is not None):
+        raise ValueError("a forfeiter and the end_reason 'forfeit' go together")
+    if position.forfeiter is not None:
+        state["forfeiter"] = whole_number(position.forfeiter, "forfeiter", 0, last_seat)
+    if is_over:
+        state["player"] = state["first_player"]
+    return one

@@ -1,0 +1,93 @@
+"""Arrays of game records: making, copying and reading them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.compiled import Array
+from .contract import Ruleset
+
+Observation = dict[str, Any]
+
+
+class Results(NamedTuple):
+    """Each is (games, seats)."""
+
+    scores: NDArray[np.int32]
+    ranks: NDArray[np.int32]
+    shares: NDArray[np.float64]  # of the win
+    margins: NDArray[np.float64]
+
+
+def empty(rules: Ruleset, count: int) -> Array:
+    return np.zeros(count, rules.state_dtype)
+
+
+def select(states: Array, rows: Any) -> Array:
+    """A copy of some rows. As plain bytes they copy many times faster than field by field."""
+    return np.take(states.view(np.uint8).reshape(len(states), states.itemsize), rows, axis=0).view(states.dtype).ravel()
+
+
+def dealt(rules: Ruleset, keys: NDArray[np.uint64]) -> Array:
+    states = empty(rules, len(keys))
+    rules.loops.deal(states, rules.tables, np.arange(len(keys)), keys)
+    return states
+
+
+def observe(rules: Ruleset, states: Array, rows: Array, seats: Array | None = None) -> Observation:
+    """What a seat sees in each of `rows`: by default, the seat to move."""
+    seats = (states["player"][rows] if seats is None else seats).astype(np.int64, copy=False)
+    observations = np.empty((len(rows), rules.layout.size), np.float32)
+    masks = np.empty((len(rows), rules.num_actions), np.int8)
+    rules.loops.observe(states, rules.tables, rows, seats, observations, masks)
+    return {"observation": observations, "action_mask": masks}
+
+
+def results(rules: Ruleset, states: Array) -> Results:
+    shape = len(states), rules.seats
+    found = Results(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(shape), np.empty(shape))
+    rules.loops.results(states, rules.tables, *found)
+    return found
+
+
+def as_array(values: Any, what: str, width: int, dtype: Any) -> Array:
+    """`values` as a row or rows of `width` numbers, in the one form that compiled code takes."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{what} must be an array of numbers, with rows of one length") from None
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{what} must be an array of numbers, not of {array.dtype}")
+    if array.ndim not in (1, 2) or array.shape[-1] != width:
+        raise ValueError(
+            f"{what} must have the shape ({width},) or (N, {width}), not {array.shape}; "
+            "is it from another game, player count or card set?"
+        )
+    if array.dtype == dtype and array.flags.carray:
+        return array
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array(array, dtype, order="C")
+
+
+def worlds(rules: Ruleset, observations: Array, seats: Array, keys: NDArray[np.uint64]) -> Array:
+    """Games in which each seat would see its observation: an equal share of `keys` for each row, in order.
+
+    An impossible observation is refused.
+    """
+    layout, each = rules.layout, len(keys) // len(observations)
+    _refuse(rules, ~((observations >= layout.low) & (observations <= layout.high)), "has a value out of its range")
+    states, made = empty(rules, len(keys)), np.empty(len(keys), np.bool_)
+    states["generator"] = keys
+    rules.loops.rebuild(states, rules.tables, seats, observations, made)
+    if not made.all():
+        raise ValueError("impossible observation: its cards or its turn do not fit this game's cards and options")
+    seen = observe(rules, states, np.arange(0, len(keys), each), seats)["observation"]
+    _refuse(rules, seen != observations, "does not fit the rest, or this game's cards and options")
+    return states
+
+
+def _refuse(rules: Ruleset, wrong: Array, cause: str) -> None:
+    if wrong.any():
+        part = rules.layout.part_at(int(wrong.any(axis=0).argmax()))
+        raise ValueError(f"impossible observation: the part {part.name!r} {cause}")

@@ -1,0 +1,1 @@
+"""Reading and checking what users write, and writing files safely."""

@@ -1,0 +1,1 @@
+"""What every game's compiled code is made of: records, chance, layouts, loops and threads."""

@@ -1,0 +1,47 @@
+"""95% intervals, by resampling whole deals: the games of one deal share their luck."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core import seeds
+from ..core.seeds import Stream
+from ..engine.compiled import Array
+
+RESAMPLES = 1000
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def as_percent(self) -> str:
+        return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
+
+    def as_number(self, form: str = ".1f") -> str:
+        return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
+
+
+def resampled_sums(by_deal: Array, resamples: int = RESAMPLES) -> Array:
+    """Sums over the first axis, for many draws of deals with replacement. The same data gives the same draws."""
+    generator, deals = seeds.generator(0, Stream.BOOTSTRAP), len(by_deal)
+    flat = by_deal.reshape(deals, -1).astype(np.float64)
+    sums = [np.bincount(generator.integers(deals, size=deals), minlength=deals) @ flat for _ in range(resamples)]
+    return np.reshape(sums, (resamples, *by_deal.shape[1:]))
+
+
+def estimate(value: float, draws: Array) -> Estimate:
+    return Estimate(float(value), *np.nanpercentile(draws, [2.5, 97.5]).tolist())
+
+
+def ratios(numerators: Array, denominators: Array) -> list[Estimate]:
+    """The ratio of two sums over deals, for each column of two (deals, columns) arrays."""
+    sums = resampled_sums(np.stack([numerators, denominators], axis=1))
+    with np.errstate(invalid="ignore"):
+        draws = sums[:, 0] / sums[:, 1]
+    return list(map(estimate, numerators.sum(axis=0) / denominators.sum(axis=0), draws.T))
+
+
+def means(by_deal: Array) -> list[Estimate]:
+    return ratios(by_deal, np.ones(by_deal.shape))

@@ -1,0 +1,161 @@
+"""Timing our paths and the peers' in one run, taking turns.
+
+Every step includes the observation, the mask and choosing a random legal move.
+"""
+
+import os
+import platform
+import random
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+from tqdm import tqdm
+
+from ..bots.simple import RandomBot
+from ..core.contract import Json, Ruleset
+from ..core.registry import GAMES
+from ..documents.checks import whole_number
+from ..engine.threads import cores
+from ..envs.entry import EntryPoints
+from ..reports import figures
+from ..reports.tables import to_text
+from . import peers
+from .peers import Stepper, aec_stepper
+
+RESULTS_FORMAT = 1
+BATCH = 1024
+SIZES = (1, 16, 64, 256, 1024, 4096, 16_384, 100_000)
+
+# Ours comes first. A peer that is not installed is None.
+Contest = dict[str, Stepper | None]
+
+
+def batch_stepper(rules: Ruleset, size: int, threads: int | None = None) -> Stepper:
+    batch, bot = (
+        EntryPoints(type(rules)).batch(size, 0, threads=threads, **rules.keywords()),
+        RandomBot(rules, "random", 0),
+    )
+    out = batch.reset()
+
+    def step() -> int:
+        nonlocal out
+        out = batch.step(bot.act({"observation": out.observation, "action_mask": out.action_mask}))
+        return size
+
+    return step
+
+
+def vector_stepper(rules: Ruleset, mode: str) -> Stepper:
+    envs, bot = gymnasium.make_vec(GAMES[rules.name], BATCH, mode, **rules.keywords()), RandomBot(rules, "random", 0)
+    observations, info = envs.reset(seed=0)
+
+    def step() -> int:
+        nonlocal observations, info
+        observations, *_, info = envs.step(bot.act({"observation": observations, "action_mask": info["action_mask"]}))
+        return BATCH
+
+    return step
+
+
+def _aec(rules: Ruleset) -> Contest:
+    return {
+        f"{rules.title}, AEC": aec_stepper(EntryPoints(type(rules)).env(**rules.keywords())),
+        "PettingZoo Leduc Hold'em": peers.pettingzoo("leduc_holdem_v4"),
+        "PettingZoo Texas Hold'em": peers.pettingzoo("texas_holdem_v4"),
+        "RLCard Leduc Hold'em": peers.rlcard("leduc-holdem"),
+        "OpenSpiel Gin Rummy, rl_environment": peers.open_spiel("gin_rummy"),
+    }
+
+
+def _batch(rules: Ruleset) -> Contest:
+    return {
+        f"{rules.title}, batch of {BATCH:,}": batch_stepper(rules, BATCH),
+        "the same on one thread": batch_stepper(rules, BATCH, threads=1),
+        "Pgx Connect Four": peers.pgx("connect_four", BATCH),
+        "Pgx Leduc Hold'em": peers.pgx("leduc_holdem", BATCH),
+    }
+
+
+def _vector(rules: Ruleset) -> Contest:
+    return {
+        f"{rules.title}, native vector env of {BATCH:,}": vector_stepper(rules, "vector_entry_point"),
+        "SyncVectorEnv over the single env": vector_stepper(rules, "sync"),
+    }
+
+
+def _sizes(rules: Ruleset) -> Contest:
+    ours: Contest = {f"{rules.title} @ {size}": batch_stepper(rules, size) for size in SIZES}
+    return ours | {f"Pgx Connect Four @ {size}": peers.pgx("connect_four", size) for size in SIZES}
+
+
+PATHS: dict[str, Callable[[Ruleset], Contest]] = {"aec": _aec, "batch": _batch, "vector": _vector, "sizes": _sizes}
+
+
+def rate(stepper: Stepper, seconds: float) -> float:
+    steps, started = 0, time.perf_counter()
+    while not steps or time.perf_counter() - started < seconds:
+        steps += stepper()
+    return steps / (time.perf_counter() - started)
+
+
+def hardware() -> str:
+    about = Path("/proc/cpuinfo").read_text().splitlines() if os.path.exists("/proc/cpuinfo") else []
+    name = next((line.partition(":")[2].strip() for line in about if line.startswith("model name")), platform.machine())
+    return f"{name}, {cores()} cores, {platform.system()}, Python {platform.python_version()}"
+
+
+def measure(rules: Ruleset, contests: Mapping[str, Contest], seconds: float, rounds: int) -> Json:
+    if not 0 < seconds <= 3600:
+        raise ValueError(f"seconds must be above 0 and at most 3600, not {seconds}")
+    random.seed(0)
+    paths: Json = {}
+    for path, contest in tqdm(contests.items(), unit=" paths", leave=False):
+        steppers = {name: stepper for name, stepper in contest.items() if stepper is not None}
+        for stepper in steppers.values():
+            rate(stepper, seconds / 5)  # Compile and warm up.
+        timed = [[rate(each, seconds) for each in steppers.values()] for _ in range(whole_number(rounds, "rounds", 1))]
+        paths[path] = dict.fromkeys(contest) | {
+            name: {
+                "steps_per_second": statistics.median(rates[column] for rates in timed),
+                "ratio": statistics.median(rates[0] / rates[column] for rates in timed),
+            }
+            for column, name in enumerate(steppers)
+        }
+    return {"format": RESULTS_FORMAT, "game": rules.name, "hardware": hardware(), "rounds": rounds, "paths": paths}
+
+
+def as_text(results: Json) -> str:
+    rows = [["path", "contender", "steps/s", "first / this"]]
+    for path, contest in results["paths"].items():
+        for place, (name, found) in enumerate(contest.items()):
+            speed = f"{found['steps_per_second']:,.0f}" if found else "not installed"
+            rows.append(
+                [
+                    "" if place else path,
+                    name,
+                    speed,
+                    f"{found['ratio']:.1f}x" if found and place and path != "sizes" else "",
+                ]
+            )
+    notes = f"Medians of {results['rounds']} rounds on {results['hardware']}.\n"
+    return f"{to_text(rows)}\n\n{notes}The peers play other games. They come with the extra `bench`."
+
+
+def as_figure(results: Json) -> Any:
+    lines: dict[str, list[tuple[int, float]]] = {}
+    for label, found in results["paths"]["sizes"].items():
+        name, _, size = label.rpartition(" @ ")
+        if found:
+            lines.setdefault(name, []).append((int(size), found["steps_per_second"]))
+    figure = figures.new_figure(7, 4)
+    axes = figure.subplots()
+    for name, points in lines.items():
+        axes.loglog(*zip(*points, strict=True), marker="o", label=name)
+    axes.set(xlabel="games in the batch", ylabel="steps a second")
+    axes.legend(frameon=False)
+    figures.tidy(axes, results["hardware"])
+    return figure

@@ -1,0 +1,162 @@
+import numpy as np
+import onnx
+import pytest
+from onnx import numpy_helper
+
+from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
+from fridgefeast_env.arena.matches import Match
+from fridgefeast_env.core.game import deal_keys
+from tests.helpers import GAMES, ROOT, playthrough
+
+STRONG = ROOT / "policies/fridge_feast/strong-v1-2p.onnx"
+
+
+def stacked(name, count=40, **options):
+    seen = [game.observe(game.player) for game in playthrough(name, 0, **options) if not game.is_over][:count]
+    return {key: np.stack([one[key] for one in seen]) for key in seen[0]}
+
+
+@pytest.mark.parametrize("bot", ["random", "greedy", "strong", "master"])
+def test_a_bot_plays_legal_moves_singly_and_batched_and_a_seed_repeats_them(name, seats, bot):
+    seen, budget = stacked(name, 16, num_players=seats), {"simulations": 10} if bot == "master" else {}
+    policy = load_policy(bot, name, num_players=seats, seed=1, **budget)
+    actions = policy.act(seen)
+    assert seen["action_mask"][np.arange(16), actions].all()
+    policy.reset(1)
+    assert (policy.act(seen) == actions).all()
+    one = policy.act({key: rows[0].tolist() for key, rows in seen.items()})
+    assert type(one) is int and seen["action_mask"][0, one]
+
+
+def test_random_is_even():
+    seen = fridge_feast_v0.batch(17_000, seed=0).reset()._asdict()
+    counts = np.bincount(load_policy("random", seed=0).act(seen))
+    assert len(counts) == 17 and 880 < counts.min() <= counts.max() < 1120
+
+
+def test_a_network_samples_from_its_logits_or_takes_the_best():
+    policy, seen = load_policy("easy", seed=0), fridge_feast_v0.new_game(seed=0).observe(0)
+    logits = policy.logits(seen)
+    assert np.isfinite(logits).all() and (logits[17:] == -1e9).all() and abs(policy.value(seen)) < 2
+    shares = np.bincount(policy.act({key: np.tile(row, (5000, 1)) for key, row in seen.items()}), minlength=23) / 5000
+    assert shares == pytest.approx(np.exp(logits) / np.exp(logits).sum(), abs=0.03)
+    assert load_policy("easy", deterministic=True).act(seen) == logits.argmax()
+
+
+def test_names():
+    assert load_policy(" Strong ").name == load_policy("strong-v1").name == "strong-v1"
+    assert load_policy("master").network.name == "master-v1" and load_policy(f"master:{STRONG}").simulations
+    assert load_policy(STRONG, simulations=12).simulations == 12
+    with pytest.raises(ValueError, match="did you mean 'medium'"):
+        load_policy("meduim")
+    with pytest.raises(ValueError, match="cannot be read"):
+        load_policy("absent.onnx")
+    for simulations in (0, 10**9, 1.5):
+        with pytest.raises(ValueError, match="simulations"):
+            load_policy("master", simulations=simulations)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "cause"),
+    [
+        ({"game": "local_foods"}, "game fridge_feast_v0, not local_foods_v0"),
+        ({"num_players": 3}, "for 2 players"),
+        ({"cards": "food-truck"}, "layout"),
+    ],
+)
+def test_a_policy_for_something_else_is_refused_by_name(keywords, cause):
+    with pytest.raises(ValueError, match=cause):
+        load_policy(STRONG, **keywords)
+
+
+def test_other_cards_or_options_with_the_same_layout_load_with_a_warning():
+    cards = fridge_feast_v0.new_game()._rules.cards.model_dump()
+    cards["recipes"][0]["points"] += 1
+    with pytest.warns(UserWarning, match="other cards"):
+        load_policy("strong", cards=cards)
+    with pytest.warns(UserWarning, match="creative_chef=True, not False"):
+        load_policy("strong", creative_chef=False)
+
+
+def test_damaged_and_foreign_files(tmp_path, monkeypatch):
+    def saved(change, **keywords):
+        model = onnx.load(STRONG)
+        change(model)
+        onnx.save(model, tmp_path / "changed.onnx", **keywords)
+        return tmp_path / "changed.onnx"
+
+    def poison(model):
+        weights = next(tensor for tensor in model.graph.initializer if tensor.name == "module.logits.bias")
+        weights.CopyFrom(numpy_helper.from_array(np.full(23, np.nan, np.float32), weights.name))
+
+    for data in (b"", b"not a network", STRONG.read_bytes()[:5000]):
+        (tmp_path / "cut.onnx").write_bytes(data)
+        with pytest.raises(ValueError, match=r"cut\.onnx: not a whole"):
+            load_policy(tmp_path / "cut.onnx")
+    with pytest.raises(ValueError, match="not a Fridge Feast policy"):
+        load_policy(saved(lambda model: model.ClearField("metadata_props")))
+    with pytest.raises(ValueError, match="newer than this release"):
+        load_policy(saved(lambda model: setattr(model.metadata_props[0], "value", "2")))
+    with pytest.raises(ValueError, match="NaN"):
+        load_policy(saved(poison)).act(fridge_feast_v0.new_game().observe(0))
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ValueError, match="self-contained"):
+        load_policy(saved(lambda model: None, save_as_external_data=True, location="weights.bin"))
+
+
+@pytest.mark.parametrize("bot", ["random", "greedy", "strong", "master"])
+def test_a_misshapen_observation_is_refused(name, bot):
+    policy, seen = load_policy(bot, name), GAMES[name].module.new_game().observe(0)
+    other = GAMES[name].module.new_game(num_players=3).observe(0)
+    for bad in (seen["observation"], {}, other, seen | {"action_mask": [[1], [1, 1]]}, seen | {"observation": "text"}):
+        with pytest.raises(ValueError, match=r"observation|mask"):
+            policy.act(bad)
+
+
+def test_search_refuses_a_mask_or_an_observation_that_cannot_be(name, module):
+    policy, game = load_policy("master", name), module.new_game(seed=0)
+    seen = game.observe(0)
+    with pytest.raises(ValueError, match="mask allows a move"):
+        policy.act(game.observe(1) | {"action_mask": seen["action_mask"]})
+    with pytest.raises(ValueError, match="impossible observation"):
+        policy.act(seen | {"observation": np.zeros_like(seen["observation"])})
+
+
+def test_evaluate_plays_the_same_deals_from_every_seat(name, seats):
+    result = evaluate("greedy", "greedy", games=100, seed=0, game=name, num_players=seats)
+    assert result.win_share == pytest.approx(1 / seats) == result.interval[0] and result.games in (100, 102)
+    noisy = [evaluate(load_policy("random", name, num_players=seats), "random", 300, seed) for seed in (1, 1, 2)]
+    assert noisy[0] == noisy[1] != noisy[2] and noisy[0].interval[0] < noisy[0].win_share < noisy[0].interval[1]
+
+
+def test_evaluation_deals_are_never_dealt_for_play():
+    assert (Match(0, 0, 100, ((0, 1),)).keys() % 2 == 1).all() and (deal_keys(0, 100) % 2 == 0).all()
+
+
+@pytest.mark.parametrize(("count", "floor"), [(2, 0.91), (3, 0.6), (4, 0.46)])
+def test_the_shipped_ladder_keeps_its_strength(count, floor):
+    easy, medium, strong = (
+        evaluate(bot, games=4000, seed=11, num_players=count) for bot in ("easy", "medium", "strong")
+    )
+    assert (
+        easy.interval[1] < medium.interval[0] and medium.interval[1] < strong.interval[0] and strong.win_share > floor
+    )
+    assert evaluate("strong", "random", 600, seed=11, num_players=count).win_share > 0.96
+
+
+def test_local_foods_bots_keep_their_strength(seats):
+    assert evaluate("strong", games=400, seed=11, game="local_foods", num_players=seats).win_share > 0.87
+    assert evaluate("greedy", "random", 200, seed=11, game="local_foods").win_share > 0.95
+
+
+@pytest.mark.slow
+def test_search_beats_its_own_network():
+    assert evaluate(load_policy("master", simulations=100), "strong", 300, seed=11).interval[0] > 0.5
+
+
+def test_each_shipped_policy_is_small_and_has_a_card_and_a_config():
+    files = list(ROOT.glob("policies/*/*.onnx"))
+    assert len(files) == 12
+    for path in files:
+        config = path.with_suffix(".md").read_text().split("`configs/")[1].split("`")[0]
+        assert path.stat().st_size < 5e6 and (ROOT / "configs" / config).is_file()

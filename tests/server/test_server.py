@@ -1,0 +1,196 @@
+import json
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+import jsonschema
+import pytest
+from fastapi.testclient import TestClient
+
+from fridgefeast_env import fridge_feast_v0, load_policy
+from fridgefeast_env.bots.search import SearchBot
+from fridgefeast_env.core import replays
+from fridgefeast_env.server.app import create_app
+from fridgefeast_env.server.settings import ServerSettings
+from tests.helpers import ROOT, playthrough
+from tests.server.serving import running_server
+
+VIEW = fridge_feast_v0.new_game(seed=0).view(0)
+
+
+def client_for(folder, **settings):
+    return TestClient(create_app(ServerSettings(folder=str(folder), **settings)))
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with client_for(tmp_path_factory.mktemp("server"), allow_origin=["http://localhost:5173"]) as client:
+        yield client
+
+
+class Seat:
+    def __init__(self, client, created, seat):
+        self.client, self.path = client, f"/v1/games/{created['id']}"
+        self.headers = {"Authorization": f"Bearer {created['tokens'][str(seat)]}"}
+
+    def get(self, more=""):
+        return self.client.get(self.path + more, headers=self.headers)
+
+    def move(self, action):
+        return self.client.post(f"{self.path}/moves", json={"action": action}, headers=self.headers)
+
+
+@pytest.mark.parametrize("policy", ["random", "greedy", "strong", "master"])
+def test_act_gives_a_move_in_words_with_probabilities(client, name, seats, policy):
+    budget = {"simulations": 10} if policy == "master" else {}
+    bot = load_policy(policy, name, num_players=seats, **budget)
+    for move, game in zip(range(12), playthrough(name, 0, num_players=seats), strict=False):
+        reply = client.post(
+            "/v1/act", json={"policy": policy, "view": game.view(game.player), "seed": move, **budget}
+        ).json()
+        bot.reset(move)
+        assert reply["action"] == bot.act(game.observe(game.player)) and reply["text"] == game.describe(reply["action"])
+        assert [row["action"] for row in reply["moves"]] == game.legal_actions()
+        assert sum(row["probability"] for row in reply["moves"]) == pytest.approx(1)
+        assert (reply["value"] is None) == (policy in ("random", "greedy"))
+
+
+def test_a_view_needs_only_the_keys_that_the_schema_requires(client, name, module):
+    schema, view = client.get(f"/v1/schema/{name}").json(), module.new_game(seed=0).view(0)
+    bare = {key: view[key] for key in schema["required"]}
+    jsonschema.validate(bare, schema)
+    replies = [client.post("/v1/act", json={"view": sent, "deterministic": True}).json() for sent in (view, bare)]
+    assert replies[0] == replies[1] and "action" in replies[0]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"policy": "stong", "view": VIEW}, 422, "did you mean 'strong'"),
+        ({"policy": "policies/fridge_feast/easy-v1-2p.onnx", "view": VIEW}, 422, "unknown policy"),
+        ({"policy": "tests.helpers:first_legal", "view": VIEW}, 422, "unknown policy"),
+        ({"view": VIEW | {"cards": "cards.toml"}}, 422, "cards"),
+        ({"view": VIEW | {"options": {"cards": "cards.toml"}}}, 422, "unknown key 'cards'"),
+        ({"view": VIEW | {"ingredient_discard": ["mayo"] * 3}}, 422, "deck_size|doubled"),
+        ({"view": VIEW | {"round": "soon"}}, 422, "round"),
+        ({"view": VIEW | {"game": ["x"]}}, 422, "unknown game"),
+        ({"view": VIEW | {"player": 1}}, 409, "player 1's turn"),
+        ({"view": VIEW | {"phase": "over", "end_reason": "forfeit", "forfeiter": 1}}, 409, "game is over"),
+        ({"view": {}}, 422, "game"),
+        ({}, 422, "view: this key is missing"),
+        ({"policy": "master", "view": VIEW, "simulations": 2001}, 422, "simulations"),
+        ("{", 400, "not JSON"),
+        ("[" * 20_000, 400, "nested"),
+        ("[]", 422, "entry with keys"),
+        (" " * 70_000, 413, "limit"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else None,
+)
+def test_a_bad_request_gets_a_4xx_that_names_the_cause(client, body, status, cause):
+    reply = client.post("/v1/act", content=body if isinstance(body, str) else json.dumps(body))
+    assert reply.status_code == status and re.search(cause, reply.json()["detail"])
+
+
+def test_a_hosted_game_from_deal_to_replay(client, name):
+    seat = Seat(
+        client, client.post("/v1/games", json={"game": name, "players": ["strong", "human", "greedy"]}).json(), 1
+    )
+    shown = seat.get().json()
+    assert seat.get("/replay").status_code == 409 and "illegal" in seat.move(999).json()["detail"]
+    while shown["moves"]:
+        assert shown["view"]["seat"] == 1 and not re.search('"(seed|generator|recipe_deck)"', json.dumps(shown))
+        shown = seat.move(shown["moves"][0]["action"]).json()
+    replay = seat.get("/replay").json()
+    *_, game = replays.read(replay)
+    assert (game.view(1), game.events(1)) == (shown["view"], shown["events"]) and isinstance(replay["seed"], int)
+    assert seat.move(0).status_code == 409
+    assert client.delete(seat.path, headers=seat.headers).status_code == 204 and seat.get().status_code == 404
+
+
+def test_a_seat_needs_its_token_and_its_turn_and_sees_whole_turns_only(client, name, module):
+    created = client.post("/v1/games", json={"game": name, "players": ["human", "human"]}).json()
+    seats, bot, partial = [Seat(client, created, number) for number in range(2)], load_policy("greedy", name), 0
+    assert client.get(seats[0].path).status_code in (401, 403)
+    assert client.get(seats[0].path, headers={"Authorization": "Bearer guess"}).status_code == 403
+    assert seats[1].move(16).status_code == 409
+    while partial < 3:
+        mover = seats[0].get().json()["view"]["player"]
+        before, view = seats[1 - mover].get().json(), seats[mover].get().json()["view"]
+        if seats[mover].move(bot.act(module.from_view(view).observe(mover))).json()["moves"]:
+            assert seats[1 - mover].get().json() == before
+            partial += 1
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"players": ["strong", "strong"]},
+        {"players": ["human"]},
+        {"players": ["human", "x"]},
+        {"options": {"cards": "a"}},
+        {"seed": 1},
+        {"options": {"num_players": 3}},
+    ],
+)
+def test_bad_new_games(client, body):
+    assert client.post("/v1/games", json=body).status_code == 422
+
+
+def test_games_are_capped_and_expire(tmp_path, monkeypatch):
+    client = client_for(tmp_path, max_games=1, expire_minutes=1, policy=["greedy"])
+    new = {"players": ["human", "greedy"]}
+    seat = Seat(client, client.post("/v1/games", json=new).json(), 0)
+    assert client.post("/v1/games", json=new).status_code == 429 and seat.get().status_code == 200
+    later = time.time() + 61
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert seat.get().status_code == 404 and client.post("/v1/games", json=new).status_code == 201
+
+
+def test_the_operator_chooses_the_policies_and_the_cards(tmp_path):
+    client = client_for(tmp_path, policy=[f"mine={ROOT}/policies/fridge_feast/easy-v1-2p.onnx"])
+    assert client.get("/v1/policies").json()["fridge_feast"]["policies"] == {"2": ["mine"], "3": [], "4": []}
+    client = client_for(tmp_path, cards="food-truck")
+    assert client.get("/v1/policies").json()["fridge_feast"]["policies"]["2"] == ["random", "greedy"]
+    view = fridge_feast_v0.new_game(cards="food-truck").view(0)
+    assert client.post("/v1/act", json={"policy": "greedy", "view": view}).status_code == 200
+
+
+def test_origins_and_offline_docs(client):
+    for origin, allowed in (("http://localhost:5173", True), ("http://localhost:1", False)):
+        headers = {
+            "Origin": origin,
+            "Access-Control-Request-Method": "POST",
+            "Access-Control-Request-Headers": "content-type",
+        }
+        assert (client.options("/v1/act", headers=headers).status_code == 200) == allowed
+    links = re.findall(r'(?:src|href)="([^"]+)"', client.get("/docs").text)
+    assert links and all(link.startswith("/") and client.get(link).status_code == 200 for link in links)
+    assert "requestBody" in client.get("/openapi.json").json()["paths"]["/v1/act"]["post"]
+
+
+@pytest.mark.slow
+def test_fifty_clients_play_across_two_workers():
+    with running_server("--workers", 2, "--game", "fridge_feast") as client, ThreadPoolExecutor(50) as pool:
+
+        def visit(number):
+            seat = Seat(client, client.post("/v1/games", json={}).json(), 0)
+            replies = [seat.get()]
+            for _ in range(5):
+                replies.append(client.post("/v1/act", json={"view": replies[-1].json()["view"]}))
+                replies.append(seat.move(replies[-1].json()["action"]))
+            return {reply.status_code for reply in replies}
+
+        assert set().union(*pool.map(visit, range(50))) == {200}
+
+
+def test_a_search_holds_up_no_other_request(client, monkeypatch):
+    started, released = Event(), Event()
+    monkeypatch.setattr(SearchBot, "act", lambda self, seen: started.set() or int(not released.wait(60)))
+    with ThreadPoolExecutor(8) as pool:
+        slow = [pool.submit(client.post, "/v1/act", json={"policy": "master", "view": VIEW}) for _ in range(8)]
+        started.wait(60)
+        quick = client.post("/v1/act", json={"view": VIEW}), client.post("/v1/games", json={})
+        assert [reply.is_success for reply in quick] == [True, True] and not any(job.done() for job in slow)
+        released.set()
+    assert [job.result().json()["action"] for job in slow] == [0] * 8

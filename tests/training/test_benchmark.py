@@ -1,0 +1,117 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+
+from fridgefeast_env.core import registry
+from fridgefeast_training.benchmark import baselines, harness, report
+from fridgefeast_training.benchmark.factory import EnvFactory
+from fridgefeast_training.benchmark.tasks import all_tasks, find_task
+from tests.helpers import first_legal
+
+ALGORITHMS = """
+import os
+from fridgefeast_env import load_policy
+
+def idle(make_env, steps, seed):
+    env = make_env()
+    env.reset()
+    env.step(999)
+    return load_policy("greedy", make_env.game, **make_env.options)
+
+def broken(make_env, steps, seed):
+    raise RuntimeError("no luck")
+
+def crashing(make_env, steps, seed):
+    os._exit(3)
+
+def insatiable(make_env, steps, seed):
+    envs = make_env(512)
+    while True:
+        envs.step(envs.action_masks().argmax(axis=1))
+"""
+
+
+@pytest.fixture(autouse=True)
+def algorithms(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "my_algos.py").write_text(ALGORITHMS)
+
+
+def run(folder, **plan):
+    with ThreadPoolExecutor(1) as executor:
+        harness.run_plan(harness.read_plan(None, {"seeds": 1, "steps": 4096, "games": 20} | plan), folder, executor)
+    return json.loads((folder / "results.json").read_text())
+
+
+def test_the_released_tasks_never_change():
+    assert [(task.id, task.num_players, task.opponents, task.steps, task.games, task.seed) for task in all_tasks()] == [
+        ("duel-greedy-v1", 2, "greedy", 300_000, 2000, 7001),
+        ("duel-strong-v1", 2, "strong-v1", 300_000, 2000, 7002),
+        ("table-greedy-v1", 4, "greedy", 300_000, 2000, 7003),
+        ("self-play-v1", 2, "self", 300_000, 2000, 7004),
+        ("local-greedy-v1", 2, "greedy", 300_000, 2000, 7005),
+    ]
+
+
+def test_the_baselines_never_forfeit_and_their_steps_are_counted(tmp_path):
+    results = run(tmp_path, algos="ppo,dqn", tasks="self-play,local-greedy")
+    assert [(r["error"], r["steps"], r["training_forfeits"], r["evaluation_forfeits"]) for r in results["runs"]] == [
+        (None, 4096, 0, 0)
+    ] * 4
+    assert (
+        len(results["runs"][1]["curve"]) == 6
+        and "torch" in results["runs"][0]["versions"]
+        and len(results["summary"]) == 6
+    )
+    assert {"results.csv", "summary.txt", "curves-steps.png", "curves-seconds.png"} <= {
+        path.name for path in tmp_path.iterdir()
+    }
+
+
+def test_failed_runs_are_reported_and_finished_ones_are_kept(tmp_path):
+    plan = {"algos": "my_algos:broken,my_algos:idle,my_algos:insatiable"}
+    broken, idle, insatiable = run(tmp_path, **plan)["runs"]
+    assert "no luck" in broken["error"] and "its budget is 4,096" in insatiable["error"]
+    assert (idle["steps"], idle["training_forfeits"], idle["win_share"]) == (1, 1, 0.5)
+    again = run(tmp_path, **plan, seeds=2)["runs"]
+    assert again[2] == idle and again[3]["seed"] == 1 and "FAILED" in (tmp_path / "summary.txt").read_text()
+    assert run(tmp_path, algos="my_algos:idle", games=40)["runs"][0]["evaluation_games"] == 40
+
+
+@pytest.mark.slow
+def test_a_crash_loses_no_other_run(cli, tmp_path):
+    code, text, _ = cli(
+        "benchmark", "--algos", "my_algos:crashing,dqn", "--seeds", 1, "--steps", 1000, "--games", 20, "--out", "out"
+    )
+    crashed, learned = json.loads((tmp_path / "out/results.json").read_text())["runs"]
+    assert code == 1 and "FAILED" in text and "died" in crashed["error"] and learned["error"] is None
+    assert learned["curve"][-1]["win_share"] == run(tmp_path / "again", algos="dqn", steps=1000)["runs"][0]["win_share"]
+
+
+def test_a_step_that_only_deals_again_is_not_counted_and_opponents_are_fixed():
+    factory = EnvFactory(find_task("duel-greedy"), registry.ruleset(), 1000, 0)
+    envs = factory(4)
+    with pytest.warns(UserWarning, match="forfeits"):
+        envs.step(np.full(4, 999))
+    envs.step(first_legal(envs.action_masks()))
+    assert (factory.steps, factory.forfeits) == (4, 4)
+    with pytest.raises(ValueError, match="fixes its opponents"):
+        factory(opponents="random")
+
+
+def test_dqns_targets_use_legal_moves_only_and_stop_at_the_end():
+    def network(observations):
+        return observations, torch.zeros(len(observations), 2)
+
+    later, masks = torch.tensor([[9.0, 0.5, 0.2]] * 2), torch.tensor([[0, 1, 1]] * 2)
+    rewards, ends = torch.tensor([[0.0, 0.0], [-1.0, 1.0]]), torch.tensor([[0.0, 0.0], [1.0, 1.0]])
+    assert baselines.td_targets(network, network, rewards, ends, later, masks).tolist() == [0.5, -1]
+
+
+def test_the_interquartile_mean_ignores_the_extremes():
+    middle = report.interquartile_mean([np.array([0.0, 0.4, 0.5, 0.5]), np.array([0.5, 0.5, 0.6, 1.0])])
+    assert middle.value == 0.5 and middle.low < 0.5 < middle.high

@@ -1,0 +1,296 @@
+import errno
+import json
+import os
+import random
+import signal
+import subprocess
+import time
+import tomllib
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN
+from stable_baselines3.common.env_checker import check_env
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
+
+from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
+from fridgefeast_env.envs.table import LEARNER
+from fridgefeast_training import checkpoints, export_policy, make_vec_env, train
+from fridgefeast_training.league import LeagueTable
+from fridgefeast_training.learners.ppo import seat_returns
+from fridgefeast_training.run import Run
+from fridgefeast_training.settings import read_settings
+from tests.helpers import COMMAND, GAMES, ROOT, first_legal, python
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
+
+ID = "fridgefeast_env:FridgeFeast-v0"
+TINY = {
+    "envs": 32,
+    "rollout": 8,
+    "minibatch": 128,
+    "width": 16,
+    "head_width": 4,
+    "threads": 1,
+    "evaluation_games": 0,
+    "seed": 1,
+}
+TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
+
+
+def some_positions():
+    return fridge_feast_v0.batch(20, seed=3).reset()._asdict()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_sb3s_own_checks(name, seats):
+    check_env(gymnasium.make(f"fridgefeast_env:{GAMES[name].gym_id}", num_players=seats))
+
+
+def test_the_native_vec_env(name):
+    envs = VecMonitor(make_vec_env(8, name, seed=0, reward="score", num_players=3))
+    observations, episodes = envs.reset(), 0
+    for _ in range(130):
+        before, kept = observations, observations.copy()
+        observations, _, done, infos = envs.step(first_legal(envs.env_method("action_masks")))
+        assert (before == kept).all() and envs.has_attr("action_masks")
+        for row in np.flatnonzero(done):
+            assert infos[row]["episode"]["r"] == infos[row]["score"]
+            assert (infos[row]["terminal_observation"] != observations[row]).any()
+            episodes += 1
+    envs.seed(0)
+    assert episodes >= 8 and (envs.reset() == make_vec_env(8, name, seed=0, num_players=3).reset()).all()
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_network_opponent_works_in_subprocesses(method):
+    opponent = load_policy("strong")
+    opponent.act(some_positions())
+    envs = SubprocVecEnv([lambda: gymnasium.make(ID, opponents=opponent)], method)
+    envs.reset()
+    assert any(envs.step(first_legal(envs.env_method("action_masks")))[2].any() for _ in range(200))
+    envs.close()
+
+
+def test_each_seat_is_credited_with_its_own_result():
+    movers, values = np.array([[0], [1], [0], [1], [0]]), np.array([[0.0], [0.1], [0.2], [0.3], [0.4]], np.float32)
+    endings = [([], np.zeros((0, 2)))] * 5
+    endings[2] = [0], np.array([[-1.0, 1.0]])  # Seat 0 makes the last move, and loses.
+    returns = seat_returns(values, movers, endings, np.array([[np.nan, 0.9]], np.float32), trace=0.5)
+    assert returns[:, 0] == pytest.approx([0.2 + 0.5 * (-1 - 0.2), 1, -1, 0.9, 0.4])
+
+
+def test_the_league_keeps_its_shares(tmp_path):
+    league = Run(read_settings(None, TINY | {"options": {"num_players": 4}}), tmp_path).league
+    players = league.draw(20_000)
+    greedy = [bot.name for bot in league.bots].index("greedy")
+    assert (players == greedy).any(axis=1).mean() == pytest.approx(0.1, abs=0.01)
+    assert (players == LEARNER).all(axis=1).mean() == pytest.approx(0.75, abs=0.015) and (players == LEARNER).any(
+        axis=1
+    ).all()
+
+
+def test_random_openings_put_the_learner_in_every_house(tmp_path):
+    run = Run(read_settings(None, TINY | {"game": "local_foods", "opponents": "self"}), tmp_path)
+    table = LeagueTable(run.rules, 3000, run.league, 0.6)
+    table.seed(0)
+    table.deal(table.rows)
+    shares = np.bincount(table.states["house"][:, 0] + 1) / 3000
+    assert shares == pytest.approx([0.4] + [0.1] * 6, abs=0.03)
+
+
+def test_the_default_run_beats_random_after_400_000_decisions(tmp_path, cli):
+    code, text, _ = cli("train", "--steps", "400k", "--out", tmp_path, "--seed", 0, "--threads", 1)
+    assert code == 0 and "policy.onnx" in text
+    assert evaluate(tmp_path / "policy.onnx", "random", 1000, seed=0).interval[0] > 0.8
+    assert tomllib.loads((tmp_path / "settings.toml").read_text())["steps"] == 400_000 and any(
+        (tmp_path / "logs").iterdir()
+    )
+
+
+@pytest.mark.slow
+def test_the_default_run_beats_greedy(tmp_path):
+    assert evaluate(train(out=tmp_path, steps=1_500_000, seed=0, threads=1), "greedy", 1000, seed=0).interval[0] > 0.5
+
+
+@pytest.mark.slow
+def test_stock_maskable_ppo_learns_with_no_wrapper(tmp_path):
+    torch.set_num_threads(1)
+    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID, reward="margin"), seed=0), []
+    for steps in (0, 20_000):
+        export_policy(model.learn(steps), tmp_path / "policy.onnx")
+        shares.append(evaluate(tmp_path / "policy.onnx", "random", 2000, seed=0))
+    assert shares[0].interval[1] < shares[1].interval[0]
+
+
+@pytest.mark.parametrize(
+    ("game", "cards", "backend", "steps"),
+    [("fridge_feast", "food-truck", "lookahead", 100_000), ("local_foods", "harbour-town", "sb3", 150_000)],
+)
+def test_training_works_on_the_example_card_sets(tmp_path, game, cards, backend, steps):
+    sizes = {"envs": 128, "minibatch": 512, "width": 48, "head_width": 12, "learning_rate": (3e-3, 1e-3), "rollout": 32}
+    policy = train(
+        out=tmp_path, game=game, options={"cards": cards}, backend=backend, steps=steps, progress=False, **TINY | sizes
+    )
+    assert evaluate(policy, "random", 300, seed=0, game=game, cards=cards).interval[0] > 0.7
+
+
+@pytest.mark.parametrize("backend", ["sb3", "lookahead"])
+def test_a_resumed_run_has_its_optimiser_steps_and_pool(tmp_path, backend):
+    opponents = ["past", "erratic", str(ROOT / "policies/fridge_feast/easy-v1-2p.onnx")]
+    train(out=tmp_path, backend=backend, steps=1024, snapshot_every=256, opponents=opponents, progress=False, **TINY)
+    saved, run = (
+        checkpoints.load(tmp_path / "checkpoint.pt"),
+        Run(read_settings(tmp_path / "settings.toml", {"steps": 2048}), tmp_path),
+    )
+    assert (run.steps, run.progress(), run.league.snapshots) == (1024, 0.5, 4)
+    for key in ("network", "league", "learner"):
+        assert "tensor" in str(saved[key]) and str(getattr(run, key).state_dict()) == str(saved[key])
+    train(out=tmp_path, resume=True, steps=2048, progress=False)
+    assert [point["steps"] for point in json.loads((tmp_path / "progress.json").read_text())["curve"]] == [1024, 2048]
+    with pytest.raises(ValueError, match="already holds a run"):
+        train(out=tmp_path)
+    with pytest.raises(ValueError, match="cannot change width"):
+        train(out=tmp_path, resume=True, width=32)
+
+
+def test_a_seed_repeats_a_run(tmp_path):
+    one, other = (train(out=tmp_path / folder, steps=512, progress=False, **TINY).read_bytes() for folder in "ab")
+    assert one == other
+
+
+def test_a_full_disk_loses_nothing(tmp_path, cli, monkeypatch):
+    def full(descriptor):
+        if os.fstat(descriptor).st_size > 10_000:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    cli("train", "--out", tmp_path, "--steps", 256, *TINY_FLAGS)
+    before = {path: path.read_bytes() for path in (tmp_path / "checkpoint.pt", tmp_path / "policy.onnx")}
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        code, _, errors = cli("train", "--out", tmp_path, "--resume", "--steps", 512)
+    assert code == 1 and "No space left" in errors and "Traceback" not in errors
+    assert all(path.read_bytes() == data for path, data in before.items()) and not list(tmp_path.glob(".*.*"))
+    assert (
+        cli("train", "--out", tmp_path, "--resume")[0] == 0
+        and checkpoints.load(tmp_path / "checkpoint.pt")["steps"] == 512
+    )
+
+
+@pytest.mark.slow
+def test_ctrl_c_and_sigkill_lose_nothing(tmp_path):
+    chance, steps, checkpoint = random.Random(0), 0, tmp_path / "checkpoint.pt"
+    words = [*TINY_FLAGS, "--set=checkpoint_every=256", "--steps=1e9"]
+    for stop in (signal.SIGINT, signal.SIGKILL, signal.SIGKILL, signal.SIGKILL):
+        process = subprocess.Popen([*COMMAND, "train", "--out", tmp_path, *words], stderr=subprocess.PIPE, text=True)
+        while not checkpoint.exists() or checkpoints.load(checkpoint)["steps"] < steps + 512:
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.1)
+        time.sleep(chance.random() / 2)
+        process.send_signal(stop)
+        errors = process.communicate(timeout=60)[1]
+        assert stop == signal.SIGKILL or (
+            process.returncode == 130 and "--resume" in errors and "Traceback" not in errors
+        )
+        steps, words = checkpoints.load(checkpoint)["steps"], ["--resume"]
+        load_policy(tmp_path / "policy.onnx")
+    assert [point["steps"] for point in checkpoints.load(checkpoint)["curve"]] == list(range(256, steps + 1, 256))
+
+
+def test_an_exported_sb3_model_gives_the_models_logits_and_value(tmp_path, cli):
+    model, seen = MaskablePPO("MlpPolicy", make_vec_env(4, seed=0), n_steps=16, seed=0).learn(64), some_positions()
+    model.save(tmp_path / "model.zip")
+    assert cli("export", tmp_path / "model.zip", tmp_path / "saved.onnx")[0] == 0
+    export_policy(model, tmp_path / "live.onnx")
+    observations = torch.from_numpy(seen["observation"])
+    with torch.no_grad():
+        expected = model.policy.get_distribution(observations, seen["action_mask"]).distribution.probs.numpy()
+        values = model.policy.predict_values(observations)[:, 0].numpy()
+    for file in ("saved.onnx", "live.onnx"):
+        policy = load_policy(tmp_path / file)
+        assert torch.from_numpy(policy.logits(seen)).softmax(dim=1).numpy() == pytest.approx(expected, abs=1e-5)
+        assert policy.value(seen) == pytest.approx(values, abs=1e-5)
+    assert "check the game and its options" in cli("export", tmp_path / "model.zip", "--players", 3)[2]
+
+
+def test_a_module_or_a_q_network_exports_without_a_value(tmp_path):
+    seen, module = some_positions(), torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(1023, 23))
+    dqn = DQN("MlpPolicy", gymnasium.make(ID), buffer_size=10)
+    for model, network in ((module, module[1]), (dqn, dqn.q_net)):
+        export_policy(model, tmp_path / "policy.onnx")
+        expected = network(torch.from_numpy(seen["observation"])).detach().numpy()
+        assert load_policy(tmp_path / "policy.onnx").logits(seen)[:, :17] == pytest.approx(expected[:, :17], abs=1e-4)
+    assert module.training
+    with pytest.raises(ValueError, match="value output"):
+        load_policy(tmp_path / "policy.onnx", simulations=10)
+
+
+def test_a_run_can_start_from_a_shipped_policy(tmp_path):
+    policy = train(out=tmp_path, start_from="strong", steps=256, learning_rate=0, progress=False, **TINY)
+    assert load_policy(policy).logits(some_positions()) == pytest.approx(
+        load_policy("strong").logits(some_positions()), abs=1e-4
+    )
+
+
+@pytest.mark.slow
+def test_exploit_exposes_greedy(tmp_path, cli):
+    code, text, _ = cli(
+        "exploit",
+        "greedy",
+        "--steps",
+        "2M",
+        "--games",
+        1000,
+        "--out",
+        tmp_path,
+        "--seed",
+        0,
+        "--threads",
+        1,
+        "--json",
+    )
+    assert code == 0 and json.loads(text)["interval"][0] > 0.6
+
+
+def test_every_shipped_config_is_valid_and_keeps_greedy_to_a_tenth():
+    for path in ROOT.glob("configs/*p.toml"):
+        opponents = read_settings(path.stem, {}).opponents
+        assert opponents["greedy"] <= 0.1 * sum(opponents.values()) + 1e-9
+
+
+def test_a_config_as_windows_saves_it_finds_its_cards_beside_it(tmp_path):
+    (tmp_path / "cards.toml").write_bytes((ROOT / "configs/cards/food-truck.toml").read_bytes())
+    (tmp_path / "run.toml").write_text(
+        'Steps = 5\r\nGame = "Fridge Feast"\r\n[Options]\r\nCards = "cards.toml"\r\n', "utf-16"
+    )
+    settings = read_settings(tmp_path / "run.toml", {})
+    assert (settings.steps, settings.rules().cards.name) == (5, "food truck")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--set learnin_rate=1", "did you mean 'learning_rate'"),
+        ("--steps 0", "steps"),
+        ("--opponents gready", "did you mean 'greedy'"),
+        ("--resume", "no run to resume"),
+        ("strong-2", "did you mean 'strong-2p'"),
+        ("--game local_foods --set card_width=8", "has no graph of cards"),
+        ("--start-from easy --set start_players=3", "was not trained with a card_width"),
+        ("--set device=warp", "cannot be used"),
+    ],
+)
+def test_a_mistake_is_one_line_and_leaves_no_run_behind(cli, tmp_path, words, cause):
+    code, _, errors = cli("train", "--out", tmp_path, *words.split())
+    assert code == 1 and cause in errors and errors.count("\n") == 1 and not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("chosen", "spins"), [({}, "3000"), ({"GOMP_SPINCOUNT": "77"}, "77")])
+def test_torchs_threads_do_not_spin_long_on_a_busy_machine_unless_the_user_says_so(chosen, spins):
+    variables = {key: value for key, value in os.environ.items() if "OMP_" not in key} | chosen
+    code = "import os; os.dup2(1, 2); import fridgefeast_training"
+    assert f"GOMP_SPINCOUNT = '{spins}'" in python(code, env=variables | {"OMP_DISPLAY_ENV": "verbose"})
