@@ -79,7 +79,7 @@ def pages() -> Iterable[tuple[Path, str]]:
 if __name__ == "__main__":
     for path, text in pages():
         path.write_text(text, encoding="utf-8")
-    for game in registry.GAMES:
+    for game in registry.GYMNASIUM_IDS:
         for seats in (2, 3, 4):
             rules = registry.ruleset(game, num_players=seats)
             document = describe_layout(rules) | {"samples": samples(rules, load("strong", rules, seed=0), 4)}

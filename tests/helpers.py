@@ -19,7 +19,10 @@ class Entry(NamedTuple):
     gym_id: str
 
 
-GAMES = {name: Entry(importlib.import_module(f"fridgefeast_env.{name}_v0"), id) for name, id in registry.GAMES.items()}
+GAMES = {
+    name: Entry(importlib.import_module(f"fridgefeast_env.{name}_v0"), id)
+    for name, id in registry.GYMNASIUM_IDS.items()
+}
 
 
 def playthrough(name, seed, greed=0.7, **options):

@@ -57,5 +57,5 @@ def test_the_published_layouts_and_samples_hold(name, module, seats):
             sample["action_mask"],
         )
         assert np.allclose(policy.logits(seen), sample["logits"], atol=1e-3)
-    current = describe_layout(policy._rules)
+    current = describe_layout(policy.rules)
     assert published.pop("view_schema")["required"] == current.pop("view_schema")["required"] and published == current

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from fridgefeast_env.bots.batch_driver import LEARNER
 from fridgefeast_env.bots.loading import from_command_line
-from fridgefeast_env.bots.simple import RandomBot
 from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.documents.checks import fold, within
 from fridgefeast_env.engine.compiled import Array
-from fridgefeast_env.envs.table import LEARNER, Seating, Table
+from fridgefeast_env.envs.table import Seating
 
 from .networks.network import Network, TorchBot
 
@@ -32,8 +32,6 @@ class League(Seating):
             choices += range(len(self.bots), len(self.bots) + len(bots)) or [LEARNER]
             weights += [share / max(len(bots), 1)] * max(len(bots), 1)
             self.bots += bots
-        self.opener = len(self.bots)
-        self.bots.append(RandomBot(rules, "random", None))
         self._choices, self._thresholds = np.array(choices), np.cumsum(weights)[:-1] / sum(weights)
 
     def _bots_called(self, name: str, rules: Ruleset) -> list[Any]:
@@ -65,25 +63,6 @@ class League(Seating):
         self.snapshots = state["snapshots"]
         for network, weights in zip(self.past, state["past"], strict=True):
             network.load_state_dict(weights)
-
-
-class LeagueTable(Table):
-    """In a share of the games each seat's first move is drawn, so that the learner meets starts that it would avoid."""
-
-    def __init__(self, rules: Ruleset, games: int, league: League, random_openings: float) -> None:
-        super().__init__(rules, games, league, "win")
-        self._share, self._has_yet_to_open = random_openings, np.zeros(self.players.shape, np.bool_)
-        self._opener = league.opener
-
-    def deal(self, rows: Array) -> None:
-        if self._share:
-            self._has_yet_to_open[rows] = self.seating.generator.random((len(rows), 1)) < self._share
-        super().deal(rows)
-
-    def _next_movers(self, rows: Array) -> Array:
-        seats = self.states["player"][rows]
-        opens, self._has_yet_to_open[rows, seats] = self._has_yet_to_open[rows, seats], False
-        return np.where(opens, self._opener, super()._next_movers(rows))
 
 
 def outcomes(rules: Ruleset, finished: Array) -> Array:

@@ -126,7 +126,7 @@ def read_settings(config: Source | None, changes: Mapping[str, Any]) -> Settings
             del fields["opponents"]
         settings = Settings.parse(fields | dict(changes) | {"options": options | changes.get("options", {})})
         rules = settings.rules()
-        resolved: dict[str, Any] = {"game": rules.name, "options": rules.keywords()}
+        resolved: dict[str, Any] = {"game": rules.game, "options": rules.keywords()}
         if settings.backend == "rllib":
             if "opponents" in settings.model_fields_set and list(settings.opponents) != ["self"]:
                 raise ValueError("opponents: the backend rllib does self-play only")

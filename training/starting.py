@@ -9,9 +9,9 @@ import torch
 
 from fridgefeast_env.bots.loading import from_command_line
 from fridgefeast_env.bots.network import NetworkBot
+from fridgefeast_env.bots.seated import Seated
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.envs.batch import Batch
-from fridgefeast_env.envs.table import legal_actions_of
 
 from .export import NETWORK_KEY
 from .networks.graph import GraphNetwork, new_network
@@ -26,7 +26,7 @@ def first_network(settings: Settings, rules: Ruleset, seed: int) -> Network:
     if settings.start_from is not None and settings.start_players not in (None, rules.seats):
         return _for_other_seats(settings, rules)
     teacher = None if settings.start_from is None else from_command_line(settings.start_from, rules)
-    if isinstance(teacher, NetworkBot) and (network := _read(teacher._model, rules)) is not None:
+    if isinstance(teacher, NetworkBot) and (network := _read(teacher.model, rules)) is not None:
         return network
     network = new_network(rules, **settings.sizes())
     if teacher is not None:
@@ -39,7 +39,7 @@ def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     keywords: Json = rules.keywords() | {"num_players": settings.start_players, "first_player": 0}
     other = type(rules).create(**keywords)
     bot = from_command_line(str(settings.start_from), other)
-    old = _read(bot._model, other) if isinstance(bot, NetworkBot) else None
+    old = _read(bot.model, other) if isinstance(bot, NetworkBot) else None
     if not isinstance(old, GraphNetwork):
         raise ValueError(f"start_players: {settings.start_from} was not trained with a card_width above 0")
     new = GraphNetwork(rules, **old.sizes)
@@ -70,8 +70,9 @@ def _read(model: bytes, rules: Ruleset) -> Network | None:
 def _imitate(network: Network, teacher: Any, rules: Ruleset, seed: int) -> None:
     batch = Batch(rules, IMITATION_GAMES, seed, "win", "raise", 1)
     optimizer, out = torch.optim.Adam(network.parameters(), 2e-3), batch.reset()
+    seated, rows = Seated(teacher, IMITATION_GAMES, rules.seats), np.arange(IMITATION_GAMES)
     for _ in range(IMITATION_UPDATES):
-        actions = legal_actions_of(teacher, {"observation": out.observation, "action_mask": out.action_mask})
+        actions = seated.act({"observation": out.observation, "action_mask": out.action_mask}, rows, out.player)
         logits = masked(network(network.take_in(out.observation))[0], torch.from_numpy(out.action_mask))
         # Smoothing leaves every legal move some chance, so that the learner can still find better ones.
         legal = out.action_mask / out.action_mask.sum(axis=1, keepdims=True)

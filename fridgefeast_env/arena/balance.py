@@ -7,6 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..core import states
+from ..core.abilities import HasBalanceTables
 from ..core.contract import Json, Ruleset
 from ..reports import figures, intervals
 from ..reports.intervals import Estimate
@@ -33,7 +34,7 @@ def measure(rules: Ruleset, bot: Any, games: int, seed: int | None, random_openi
             for number, place in enumerate(("1st", "2nd", "3rd", "4th")[: rules.seats])
         },
         "How games end": {name: (finished["ending"] == number, each) for number, name in enumerate(rules.endings, 1)},
-        **rules.tally(finished, shares),
+        **(rules.tally(finished, shares) if isinstance(rules, HasBalanceTables) else {}),
     }
     tables = {}
     for title, tally in tallies.items():
@@ -42,7 +43,7 @@ def measure(rules: Ruleset, bot: Any, games: int, seed: int | None, random_openi
             estimates = intervals.ratios(*(np.stack(side, axis=1) for side in zip(*rows.values(), strict=True)))
             tables[title] = {name: estimate._asdict() for name, estimate in zip(rows, estimates, strict=True)}
     faults = [f"the bot forfeited games: it {part.faults[0]}" for part in played if part.faults][:1]
-    about = {"format": RESULTS_FORMAT, "game": rules.name, **rules.stored(), "games": games, "seed": plan[0].seed}
+    about = {"format": RESULTS_FORMAT, "game": rules.game, **rules.stored(), "games": games, "seed": plan[0].seed}
     return about | {"random_openings": random_openings, "flags": rules.cards.flaws() + faults, "tables": tables}
 
 

@@ -50,9 +50,10 @@ def evaluate(
     Each is a name, a path or an object with `act`. `games` is rounded up to whole deals. The game and its options
     default to those that `policy` was loaded for.
     """
-    if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy._rules)):
-        game, options = policy._rules.name, policy._rules.keywords() | options
-    rules = registry.ruleset(game or registry.DEFAULT_GAME, **options)
+    if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy.rules)):
+        rules = type(policy.rules).create(**policy.rules.keywords() | options)
+    else:
+        rules = registry.ruleset(game or registry.DEFAULT_GAME, **options)
     bots = [as_bot(policy, rules), as_bot(opponents, rules)]
     played = [matches.play(rules, bots, match) for match in plan(rules, games, seed)]
     for number, fault in {number: fault for part in played[::-1] for number, fault in part.faults.items()}.items():

@@ -2,26 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from ..bots.base import act_on_batch, reseed
-from ..bots.simple import RandomBot
+from ..bots.batch_driver import BatchDriver
+from ..bots.players import Player, reseed
 from ..core import seeds, states
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
-from ..core.states import Observation
 from ..documents.checks import whole_number
 from ..engine.chance import EVALUATION_BIT
 from ..engine.compiled import Array
-from ..engine.loops import FORFEIT_ACTION
-from ..engine.outcome import WIN
-from ..engine.record import PLAYING
-from ..envs.common import MAX_GAMES, action_array, illegal_rows
+from ..envs.common import MAX_GAMES
+from .forfeits import Contestant
 
 DEALS_A_MATCH = 125
-OPENER = -1  # stands in for a bot whose first move is drawn
 
 
 @dataclass(frozen=True)
@@ -63,51 +58,18 @@ def rotations(seating: Sequence[int]) -> list[tuple[int, ...]]:
     return [tuple(np.roll(seating, places).tolist()) for places in range(len(seating))]
 
 
-def play(rules: Ruleset, bots: Sequence[Any], match: Match) -> Played:
+def play(rules: Ruleset, bots: Sequence[Player], match: Match) -> Played:
     players = match.players()
-    played = Played(states.dealt(rules, match.keys()), moves=[[] for _ in players] if match.keep_moves else [])
-    games, present = played.states, np.unique(players).tolist()
-    for number in present:
+    games = states.dealt(rules, match.keys())
+    for number in np.unique(players).tolist():
         reseed(bots[number], seeds.child_seed(match.seed, Stream.BOTS, match.number, number))
-    rewards = np.zeros(players.shape, np.float32)
+    contestants = [Contestant(bot, *players.shape) for bot in bots]
+    driver = BatchDriver(rules, games, contestants)
+    driver.opener.reset(seeds.child_seed(match.seed, Stream.SEATS, match.number))
+    if match.keep_moves:
+        driver.moves = [[] for _ in games]
     rows = np.arange(len(games))
-    has_yet_to_open = np.full(players.shape, match.random_openings)
-    opener = RandomBot(rules, "random", seeds.child_seed(match.seed, Stream.SEATS, match.number))
-    while len(rows):
-        seats = games["player"][rows]
-        movers = np.where(has_yet_to_open[rows, seats], OPENER, players[rows, seats])
-        has_yet_to_open[rows, seats] = False
-        for number in (*present, OPENER):
-            own = rows[movers == number]
-            if not len(own):
-                continue
-            actions, fault = _ask(opener if number == OPENER else bots[number], states.observe(rules, games, own))
-            if fault:
-                played.faults.setdefault(number, fault)
-            rules.loops.step(games, rules.tables, own, actions, WIN, rewards)
-            if match.keep_moves:
-                for row, action in zip(own, actions.tolist(), strict=True):
-                    played.moves[row].append(action)
-        rows = rows[games["ending"][rows] == PLAYING]
-    return played
-
-
-def _ask(bot: Any, seen: Observation) -> tuple[Array, str | None]:
-    """A bot's moves, with a forfeit wherever it raises or plays an illegal one, and the first such fault."""
-    masks, fault = seen["action_mask"].copy(), None
-    try:
-        actions = action_array(act_on_batch(bot, seen), len(masks)) if getattr(bot, "batched", False) else None
-    except Exception:
-        actions = None  # Ask again row by row, to find the games that it fails in.
-    if actions is None:
-        actions = np.full(len(masks), FORFEIT_ACTION)
-        for row in range(len(masks)):
-            try:
-                actions[row] = action_array(act_on_batch(bot, {key: seen[key][row : row + 1] for key in seen}), 1)[0]
-            except Exception as error:
-                fault = fault or f"raised {type(error).__name__}: {error}"
-    illegal = illegal_rows(actions, masks)
-    if len(illegal):
-        fault = fault or f"played the illegal action {actions[illegal[0]]}"
-        actions[illegal] = FORFEIT_ACTION
-    return actions, fault
+    driver.begin(rows, players, match.random_openings)
+    driver.let_bots_move(rows)
+    faults = {number: contestant.fault for number, contestant in enumerate(contestants) if contestant.fault}
+    return Played(games, faults, driver.moves or [])

@@ -95,7 +95,7 @@ class Tournament:
         ]
         return {
             "format": RESULTS_FORMAT,
-            "game": self.rules.name,
+            "game": self.rules.game,
             **self.rules.stored(),
             "seed": self._matches[0].seed,
             "games_per_pairing": deals * seats,

@@ -1,9 +1,10 @@
 """Finding a bot by its name or its file."""
 
-import importlib
 import os
+import pkgutil
 import re
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
@@ -15,6 +16,7 @@ from ..documents.checks import fold, unknown
 from ..documents.files import PathLike, read_bytes
 from .base import Bot
 from .network import NetworkBot
+from .players import Player, has_memory
 from .policy_format import MAX_POLICY_BYTES
 from .search import SearchBot
 from .simple import GreedyBot, RandomBot
@@ -71,7 +73,7 @@ def load(
 
 def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
     """Each name, such as `strong-v1` or its alias `strong`, with the permanent name and the file."""
-    folder = Path(str(resources.files("fridgefeast_policies")), rules.name)
+    folder = Path(str(resources.files("fridgefeast_policies")), rules.game)
     files = ((re.fullmatch(r"(\w+)-v(\d+)-\dp", path.stem), path) for path in folder.glob(f"*-{rules.seats}p.onnx"))
     found = {}
     for version, level, path in sorted((int(match[2]), match[1], path) for match, path in files if match):
@@ -80,18 +82,20 @@ def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
     return found
 
 
-def as_bot(bot: Any, rules: Ruleset) -> Any:
+def as_bot(bot: Any, rules: Ruleset) -> Player:
     """A name or a path loaded, or an object checked."""
     if isinstance(bot, str | os.PathLike):
         return load(bot, rules)
     if isinstance(bot, type) or not callable(getattr(bot, "act", None)):
         raise ValueError(f"a bot is a name, a path or an object with act(observation), not {bot!r}")
-    if isinstance(bot, Bot) and (bot._rules.name, bot._rules.layout.digest) != (rules.name, rules.layout.digest):
+    if isinstance(bot, Bot) and (bot.rules.id, bot.rules.layout.digest) != (rules.id, rules.layout.digest):
         raise ValueError(f"{bot!r} cannot play {rules.seats}-player {rules.title} with these cards")
+    if hasattr(bot, "watch") and not has_memory(bot):
+        warnings.warn(f"{bot!r} has no initial_memory, so its watch is never called", stacklevel=3)
     return bot
 
 
-def load_opponents(opponents: Any, rules: Ruleset) -> list[Any]:
+def load_opponents(opponents: Any, rules: Ruleset) -> list[Player]:
     is_list = isinstance(opponents, Sequence) and not isinstance(opponents, str)
     if is_list and not opponents:
         raise ValueError("opponents is an empty list")
@@ -109,19 +113,15 @@ def names_code(text: str) -> bool:
 
 def import_object(text: str) -> Any:
     """Import `module:object`, looking in the working folder too. Only for what the user typed."""
-    module, _, path = text.partition(":")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
-        found = importlib.import_module(module)
-        for attribute in path.split("."):
-            found = getattr(found, attribute)
+        return pkgutil.resolve_name(text)
     except Exception as error:
         raise ValueError(f"cannot import {text!r}: {type(error).__name__}: {error}") from None
-    return found
 
 
-def from_command_line(text: str, rules: Ruleset) -> Any:
+def from_command_line(text: str, rules: Ruleset) -> Player:
     """A name, a path, or `module:object` for a bot or for a class or function that makes one."""
     if not names_code(text):
         return load(text, rules)

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.contract import Ruleset
 from ..core.states import Observation
 from ..documents.checks import within
-from ..engine.compiled import Array
+from ..engine.arrays import Floats, Ints, Masks
 from .base import Bot, sample
 from .policy_format import MASKED_LOGIT, check_metadata
 
@@ -48,7 +48,7 @@ class NetworkBot(Bot):
     def __init__(self, rules: Ruleset, name: str, seed: int | None, model: bytes, deterministic: bool = False) -> None:
         super().__init__(rules, name, seed)
         self.deterministic = deterministic
-        self._model = model
+        self.model = model
         with within(name):
             self._session = open_session(model)
             check_metadata(self._session.get_modelmeta().custom_metadata_map, rules, name)
@@ -59,33 +59,35 @@ class NetworkBot(Bot):
         self._mask_type = _INPUT_TYPES.get(inputs["action_mask"], np.int8)
         self.has_value = "value" in outputs
 
-    def logits(self, observation: Observation) -> Array:
+    def logits(self, observation: Observation) -> Floats:
         """The network's logits, which are -1e9 for illegal actions."""
-        observations, masks, is_single = self._unpack(observation)
-        logits = self._run(observations, masks, "logits")[0]
+        observations, masks, is_single = self.unpack(observation)
+        logits = self.run(observations, masks, "logits")[0]
         return logits[0] if is_single else logits
 
     def value(self, observation: Observation) -> Any:
         """The reward that the network expects for the seat to move."""
         if not self.has_value:
             raise ValueError(f"{self.name}: this policy has no value output")
-        observations, masks, is_single = self._unpack(observation)
-        values = self._run(observations, masks, "value")[0]
+        observations, masks, is_single = self.unpack(observation)
+        values = self.run(observations, masks, "value")[0]
         return float(values[0]) if is_single else values
 
-    def _choose(self, observations: Array, masks: Array) -> Array:
-        return self._pick(self._run(observations, masks, "logits")[0]) * masks.any(axis=1)
+    def choose(self, observations: Floats, masks: Masks) -> Ints:
+        return self.pick(self.run(observations, masks, "logits")[0]) * masks.any(axis=1)
 
-    def _pick(self, logits: Array) -> Array:
-        return logits.argmax(axis=1) if self.deterministic else sample(logits, self._generator)
+    def pick(self, logits: Floats) -> Ints:
+        """A move for each row of masked logits."""
+        return logits.argmax(axis=1) if self.deterministic else sample(logits, self.generator)
 
-    def _assess(self, seen: Observation) -> tuple[Array, float | None]:
+    def assess(self, seen: Observation) -> tuple[Floats, float | None]:
         """One observation's logits and value, from one run."""
         outputs = ("logits", "value") if self.has_value else ("logits",)
-        logits, *values = self._run(seen["observation"][None], seen["action_mask"][None], *outputs)
+        logits, *values = self.run(seen["observation"][None], seen["action_mask"][None], *outputs)
         return logits[0], values[0].item() if values else None
 
-    def _run(self, observations: Array, masks: Array, *outputs: str) -> list[Array]:
+    def run(self, observations: Floats, masks: Masks, *outputs: str) -> list[Floats]:
+        """The named outputs for a batch that is already checked."""
         results = [np.empty(masks.shape if name == "logits" else len(masks), np.float32) for name in outputs]
         for start in range(0, len(masks), ROWS_A_RUN):
             rows = slice(start, start + ROWS_A_RUN)
@@ -113,4 +115,4 @@ class NetworkBot(Bot):
         return self.__dict__ | {"_session": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__ = state | {"_session": open_session(state["_model"])}
+        self.__dict__ = state | {"_session": open_session(state["model"])}

@@ -1,5 +1,6 @@
 """What a frontend needs to run a policy file by itself."""
 
+from ..core.abilities import HasPositions, able
 from ..core.contract import Json, Ruleset
 from ..core.game import new_game
 from ..documents.checks import whole_number
@@ -13,14 +14,14 @@ MOVES_BETWEEN_SAMPLES = 7
 def describe_layout(rules: Ruleset) -> Json:
     return {
         "format": LAYOUT_FORMAT,
-        "game": rules.name,
+        "game": rules.game,
         "game_version": rules.version,
         "options": rules.options.model_dump(),
         "cards": rules.cards.model_dump(),
         "size": rules.layout.size,
         "parts": rules.layout.to_json(),
         "actions": rules.action_names(),
-        "view_schema": rules.view_model.model_json_schema(),
+        "view_schema": able(rules, HasPositions).view_model.model_json_schema(),
     }
 
 

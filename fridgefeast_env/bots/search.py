@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..core import states
+from ..core.abilities import HasSearchPlan, SearchPlan
 from ..core.contract import Ruleset
 from ..documents.checks import whole_number
 from ..engine.compiled import Array
@@ -14,6 +15,7 @@ from .network import NetworkBot
 MAX_SIMULATIONS = 100_000
 SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
 MOVES = 5  # the network's best moves, which the search compares
+DEFAULT_PLAN = SearchPlan(simulations=100, turns=1, value_weight=30)
 LOGIT_GAP = 25  # a move further behind the best than this is not worth comparing
 
 
@@ -30,11 +32,12 @@ class SearchBot(Bot):
             raise ValueError(f"{name}: search needs a policy with a value output")
         super().__init__(rules, name, seed)
         self.network = network
-        budget = rules.search.simulations if simulations is None else simulations
+        self.plan = rules.search if isinstance(rules, HasSearchPlan) else DEFAULT_PLAN
+        budget = self.plan.simulations if simulations is None else simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
 
-    def _choose(self, observations: Array, masks: Array) -> Array:
-        logits = self.network._run(observations, masks, "logits")[0]
+    def choose(self, observations: Array, masks: Array) -> Array:
+        logits = self.network.run(observations, masks, "logits")[0]
         moves = np.argsort(-logits, axis=1, kind="stable")[:, :MOVES]
         priors = np.take_along_axis(logits, moves, axis=1)
         is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
@@ -54,17 +57,17 @@ class SearchBot(Bot):
             count = max(1, self.simulations // 2 // width)
             totals += self._simulate(observations, moves, is_open, count)
             worlds += count
-            merits = np.where(is_open, priors + self._rules.search.value_weight * totals / worlds, -np.inf)
+            merits = np.where(is_open, priors + self.plan.value_weight * totals / worlds, -np.inf)
             is_open = is_open & (np.argsort(np.argsort(-merits, axis=1), axis=1) < 2)
         return merits.argmax(axis=1)
 
     def _simulate(self, observations: Array, moves: Array, is_open: Array, count: int) -> Array:
         """The sum of each open move's values over `count` worlds. The searcher is seat 0 in all of them."""
-        keys = self._generator.bit_generator.random_raw(len(moves) * count)
+        keys = self.generator.bit_generator.random_raw(len(moves) * count)
         seats = np.zeros(len(moves), np.int64)
-        worlds = states.worlds(self._rules, observations, seats, keys)
+        worlds = states.worlds(self.rules, observations, seats, keys)
         rows, columns = np.nonzero(is_open)
-        legal = states.observe(self._rules, worlds, np.arange(0, len(keys), count), seats)["action_mask"]
+        legal = states.observe(self.rules, worlds, np.arange(0, len(keys), count), seats)["action_mask"]
         if not legal[rows, moves[rows, columns]].all():
             raise ValueError("the action mask allows a move that is illegal in this observation")
         games = states.select(worlds, (rows[:, None] * count + np.arange(count)).ravel())
@@ -77,7 +80,7 @@ class SearchBot(Bot):
 
         The earlier values hold less luck, and the later ones less of the value head's error.
         """
-        rules, rows, turns = self._rules, np.arange(len(games)), self._rules.search.turns
+        rules, rows, turns = self.rules, np.arange(len(games)), self.plan.turns
         rewards = np.zeros((len(games), rules.seats), np.float32)
         totals, turns_left = np.zeros(len(games)), np.full(len(games), turns)
         while len(rows):
@@ -86,7 +89,7 @@ class SearchBot(Bot):
             goes_on = games["ending"][rows] == PLAYING
             rows, movers = rows[goes_on], movers[goes_on]
             seen = states.observe(rules, games, rows)
-            logits, values = self.network._run(seen["observation"], seen["action_mask"], "logits", "value")
+            logits, values = self.network.run(seen["observation"], seen["action_mask"], "logits", "value")
             begins = (games["player"][rows] == 0) & (movers != 0)
             totals[rows] += values * begins
             turns_left[rows] -= begins

@@ -1,12 +1,10 @@
 """The two compiled bots."""
 
-from typing import Any
-
 import numpy as np
 
 from ..core import seeds
 from ..core.seeds import Stream
-from ..engine.compiled import Array
+from ..engine.arrays import Floats, Ints, Masks
 from ..engine.masks import GENERATOR, choose_each
 from .base import Bot
 
@@ -17,7 +15,7 @@ class RandomBot(Bot):
     def reset(self, seed: int | None = None) -> None:
         self._stream = seeds.keys(seed, Stream.BOTS, 1).view(GENERATOR)
 
-    def _choose(self, observations: Array, masks: Array) -> Any:
+    def choose(self, observations: Floats, masks: Masks) -> Ints:
         actions = np.empty(len(masks), np.int64)
         choose_each(self._stream, masks, actions)
         return actions
@@ -26,7 +24,7 @@ class RandomBot(Bot):
 class GreedyBot(Bot):
     """The game's fixed yardstick; its rules page defines it."""
 
-    def _choose(self, observations: Array, masks: Array) -> Any:
+    def choose(self, observations: Floats, masks: Masks) -> Ints:
         actions = np.empty(len(masks), np.int64)
-        self._rules.loops.greedy(self._rules.tables, observations, masks, actions)
+        self.rules.loops.greedy(self.rules.tables, observations, masks, actions)
         return actions

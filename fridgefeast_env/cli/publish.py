@@ -7,6 +7,7 @@ from pathlib import Path
 from ..bots.loading import load
 from ..bots.network import NetworkBot
 from ..bots.portable import describe_layout, samples
+from ..core.abilities import HasCards, able
 from ..documents.files import write_atomically
 from .shared import rules_of
 
@@ -14,7 +15,7 @@ from .shared import rules_of
 def cards(arguments: Namespace) -> None:
     arguments.cards = arguments.file or arguments.cards
     rules = rules_of(arguments)
-    standard = (rules.folder / "standard.toml").read_text(encoding="utf-8")
+    standard = able(rules, HasCards).standard_file.read_text(encoding="utf-8")
     if arguments.cards is not None and arguments.out is not None:
         raise ValueError("give either a card set to check, or --out for the standard one")
     if arguments.cards is not None:
@@ -38,7 +39,7 @@ def layout(arguments: Namespace) -> None:
             raise ValueError(f"{arguments.policy} is not one network, so it has no file and no logits")
         document["samples"] = samples(rules, policy, arguments.samples)
         if arguments.out is not None:
-            write_atomically(Path(arguments.out, "policy.onnx"), policy._model)
+            write_atomically(Path(arguments.out, "policy.onnx"), policy.model)
     if arguments.out is None:
         print(json.dumps(document))
     else:

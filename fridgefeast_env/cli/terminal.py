@@ -5,9 +5,11 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from ..bots.base import reseed
+from ..bots.game_driver import GameDriver
 from ..bots.loading import from_command_line
+from ..bots.players import reseed
 from ..core import replays, seeds
+from ..core.abilities import HasPictures, HasWords, able
 from ..core.game import Game, new_game
 from ..core.seeds import Stream
 from ..documents.checks import fold, whole_number
@@ -17,7 +19,7 @@ from .shared import given, rules_of
 
 
 def play(arguments: Namespace) -> None:
-    rules = rules_of(arguments)
+    rules = able(rules_of(arguments), HasWords)
     seat, opponents = (
         whole_number(arguments.seat, "--seat", 0, rules.seats - 1),
         arguments.opponents + arguments.flagged,
@@ -33,17 +35,17 @@ def play(arguments: Namespace) -> None:
         reseed(bot, seeds.child_seed(arguments.seed, Stream.BOTS, other))
 
     game, told = new_game(rules, arguments.seed), 0
+    driver = GameDriver(game, bots)
     print(f"You are player {seat}.")
     try:
         while True:
-            while not game.is_over and game.player != seat:
-                game.step(bots[game.player].act(game.observe(game.player)))
+            driver.let_bots_move()
             events = game.events(seat)
             print("", *(event["text"] for event in events[told:]), "", rules.draw_text(game.view(seat)), sep="\n")
             told = len(events)
             if game.is_over or (action := _ask(game)) is None:
                 break
-            game.step(action)
+            driver.step(action)
     finally:
         if arguments.save:
             write_json(arguments.save, replays.record(game, names, arguments.seed))
@@ -82,7 +84,9 @@ def replay(arguments: Namespace) -> None:
         return game.player if arguments.seat is None else arguments.seat
 
     if arguments.gif:
-        first, *rest = (game._rules.draw_picture(game.view(seat_of(game))).quantize(64) for game in frames)
+        first, *rest = (
+            able(game.rules, HasPictures).draw_picture(game.view(seat_of(game))).quantize(64) for game in frames
+        )
         file = io.BytesIO()
         first.save(file, "GIF", save_all=True, append_images=rest, duration=1000 // RENDER_FPS, loop=0)
         write_atomically(arguments.gif, file.getvalue())

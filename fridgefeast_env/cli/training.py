@@ -12,6 +12,7 @@ from fridgefeast_training.settings import read_settings
 from ..arena.evaluation import evaluate
 from ..bots.loading import from_command_line
 from ..core import registry
+from ..core.abilities import HasTasks
 from ..documents.files import read_document
 from .shared import executor_of, game_options, given, key_values, report
 
@@ -49,13 +50,13 @@ def exploit_command(arguments: Namespace) -> None:
     folder, changes = _folder(arguments, "exploit"), _changes(arguments)
     limit = {} if "steps" in changes else {"steps": 10**12, "minutes": EXPLOIT_MINUTES}
     kind = registry.ruleset_type(arguments.game or registry.DEFAULT_GAME)
-    recipe, _ = read_document(kind.folder / "exploit.toml", "a config")
+    recipe = read_document(kind.exploit_file, "a config")[0] if issubclass(kind, HasTasks) else {}
     config = {**recipe, **limit, "opponents": [arguments.policy], "start_from": arguments.policy}
     response = train(None if arguments.resume else config, out=folder, resume=arguments.resume, **changes)
     settings = read_settings(folder / SETTINGS, {})
     rules = settings.rules()
     target = from_command_line(arguments.policy, rules)
-    result = evaluate(response, target, arguments.games, settings.seed, game=rules.name, **rules.keywords())
+    result = evaluate(response, target, arguments.games, settings.seed, game=rules.game, **rules.keywords())
     text = (
         f"A best response to {arguments.policy}: {result}.\n"
         f"An even share is {1 / rules.seats:.1%}. The excess is a lower bound on how far it can be exploited.\n"

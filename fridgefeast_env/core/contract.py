@@ -1,43 +1,26 @@
-"""What a game provides. `docs/adding-a-game.md` walks through it; the compiled half is `loops.Engine`."""
+"""What every game provides. `abilities.py` has what it may add, and `docs/adding-a-game.md` walks through both."""
 
 import functools
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import ValidationInfo, field_validator
 
-from ..documents.checks import (
-    AnyCase,
-    LooseOptions,
-    Model,
-    Name,
-    Whole,
-    between,
-    check_format,
-    fold,
-    whole_number,
-    within,
-)
+from ..documents.checks import Model, Name, Whole, between, check_format, fold, whole_number, within
 from ..documents.configs import locate
 from ..documents.files import Source, read_document
-from ..engine.compiled import Array, State, Tables
+from ..engine.arrays import Record
 from ..engine.layout import Layout, Part
-from ..engine.loops import Loops
+from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
 CARDS_FORMAT = 1
-POSITION_FORMAT = 1
 
 Json = dict[str, Any]
-Seat = Annotated[int, between(0, MAX_SEATS - 1), Whole]
 
 
 class Options(Model):
@@ -48,19 +31,21 @@ class Options(Model):
 
     @field_validator("first_player", mode="plain")
     @classmethod
-    def _seat_or_random(cls, value: Any, info: Any) -> int | str:
+    def _seat_or_random(cls, value: object, info: ValidationInfo) -> int | str:
         if isinstance(value, str) and fold(value) == "random":
             return "random"
         return whole_number(value, "unless it is 'random', it", 0, info.data.get("num_players", MAX_SEATS) - 1)
 
 
 class CardSet(Model):
+    """The schema of a game's cards. A game whose cards cannot be changed has this empty one."""
+
     format: int = CARDS_FORMAT
     name: Name = "custom"
 
-    @abstractmethod
     def flaws(self) -> list[str]:
         """Cards that are well formed, but can never come into play."""
+        return []
 
     @functools.cached_property
     def digest(self) -> str:
@@ -78,80 +63,71 @@ class CardSet(Model):
             return cls.parse(document)
 
 
-class Shown(Model):
-    """The keys that every game's positions and views share."""
-
-    game: Name
-    format: int = Field(POSITION_FORMAT, description="The version of this format.")
-    options: LooseOptions = Field({}, description="The game's options; any that is left out has its default.")
-    cards: Json | None = Field(None, description="The card set, unless it is the standard one.")
-    first_player: Seat
-    player: Seat = Field(description="The seat to move.")
-    end_reason: Annotated[str, AnyCase] | None = None
-    forfeiter: Seat | None = None
-
-
-class Position(Shown):
-    generator: str = Field("0", pattern="^[0-9a-fA-F]{1,16}$")
-
-
-class View(Shown):
-    seat: Seat = Field(description="Whose view this is.")
-    legal_actions: list[int] = Field([], description="Follows from the rest, and is not read.")
-    scores: list[int] = Field([], description="Follows from the rest, and is not read.")
-    ranks: list[int] = Field([], description="Follows from the rest, and is not read.")
-
-
-class SearchPlan(NamedTuple):
-    """How `master` searches this game."""
-
-    simulations: int  # the default budget, for under 100 ms a move
-    turns: int  # how many times a simulation comes round to the searcher again
-    value_weight: float  # of a move's mean value, beside its logit
-
-
-class CardGraph(NamedTuple):
-    """How the observation's parts are tied to the cards, for a network that thinks about each card alike."""
-
-    needs: Array  # (recipes, ingredients): the copies that each recipe takes
-    ingredients: tuple[str, ...]  # parts with a column for each ingredient
-    places: tuple[str, ...]  # parts whose rows each mark the recipes in one place; the last row is a pile
-    used_up: str  # the part that marks recipes which are out of play
-    cells: str  # (ingredients, actions): what each action takes. The parts after it describe those actions
-    ignored: tuple[str, ...]
-
-
 class Ruleset(ABC):
     """One game with its options and cards. It never changes, so any number of games and threads may share it."""
 
-    name: ClassVar[str]
-    version: ClassVar[int]
+    name: ClassVar[str]  # such as "kuhn_poker"
+    version: ClassVar[int] = 0  # goes up whenever the rules, the actions or the observation change
     title: ClassVar[str]
-    folder: ClassVar[Path]  # holds standard.toml, tasks.toml, exploit.toml, and page/
-    endings: ClassVar[tuple[str, ...]]  # the names of `state.ending`, from 1
-    typical_margin: ClassVar[int]  # about how many points a game is won by, which scales it for training
-    search: ClassVar[SearchPlan]
-    loops: ClassVar[Loops]
-    state_dtype: ClassVar[np.dtype]
-    tables_dtype: ClassVar[np.dtype]
-    options_model: ClassVar[type[Options]]
-    cards_model: ClassVar[type[CardSet]]
-    position_model: ClassVar[type[Position]]
-    view_model: ClassVar[type[View]]
+    engine: ClassVar[Engine]  # the compiled rules
+    state_dtype: ClassVar[np.dtype[Record]]
+    tables_dtype: ClassVar[np.dtype[Record]]
+    endings: ClassVar[tuple[str, ...]] = ("forfeit", "finished")  # the names of `state.ending`, from 1
+    player_counts: ClassVar[range] = range(2, MAX_SEATS + 1)
+    secret_actions: ClassVar[frozenset[int]] = frozenset()  # the moves that other seats do not see
+    typical_margin: ClassVar[int] = 1  # about how many points a game is won by, which scales it for training
+    options_model: ClassVar[type[Options]] = Options
+    cards_model: ClassVar[type[CardSet]] = CardSet
 
-    options: Any
-    cards: Any
+    # These follow from the above.
+    id: ClassVar[str]  # such as "kuhn_poker-v0"
+    game: ClassVar[str]  # what `game=` takes and files store: the name alone for version 0, and else the id
+    loops: ClassVar[Loops]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if hasattr(cls, "name"):
+            cls.id = f"{cls.name}-v{cls.version}"
+            cls.game = cls.id if cls.version else cls.name
+        if "engine" in vars(cls):
+            cls.loops = Loops(cls.name, cls.engine)
 
     def __init__(self, options: Options, cards: CardSet) -> None:
-        self.options, self.cards = options, cards
+        self.options = options
+        self.cards = cards
         self.seats = options.num_players
+        if self.seats not in self.player_counts:
+            counts = " or ".join(map(str, self.player_counts))
+            raise ValueError(f"num_players: {self.title} is for {counts} players, not {self.seats}")
         self.layout = Layout(self.parts())
         self.num_actions = len(self.action_names())
         self.tables = np.zeros(1, self.tables_dtype)
-        self.tables["seats"], self.tables["endings"] = self.seats, len(self.endings)
+        self.tables["seats"] = self.seats
+        self.tables["endings"] = len(self.endings)
         self.tables["first_player"] = NONE if options.first_player == "random" else options.first_player
         self.layout.fill(self.tables[0]["at"])
         self.fill_tables(self.tables[0])
+
+    @abstractmethod
+    def parts(self) -> list[Part]:
+        """The parts of the observation."""
+
+    @abstractmethod
+    def action_names(self) -> list[str]:
+        """What each action means, whatever the position."""
+
+    @abstractmethod
+    def fill_tables(self, tables: Record, /) -> None:
+        """Write the cards and options for compiled code, or refuse cards that cannot serve these options."""
+
+    @classmethod
+    @functools.cache
+    def standard_cards(cls) -> CardSet:
+        return CardSet()
+
+    @classmethod
+    def read_cards(cls, source: Source | CardSet) -> CardSet:
+        raise ValueError(f"cards: {cls.title} has one fixed set of cards")
 
     @classmethod
     def create(cls, cards: Source | CardSet | None = None, **options: Any) -> Self:
@@ -159,7 +135,7 @@ class Ruleset(ABC):
         parsed = cls.parse_options(options)
         if cards is None or cards is cls.standard_cards():
             return cls._standard(parsed)
-        card_set = cls.cards_model.read(cards)
+        card_set = cls.read_cards(cards)
         with within(str(cards) if isinstance(cards, str | Path) else "cards"):
             return cls(parsed, card_set)
 
@@ -172,11 +148,6 @@ class Ruleset(ABC):
     @functools.lru_cache(maxsize=64)
     def _standard(cls, options: Options) -> Self:
         return cls(options, cls.standard_cards())
-
-    @classmethod
-    @functools.cache
-    def standard_cards(cls) -> CardSet:
-        return cls.cards_model.read(cls.folder / "standard.toml")
 
     def stored(self) -> Json:
         """The options and, unless they are the standard ones, the cards: all that a file needs to stand alone."""
@@ -192,59 +163,5 @@ class Ruleset(ABC):
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self).create, **self.keywords()), ()
 
-    def __deepcopy__(self, memo: Any) -> Self:
+    def __deepcopy__(self, memo: object) -> Self:
         return self
-
-    def card_graph(self) -> CardGraph | None:
-        """None for a game in which players do not take ingredients from a shared display."""
-        return None
-
-    @abstractmethod
-    def parts(self) -> list[Part]:
-        """The parts of the observation."""
-
-    @abstractmethod
-    def action_names(self) -> list[str]:
-        """What each action means, whatever the position."""
-
-    @abstractmethod
-    def fill_tables(self, tables: Tables, /) -> None:
-        """Write the cards and options for compiled code, or refuse cards that cannot serve these options."""
-
-    @abstractmethod
-    def write_position(self, state: State) -> Json:
-        """The game's own keys of `to_dict`; they include `phase` and a list of `players`."""
-
-    @abstractmethod
-    def read_position(self, position: Any, one: Array, /) -> None:
-        """Fill an array of one state from a `position_model`, refusing one that the rules could not play on from."""
-
-    @abstractmethod
-    def hide(self, position: Json, seat: int, /) -> Json:
-        """What the seat sees of `write_position`'s keys."""
-
-    @abstractmethod
-    def read_view(self, view: Any, one: Array, /) -> None:
-        """The same from a `view_model`, with any secrets that fit it."""
-
-    @abstractmethod
-    def describe(self, position: Json, action: int, /) -> str:
-        """A legal move in words, for the seat that may make it."""
-
-    @abstractmethod
-    def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
-        """What the seat saw of a move between two positions. Each event has a `type`, a `seat` and a `text`."""
-
-    @abstractmethod
-    def draw_text(self, view: Mapping[str, Any], /) -> str: ...
-
-    @abstractmethod
-    def draw_picture(self, view: Mapping[str, Any], /) -> "Image":
-        """A picture whose size depends on the ruleset alone."""
-
-    @abstractmethod
-    def tally(self, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
-        """Tables for `fridgefeast balance`, from finished games and each seat's share of the win.
-
-        Each row is a ratio: its numerator and its denominator in every game.
-        """

@@ -1,26 +1,25 @@
 """One game, as Python code plays it."""
 
-import operator
 import reprlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import numpy as np
 
 from ..documents.checks import whole_number
 from ..documents.files import Source
+from ..engine.arrays import Keys, Records
 from ..engine.chance import EVALUATION_BIT
-from ..engine.compiled import Array
 from ..engine.loops import FORFEIT_ACTION, ILLEGAL, OVER
-from ..engine.record import MAX_SEATS, PLAYING
-from . import positions, seeds, states
+from ..engine.record import PLAYING
+from . import observations, positions, seeds, states
+from .abilities import HasPositions, HasWords, able
 from .contract import Json, Ruleset
 from .history import History, apply
 from .seeds import Stream
 from .states import Observation
 
 
-def action_number(action: Any) -> int:
+def action_number(action: object) -> int:
     """An action as an int. Whether it is legal is another matter."""
     if isinstance(action, np.ndarray) and action.size == 1:
         action = action.item()
@@ -32,122 +31,131 @@ def action_number(action: Any) -> int:
 class Game:
     """A game in progress. Get one from a game module's `new_game`, `from_dict`, `from_view` or `from_observation`."""
 
-    def __init__(self, rules: Ruleset, one: Array, history: History | None = None) -> None:
-        self._rules = rules
-        self._one = one
-        self._history = history or History(rules, one.tobytes())
+    def __init__(self, rules: Ruleset, record: Records, history: History | None = None) -> None:
+        self.rules = rules
+        self.record = record  # an array of one state, which only this object writes to
+        self.history = history or History(rules, record.tobytes())
+        self.mover = int(record["player"][0]) if record["ending"][0] == PLAYING else OVER
         self._scratch = np.empty(rules.num_actions, np.int8)
-        self._turn = int(one["player"][0]) if one["ending"][0] == PLAYING else OVER
 
     @property
     def num_players(self) -> int:
-        return self._rules.seats
+        """The number of seats."""
+        return self.rules.seats
 
     @property
     def player(self) -> int:
         """The seat to move. Once the game is over, the seat that would have opened the next round."""
-        return int(self._one["player"][0]) if self._turn == OVER else self._turn
+        return int(self.record["player"][0]) if self.mover == OVER else self.mover
 
     @property
     def is_over(self) -> bool:
-        return self._turn == OVER
+        """Whether the game has ended."""
+        return self.mover == OVER
 
     @property
     def end_reason(self) -> str | None:
-        return positions.end_reason(self._rules, self._one[0])
+        """Why the game ended, as its rules page names it; `None` until then."""
+        return positions.end_reason(self.rules, self.record[0])
 
     def legal_actions(self) -> list[int]:
+        """The actions that the seat to move may play, in rising order; none once the game is over."""
         return np.flatnonzero(self.observe(self.player)["action_mask"]).tolist()
 
     def step(self, action: int) -> None:
         """Play a move. An illegal one raises a `ValueError` and changes nothing."""
-        if not self._try(action):
-            raise self._illegal(action)
+        if not self.try_step(action):
+            raise self.refusal(action)
 
     def scores(self) -> list[int]:
-        return self._one["score"][0, : self._rules.seats].tolist()
+        """Each seat's points so far."""
+        return self.record["score"][0, : self.rules.seats].tolist()
 
     def ranks(self) -> list[int]:
         """Each seat's rank as things stand: 0 is first, and tied seats share a rank."""
-        return states.results(self._rules, self._one).ranks[0].tolist()
+        return states.results(self.rules, self.record).ranks[0].tolist()
 
     def observe(self, seat: int) -> Observation:
-        return self._observe(self._seat(seat))
+        """What the seat can see, as arrays.
+
+        Returns:
+            `"observation"`, float32 of the layout's size, and `"action_mask"`, int8 with a value for each action.
+            A seat that is not to move has no legal action.
+        """
+        rules = self.rules
+        if type(seat) is not int or not 0 <= seat < rules.seats:  # The full check costs a tenth of an env's step.
+            seat = self._seat(seat)
+        observation = np.empty(rules.layout.size, np.float32)
+        mask = np.empty(rules.num_actions, np.int8)
+        rules.loops.observe_one(self.record, rules.tables, seat, observation, mask)
+        return {"observation": observation, "action_mask": mask}
 
     def view(self, seat: int) -> Json:
         """What the seat can see, as JSON."""
-        seat, rules, state = self._seat(seat), self._rules, self._one[0]
+        seat = self._seat(seat)
+        rules = able(self.rules, HasPositions)
         return {
-            **positions.shared_keys(rules, state),
+            **positions.shared_keys(rules, self.record[0]),
             "seat": seat,
-            **rules.hide(positions.turn_keys(rules, state) | rules.write_position(state), seat),
-            "legal_actions": self.legal_actions() if seat == self._turn else [],
+            **rules.hide(positions.written(rules, self.record[0]), seat),
+            "legal_actions": self.legal_actions() if seat == self.mover else [],
             "scores": self.scores(),
             "ranks": self.ranks(),
         }
 
     def events(self, seat: int) -> list[Json]:
         """What the seat has seen happen, oldest first. Each event has a `type`, a `seat` and a `text`."""
-        return self._history.events(self._seat(seat))
+        return self.history.events(self._seat(seat))
 
     def describe(self, action: int) -> str:
         """A legal move in words."""
-        if action_number(action) not in self.legal_actions():
-            raise self._illegal(action)
-        return self._move_words([action_number(action)])[action_number(action)]
+        number = action_number(action)
+        if number not in self.legal_actions():
+            raise self.refusal(action)
+        return self.describe_all([number])[number]
 
     def clone(self) -> "Game":
-        return Game(self._rules, states.select(self._one, [0]), self._history.copy())
+        """A copy, with every secret."""
+        return Game(self.rules, states.select(self.record, [0]), self.history.copy())
 
     def to_dict(self) -> Json:
         """The whole position as JSON, with every secret."""
-        rules, state = self._rules, self._one[0]
+        rules = able(self.rules, HasPositions)
+        state = self.record[0]
         generator = f"{int(state['generator']):016x}"
         return {**positions.shared_keys(rules, state), **rules.write_position(state), "generator": generator}
 
     def resample(self, seat: int, seed: int | None = None) -> "Game":
         """A game that looks the same to the seat, with its secrets and its generator drawn afresh."""
         seat = self._seat(seat)
-        one = _world(self._rules, self._observe(seat)["observation"], seat, seed)
-        return Game(self._rules, one, self._history.known_to(seat, one.tobytes()))
+        seen = self.observe(seat)["observation"][None]
+        record = states.worlds(self.rules, seen, np.array([seat]), seeds.keys(seed, Stream.SECRETS, 1))
+        return Game(self.rules, record, self.history.known_to(seat, record.tobytes()))
 
     def __copy__(self) -> "Game":
         return self.clone()
 
     def __repr__(self) -> str:
         status = f"over ({self.end_reason})" if self.is_over else f"player {self.player} to move"
-        return f"<{self._rules.title}, {status}, scores {self.scores()}>"
+        return f"<{self.rules.title}, {status}, scores {self.scores()}>"
 
-    # The rest is for this package's own envs and tools.
+    # The rest serves the envs, the drivers and the server, and is not promised to users.
 
-    def _seat(self, seat: Any) -> int:
-        return whole_number(seat, "seat", 0, self._rules.seats - 1)
-
-    def _observe(self, seat: int) -> Observation:
-        rules = self._rules
-        observation, mask = np.empty(rules.layout.size, np.float32), np.empty(rules.num_actions, np.int8)
-        rules.loops.observe_one(self._one, rules.tables, seat, observation, mask)
-        return {"observation": observation, "action_mask": mask}
-
-    def _move_words(self, actions: list[int]) -> dict[int, str]:
-        rules, state = self._rules, self._one[0]
-        position = positions.turn_keys(rules, state) | rules.write_position(state)
-        return {action: rules.describe(position, action) for action in actions}
-
-    def _try(self, action: Any) -> bool:
-        """Play the move if it is legal."""
-        rules = self._rules
+    def try_step(self, action: object) -> bool:
+        """Play the move if it is legal, and say whether it was."""
+        rules = self.rules
         number = int(action) if type(action) is int or type(action) is np.int64 else action_number(action)
         if not 0 <= number < rules.num_actions:
             return False
-        turn = rules.loops.step_one(self._one, rules.tables, number, self._scratch)
-        if turn == ILLEGAL:
+        mover = rules.loops.step_one(self.record, rules.tables, number, self._scratch)
+        if mover == ILLEGAL:
             return False
-        self._turn = turn
-        self._history.actions.append(number)
+        self.mover = mover
+        self.history.actions.append(number)
         return True
 
-    def _illegal(self, action: Any) -> ValueError:
+    def refusal(self, action: object) -> ValueError:
+        """The error for an illegal move."""
         if self.is_over:
             return ValueError("the game is over, so no action is legal")
         legal = self.legal_actions()
@@ -155,19 +163,33 @@ class Game:
             f"action {action_number(action)} is illegal for player {self.player}; the legal moves are {legal}"
         )
 
-    def _forfeit(self) -> None:
-        apply(self._rules, self._one, FORFEIT_ACTION)
-        self._history.actions.append(FORFEIT_ACTION)
-        self._turn = OVER
+    def forfeit(self) -> None:
+        """End the game, with the seat to move in last place."""
+        if self.is_over:
+            raise self.refusal(FORFEIT_ACTION)
+        apply(self.rules, self.record, FORFEIT_ACTION)
+        self.history.actions.append(FORFEIT_ACTION)
+        self.mover = OVER
 
-    def _paid(self, reward: int) -> list[float]:
-        """All that each seat has been paid so far."""
-        paid = np.zeros(self._rules.seats)
-        self._rules.loops.settle(self._one, self._rules.tables, reward, paid)
+    def paid(self, reward: int) -> list[float]:
+        """All that each seat has been paid so far, under one of `outcome.REWARDS`."""
+        paid = np.zeros(self.rules.seats)
+        self.rules.loops.settle(self.record, self.rules.tables, reward, paid)
         return paid.tolist()
 
+    def describe_all(self, legal: Iterable[int]) -> dict[int, str]:
+        """Legal moves in words."""
+        rules = self.rules
+        if not isinstance(rules, HasWords):
+            return {action: rules.action_names()[action] for action in legal}
+        position = positions.written(rules, self.record[0])
+        return {action: rules.describe(position, action) for action in legal}
 
-def deal_keys(seed: int | None, count: int) -> Array:
+    def _seat(self, seat: object) -> int:
+        return whole_number(seat, "seat", 0, self.rules.seats - 1)
+
+
+def deal_keys(seed: int | None, count: int) -> Keys:
     """The first deals that a seed gives for play."""
     return seeds.keys(seed, Stream.DEALS, count) & ~EVALUATION_BIT
 
@@ -181,24 +203,13 @@ def from_dict(kind: type[Ruleset], position: Source, options: Json) -> Game:
 
 
 def from_view(kind: type[Ruleset], view: Source, seed: int | None, options: Json) -> Game:
-    rules, one, seat = positions.read_view(kind, view, options)
-    return Game(rules, one).resample(seat, seed)
+    rules, record, seat = positions.read_view(kind, view, options)
+    return Game(rules, record).resample(seat, seed)
 
 
-def from_observation(kind: type[Ruleset], observation: Any, seed: int | None, options: Json) -> Game:
-    values: Any = observation.get("observation") if isinstance(observation, Mapping) else observation
-    rules = kind.create(**options)
-    if "num_players" not in options:  # Each further seat makes the observation longer.
-        while rules.seats < MAX_SEATS and rules.layout.size < operator.length_hint(values):
-            rules = kind.create(**options, num_players=rules.seats + 1)
-    values = states.as_array(values, "an observation", rules.layout.size, np.float32)
+def from_observation(kind: type[Ruleset], observation: object, seed: int | None, options: Json) -> Game:
+    rules, values = observations.read(kind, observation, options)
     if values.ndim != 1:
         raise ValueError(f"one observation is needed, not a batch of {len(values)}")
-    # An observation has no seat numbers. They follow from how far the observer sits from the first player.
-    first = 0 if rules.options.first_player == "random" else rules.options.first_player
-    places_to_first = int(_world(rules, values, 0, seed)["first_player"][0])
-    return Game(rules, _world(rules, values, (first - places_to_first) % rules.seats, seed))
-
-
-def _world(rules: Ruleset, observation: Array, seat: int, seed: int | None) -> Array:
-    return states.worlds(rules, observation[None], np.array([seat]), seeds.keys(seed, Stream.SECRETS, 1))
+    seats = observations.observers(rules, values[None])
+    return Game(rules, states.worlds(rules, values[None], seats, seeds.keys(seed, Stream.SECRETS, 1)))

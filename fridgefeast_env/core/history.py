@@ -4,17 +4,18 @@ import copy
 
 import numpy as np
 
-from ..engine.compiled import Array
+from ..engine.arrays import Records
 from ..engine.loops import FORFEIT_ACTION
 from ..engine.outcome import WIN
 from ..engine.record import PLAYING
 from . import positions, states
+from .abilities import HasWords, able
 from .contract import Json, Ruleset
 
 ONLY_ROW = np.zeros(1, np.int64)
 
 
-def apply(rules: Ruleset, one: Array, action: int) -> None:
+def apply(rules: Ruleset, one: Records, action: int) -> None:
     """Play a legal action, or a forfeit, in an array of one game."""
     rewards = np.zeros((1, rules.seats), np.float32)
     rules.loops.step(one, rules.tables, ONLY_ROW, np.array([action], np.int64), WIN, rewards)
@@ -31,25 +32,30 @@ class History:
 
     def copy(self) -> "History":
         other = copy.copy(self)
-        other.actions, other._logs = list(self.actions), [list(log) for log in self._logs]
+        other.actions = list(self.actions)
+        other._logs = [list(log) for log in self._logs]
         return other
 
     def known_to(self, seat: int, start: bytes) -> "History":
         """A history that goes on from `start`, and remembers only what one seat saw."""
+        if not isinstance(self.rules, HasWords):
+            return History(self.rules, start)
         logs = [self.events(seat) if other == seat else [] for other in range(self.rules.seats)]
         return History(self.rules, start, logs)
 
-    def events(self, seat: int) -> list[Json]:
+    def events(self, seat: int, start: int = 0) -> list[Json]:
+        """Copies of a seat's events from the index `start` on, which may count from the end."""
         if self._told < len(self.actions):
             self._catch_up()
-        return [{key: copy.copy(value) for key, value in event.items()} for event in self._logs[seat]]
+        return [{key: copy.copy(value) for key, value in event.items()} for event in self._logs[seat][start:]]
 
     def _catch_up(self) -> None:
-        rules, one = self.rules, np.frombuffer(bytearray(self._state_told), self.rules.state_dtype)
-        before = self._position(one)
+        rules = able(self.rules, HasWords)
+        one = np.frombuffer(bytearray(self._state_told), rules.state_dtype)
+        before = positions.written(rules, one[0])
         for action in self.actions[self._told :]:
             apply(rules, one, action)
-            after, mover = self._position(one), before["player"]
+            after, mover = positions.written(rules, one[0]), before["player"]
             for seat, log in enumerate(self._logs):
                 if action == FORFEIT_ACTION:
                     log.append({"type": "forfeit", "seat": mover, "text": f"Player {mover} forfeits."})
@@ -60,10 +66,7 @@ class History:
             before = after
         self._told, self._state_told = len(self.actions), one.tobytes()
 
-    def _position(self, one: Array) -> Json:
-        return positions.turn_keys(self.rules, one[0]) | self.rules.write_position(one[0])
-
-    def _ending(self, one: Array) -> Json:
+    def _ending(self, one: Records) -> Json:
         found = states.results(self.rules, one)
         scores, winners = found.scores[0].tolist(), np.flatnonzero(found.shares[0]).tolist()
         names = " and ".join(map(str, winners))

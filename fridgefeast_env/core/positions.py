@@ -5,19 +5,21 @@ from typing import Any, TypeVar
 
 from ..documents.checks import Names, check_format, fold_key, whole_number, within
 from ..documents.files import Source, read_document
-from ..engine.compiled import Array, State
+from ..engine.arrays import Record, Records
 from ..engine.record import FORFEIT, NONE, PLAYING
 from . import states
-from .contract import POSITION_FORMAT, Json, Ruleset, Shown, View
+from .abilities import HasPositions, ability_of, able
+from .contract import Json, Ruleset
+from .schema import POSITION_FORMAT, Shown, View
 
 S = TypeVar("S", bound=Shown)
 
 
-def end_reason(rules: Ruleset, state: State) -> str | None:
+def end_reason(rules: Ruleset, state: Record) -> str | None:
     return None if state["ending"] == PLAYING else rules.endings[state["ending"] - 1]
 
 
-def turn_keys(rules: Ruleset, state: State) -> Json:
+def turn_keys(rules: Ruleset, state: Record) -> Json:
     return {
         "first_player": int(state["first_player"]),
         "player": int(state["player"]),
@@ -26,38 +28,43 @@ def turn_keys(rules: Ruleset, state: State) -> Json:
     }
 
 
-def shared_keys(rules: Ruleset, state: State) -> Json:
-    return {"game": rules.name, "format": POSITION_FORMAT, **rules.stored(), **turn_keys(rules, state)}
+def written(rules: Ruleset, state: Record) -> Json:
+    """The turn and the game's own keys: what a ruleset's `hide`, `describe` and `narrate` are given."""
+    return turn_keys(rules, state) | able(rules, HasPositions).write_position(state)
 
 
-def read_position(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Array]:
+def shared_keys(rules: Ruleset, state: Record) -> Json:
+    return {"game": rules.game, "format": POSITION_FORMAT, **rules.stored(), **turn_keys(rules, state)}
+
+
+def read_position(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Records]:
     document, label = read_document(source, "position")
     with within(label):
-        position = _parse(kind, kind.position_model, document)
+        position = _parse(kind, ability_of(kind, HasPositions).position_model, document)
         rules = _ruleset_of(kind, position, options)
         one = _state_with_turn(rules, position)
         one["generator"] = int(position.generator, 16)
-        rules.read_position(position, one)
+        able(rules, HasPositions).read_position(position, one)
         return rules, one
 
 
-def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Array, int]:
+def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Records, int]:
     """A game that looks like the view, with its secrets in no useful order, and the view's seat."""
     document, label = read_document(source, "view")
     with within(label):
-        view: View = _parse(kind, kind.view_model, document)
+        view: View = _parse(kind, ability_of(kind, HasPositions).view_model, document)
         rules = _ruleset_of(kind, view, options)
         whole_number(view.seat, "seat", 0, rules.seats - 1)
         one = _state_with_turn(rules, view)
-        rules.read_view(view, one)
+        able(rules, HasPositions).read_view(view, one)
         return rules, one, view.seat
 
 
 def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
     check_format(document.get("format", POSITION_FORMAT), POSITION_FORMAT)
-    game = document.get("game", kind.name)
-    if fold_key(game) != kind.name:
-        raise ValueError(f"this is from the game {game!r}, not {kind.name!r}")
+    game = document.get("game", kind.game)
+    if fold_key(game) not in (fold_key(kind.game), fold_key(kind.id)):
+        raise ValueError(f"this is from the game {game!r}, not {kind.game!r}")
     return model.parse(document)
 
 
@@ -78,16 +85,12 @@ def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
             f"the option first_player={options['first_player']} contradicts the stored {shown.first_player}"
         )
     rules = kind.create(cards if cards is not None else shown.cards, **options)
-    if (
-        cards is not None
-        and shown.cards is not None
-        and kind.cards_model.read(shown.cards).digest != rules.cards.digest
-    ):
+    if cards is not None and shown.cards is not None and kind.read_cards(shown.cards).digest != rules.cards.digest:
         raise ValueError("the option cards contradicts the stored cards")
     return rules
 
 
-def _state_with_turn(rules: Ruleset, position: Any) -> Array:
+def _state_with_turn(rules: Ruleset, position: Any) -> Records:
     one = states.empty(rules, 1)
     state, last_seat = one[0], rules.seats - 1
     is_over = position.phase == "over"

@@ -30,10 +30,10 @@ class Replay(Model):
 
 def record(game: Game, players: Sequence[str], seed: int | None = None) -> Json:
     """The replay of a game so far. It holds every secret."""
-    rules, history = game._rules, game._history
+    rules, history = game.rules, game.history
     return {
         "format": REPLAY_FORMAT,
-        "game": rules.name,
+        "game": rules.game,
         "game_version": rules.version,
         "players": list(players),
         "seed": seed,
@@ -65,7 +65,7 @@ def steps(game: Game, actions: Sequence[int]) -> Iterator[Game]:
     for number, action in enumerate(actions):
         with within(f"actions[{number}]"):
             if action == FORFEIT_ACTION and not game.is_over:
-                game._forfeit()
+                game.forfeit()
             else:
                 game.step(action)
         yield game

@@ -1,14 +1,15 @@
 """Arrays of game records: making, copying and reading them."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.compiled import Array
+from ..engine.arrays import Flags, Floats, Ints, Keys, Records
 from .contract import Ruleset
 
-Observation = dict[str, Any]
+Observation = dict[str, NDArray[Any]]  # "observation" and "action_mask", with or without a batch axis
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 class Results(NamedTuple):
@@ -20,22 +21,22 @@ class Results(NamedTuple):
     margins: NDArray[np.float64]
 
 
-def empty(rules: Ruleset, count: int) -> Array:
+def empty(rules: Ruleset, count: int) -> Records:
     return np.zeros(count, rules.state_dtype)
 
 
-def select(states: Array, rows: Any) -> Array:
+def select(states: Records, rows: Ints | list[int]) -> Records:
     """A copy of some rows. As plain bytes they copy many times faster than field by field."""
     return np.take(states.view(np.uint8).reshape(len(states), states.itemsize), rows, axis=0).view(states.dtype).ravel()
 
 
-def dealt(rules: Ruleset, keys: NDArray[np.uint64]) -> Array:
+def dealt(rules: Ruleset, keys: Keys) -> Records:
     states = empty(rules, len(keys))
     rules.loops.deal(states, rules.tables, np.arange(len(keys)), keys)
     return states
 
 
-def observe(rules: Ruleset, states: Array, rows: Array, seats: Array | None = None) -> Observation:
+def observe(rules: Ruleset, states: Records, rows: Ints, seats: Ints | None = None) -> Observation:
     """What a seat sees in each of `rows`: by default, the seat to move."""
     seats = (states["player"][rows] if seats is None else seats).astype(np.int64, copy=False)
     observations = np.empty((len(rows), rules.layout.size), np.float32)
@@ -44,14 +45,14 @@ def observe(rules: Ruleset, states: Array, rows: Array, seats: Array | None = No
     return {"observation": observations, "action_mask": masks}
 
 
-def results(rules: Ruleset, states: Array) -> Results:
+def results(rules: Ruleset, states: Records) -> Results:
     shape = len(states), rules.seats
     found = Results(np.empty(shape, np.int32), np.empty(shape, np.int32), np.empty(shape), np.empty(shape))
     rules.loops.results(states, rules.tables, *found)
     return found
 
 
-def as_array(values: Any, what: str, width: int, dtype: Any) -> Array:
+def as_array(values: object, what: str, width: int, dtype: type[Scalar]) -> NDArray[Scalar]:
     """`values` as a row or rows of `width` numbers, in the one form that compiled code takes."""
     try:
         array = np.asarray(values)
@@ -70,7 +71,7 @@ def as_array(values: Any, what: str, width: int, dtype: Any) -> Array:
         return np.array(array, dtype, order="C")
 
 
-def worlds(rules: Ruleset, observations: Array, seats: Array, keys: NDArray[np.uint64]) -> Array:
+def worlds(rules: Ruleset, observations: Floats, seats: Ints, keys: Keys) -> Records:
     """Games in which each seat would see its observation: an equal share of `keys` for each row, in order.
 
     An impossible observation is refused.
@@ -87,7 +88,7 @@ def worlds(rules: Ruleset, observations: Array, seats: Array, keys: NDArray[np.u
     return states
 
 
-def _refuse(rules: Ruleset, wrong: Array, cause: str) -> None:
+def _refuse(rules: Ruleset, wrong: Flags, cause: str) -> None:
     if wrong.any():
         part = rules.layout.part_at(int(wrong.any(axis=0).argmax()))
         raise ValueError(f"impossible observation: the part {part.name!r} {cause}")

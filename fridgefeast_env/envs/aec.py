@@ -80,35 +80,35 @@ class AECGameEnv(AECEnv):
     def observe(self, agent: str) -> Observation:
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
-        return self.game._observe(self._seats[agent])
+        return self.game.observe(self._seats[agent])
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         game, agent = self._game or self.game, self.agent_selection
         if not self.agents:
             raise RuntimeError("the game is over and every agent has left; call reset()")
-        observation = game._observe(self._seats[agent]) if observe else None
+        observation = game.observe(self._seats[agent]) if observe else None
         return observation, self._cumulative_rewards[agent], self.terminations[agent], False, self.infos[agent]
 
     def step(self, action: Any) -> None:
         game = self._game or self.game
-        if game._turn == OVER:
+        if game.mover == OVER:
             self._step_after_the_end(action)
             return
-        if not game._try(action):
-            self._referee.object_to(game._illegal(action))
-            game._forfeit()
-        if game._turn == OVER or self._reward == SCORE:
+        if not game.try_step(action):
+            self._referee.object_to(game.refusal(action))
+            game.forfeit()
+        if game.mover == OVER or self._reward == SCORE:
             self._pay(game)
-        if game._turn == OVER:
+        if game.mover == OVER:
             self._end(game)
         else:
-            self.agent_selection = self.possible_agents[game._turn]
+            self.agent_selection = self.possible_agents[game.mover]
         if self.render_mode == "human":
             self.render()
 
     def _pay(self, game: Game) -> None:
         self._cumulative_rewards[self.agent_selection] = 0.0
-        paid = game._paid(self._reward)
+        paid = game.paid(self._reward)
         for agent, now, before in zip(self.agents, paid, self._paid, strict=True):
             self.rewards[agent] = now - before
             self._cumulative_rewards[agent] += now - before

@@ -7,6 +7,8 @@ import numpy as np
 from gymnasium import spaces
 
 from ..core import seeds, states
+from ..core.abilities import HasPictures, HasWords, able
+from ..core.actions import action_array, illegal_rows, refusal
 from ..core.contract import Ruleset
 from ..core.game import Game, new_game
 from ..core.seeds import Stream
@@ -14,7 +16,6 @@ from ..documents.checks import Names
 from ..engine.chance import EVALUATION_BIT
 from ..engine.compiled import Array
 from ..engine.loops import FORFEIT_ACTION
-from ..engine.masks import find_illegal
 from ..engine.outcome import REWARDS
 
 MAX_GAMES = 1_000_000
@@ -62,24 +63,9 @@ class Referee:
         if ignored is not None and len(illegal):
             illegal = illegal[~ignored[illegal]]
         if len(illegal):
-            row = illegal[0]
-            legal = np.flatnonzero(masks[row]).tolist()
-            self.object_to(ValueError(f"action {checked[row]} is illegal in game {row}; the legal moves are {legal}"))
+            self.object_to(refusal(checked, masks, illegal[0]))
             checked[illegal] = FORFEIT_ACTION
         return checked
-
-
-def action_array(actions: Any, count: int) -> Array:
-    """A private copy of a batch of actions, which no other thread can change once it is checked."""
-    array = np.asarray(actions)
-    if array.dtype.kind not in "iu" or array.shape != (count,):
-        raise ValueError(f"actions must be {count} whole numbers, not {array.dtype} with the shape {array.shape}")
-    return np.array(array, np.int64)
-
-
-def illegal_rows(actions: Array, masks: Array) -> Array:
-    rows = np.empty(len(actions), np.int64)
-    return rows[: find_illegal(actions, masks, rows)]
 
 
 class Dealer:
@@ -102,9 +88,11 @@ def render(game: Game, seat: int, mode: str | None) -> Any:
         warnings.warn("render() does nothing, because the env was made without a render_mode", stacklevel=3)
         return None
     if mode == "rgb_array":
-        return np.array(game._rules.draw_picture(game.view(seat)))
-    recent = [f"  {event['text']}" for event in game.events(seat)[-EVENTS_SHOWN:]]
-    text = "\n".join([game._rules.draw_text(game.view(seat)), *(["", "Latest", *recent] if recent else []), ""])
+        return np.array(able(game.rules, HasPictures).draw_picture(game.view(seat)))
+    recent = [f"  {event['text']}" for event in game.history.events(seat, -EVENTS_SHOWN)]
+    text = "\n".join(
+        [able(game.rules, HasWords).draw_text(game.view(seat)), *(["", "Latest", *recent] if recent else []), ""]
+    )
     if mode == "ansi":
         return text
     print(text)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..core import game
+from ..core import game, registry
 from ..core.contract import Ruleset
 from ..core.game import Game
 from ..documents.files import Source
@@ -50,3 +50,17 @@ class EntryPoints:
     def from_observation(self, observation: Any, seed: int | None = None, **options: Any) -> Game:
         """A game that gives a seat this observation, with the secrets drawn at random."""
         return game.from_observation(self._kind, observation, seed, options)
+
+
+def load_game(game: str) -> EntryPoints:
+    """A registered game, with the same functions as `fridge_feast_v0`: `env`, `batch`, `new_game` and so on.
+
+    Args:
+        game: Its id, such as `"kuhn_poker-v0"`, or its name alone for the oldest version.
+    """
+    return EntryPoints(registry.ruleset_type(game))
+
+
+def aec_env(game: str, **options: Any) -> AECGameEnv:
+    """What `pettingzoo.make` calls."""
+    return load_game(game).env(**options)

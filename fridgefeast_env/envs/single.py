@@ -7,12 +7,14 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from ..bots.batch_driver import LEARNER
+from ..bots.game_driver import GameDriver
 from ..bots.loading import load_opponents
 from ..core import registry
 from ..core.game import Game
 from ..engine.outcome import MARGIN, SCORE
 from . import common
-from .table import LEARNER, Seating
+from .table import Seating
 
 HOPELESS_STREAK = 500  # games
 
@@ -55,8 +57,10 @@ class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
         super().reset(seed=None if seed is None else int(seed))
         if seed is not None or first_reset:
             self._seating.seed(seed)
-        self._players = self._seating.draw(1)[0].tolist()
-        self.seat = self._players.index(LEARNER)
+        players = self._seating.draw(1)[0].tolist()
+        self.seat = players.index(LEARNER)
+        bots = {seat: self._seating.bots[number] for seat, number in enumerate(players) if number != LEARNER}
+        self._driver = GameDriver(self._game, bots)
         self._paid = 0.0
         return self._reply(self._game)
 
@@ -64,13 +68,13 @@ class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
         game = self.game
         if game.is_over:
             raise gymnasium.error.ResetNeeded("the game is over; call reset()")
-        if not game._try(action):
-            self._referee.object_to(game._illegal(action))
-            game._forfeit()
+        if not self._driver.try_step(action):
+            self._referee.object_to(game.refusal(action))
+            game.forfeit()
         observation, info = self._reply(game)
         before = self._paid
         if game.is_over or self._reward == SCORE:
-            self._paid = game._paid(self._reward)[self.seat]
+            self._paid = game.paid(self._reward)[self.seat]
         if game.is_over and self._reward not in (MARGIN, SCORE) and not info["forfeit"]:
             self._note_result(info["rank"] == 0)
         return observation, self._paid - before, game.is_over, False, info
@@ -84,12 +88,8 @@ class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
 
     def _reply(self, game: Game) -> tuple[Any, dict[str, Any]]:
         """Let the opponents move, and say what the learner then sees."""
-        while not game.is_over and game.player != self.seat:
-            bot = self._seating.bots[self._players[game.player]]
-            action = bot.act(game._observe(game.player))
-            if not game._try(action):
-                raise ValueError(f"the opponent {bot!r} played an illegal action: {game._illegal(action)}")
-        seen = game._observe(self.seat)
+        self._driver.let_bots_move()
+        seen = game.observe(self.seat)
         self._mask = seen["action_mask"].astype(np.bool_)
         info = {"action_mask": seen["action_mask"], "seat": self.seat}
         if game.is_over:

@@ -8,13 +8,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from ..bots.batch_driver import LEARNER
 from ..bots.loading import load_opponents
 from ..core import registry, states
 from ..core.game import Game
 from ..engine.compiled import Array
 from ..engine.record import FORFEIT
 from . import common
-from .table import LEARNER, Seating, Table
+from .table import Seating, Table
 
 
 class NativeVectorEnv(VectorEnv):
@@ -86,7 +87,7 @@ class NativeVectorEnv(VectorEnv):
     def render(self) -> Any:
         self._current_masks()
         table = self._table
-        games = (Game(table.rules, states.select(table.states, [row])) for row in table.rows)
+        games = (Game(table.rules, states.select(table.states, [row])) for row in table.rows.tolist())
         return tuple(
             common.render(game, seat, self.render_mode) for game, seat in zip(games, self._seats.tolist(), strict=True)
         )

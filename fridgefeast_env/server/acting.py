@@ -38,19 +38,19 @@ def prepare(roster: Roster, request: ActRequest) -> tuple[Game, Bot]:
 
 def answer(game: Game, bot: Bot) -> Json:
     """A search's probabilities and value are those of its network, before the search."""
-    seen = game._observe(game.player)
+    seen = game.observe(game.player)
     legal = seen["action_mask"].nonzero()[0].tolist()
     network, value = bot.network if isinstance(bot, SearchBot) else bot, None
     if isinstance(network, NetworkBot):
-        logits, value = network._assess(seen)
+        logits, value = network.assess(seen)
         scores = logits.tolist()
         best = max(scores)
         weights = [math.exp(scores[move] - best) for move in legal]
-        action = network._pick(logits[None]).item() if network is bot else bot.act(seen)
+        action = network.pick(logits[None]).item() if network is bot else bot.act(seen)
     else:
         action = bot.act(seen)
         weights = [float(isinstance(bot, RandomBot) or move == action) for move in legal]
-    words, total = game._move_words(legal), sum(weights)
+    words, total = game.describe_all(legal), sum(weights)
     moves = [
         {"action": move, "text": words[move], "probability": weight / total}
         for move, weight in zip(legal, weights, strict=True)

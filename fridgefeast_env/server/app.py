@@ -101,7 +101,7 @@ def _add_bot_routes(routes: APIRouter, roster: Roster, think: Think) -> None:
 def _add_game_routes(routes: APIRouter, roster: Roster, store: Store, think: Think) -> None:
     async def let_bots_play(hosted: Hosted) -> None:
         bots = (
-            roster.bot(name, hosted.game._rules, 0)
+            roster.bot(name, hosted.game.rules, 0)
             for seat, name in enumerate(hosted.players)
             if seat not in hosted.tokens
         )
@@ -155,4 +155,4 @@ def _add_page(app: FastAPI, roster: Roster) -> None:
 
     app.mount("/page", StaticFiles(directory=PAGE))
     for name, kind in roster.kinds.items():
-        app.mount(f"/boards/{name}", StaticFiles(directory=kind.folder / "page"))
+        app.mount(f"/boards/{name}", StaticFiles(directory=kind.page_folder))

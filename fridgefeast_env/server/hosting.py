@@ -54,8 +54,8 @@ class Hosted:
     def let_bots_play(self, roster: Roster) -> None:
         game = self.game
         while not game.is_over and game.player not in self.tokens:
-            seed = seeds.child_seed(self.seed, Stream.BOTS, len(game._history.actions))
-            self._step(roster.bot(self.players[game.player], game._rules, seed).act(game.observe(game.player)))
+            seed = seeds.child_seed(self.seed, Stream.BOTS, len(game.history.actions))
+            self._step(roster.bot(self.players[game.player], game.rules, seed).act(game.observe(game.player)))
 
     def _step(self, action: int) -> None:
         mover = self.game.player
@@ -67,7 +67,7 @@ class Hosted:
     def shown_to(self, seat: int) -> Json:
         game = self.game if seat == self.game.player else self.settled
         view = game.view(seat)
-        moves = [{"action": action, "text": text} for action, text in game._move_words(view["legal_actions"]).items()]
+        moves = [{"action": action, "text": text} for action, text in game.describe_all(view["legal_actions"]).items()]
         return {"players": self.players, "view": view, "events": game.events(seat), "moves": moves}
 
     def replay(self) -> Json:

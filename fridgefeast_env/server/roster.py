@@ -8,6 +8,7 @@ from typing import Any
 from ..bots.base import Bot
 from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
 from ..core import positions, registry, states
+from ..core.abilities import HasPage, ability_of
 from ..core.contract import Json, Ruleset
 from ..core.game import new_game
 from ..documents.checks import Names
@@ -20,8 +21,8 @@ HUMAN = "human"
 class Roster:
     def __init__(self, settings: ServerSettings) -> None:
         only_one = settings.game is not None or settings.cards is not None
-        games = [settings.game or registry.DEFAULT_GAME] if only_one else registry.GAMES
-        self.kinds = {kind.name: kind for kind in map(registry.ruleset_type, games)}
+        games = [settings.game or registry.DEFAULT_GAME] if only_one else registry.GYMNASIUM_IDS
+        self.kinds = {kind.name: ability_of(kind, HasPage) for kind in map(registry.ruleset_type, games)}
         self.cards = {name: kind.create(settings.cards).cards for name, kind in self.kinds.items()}
         self._games = Names(self.kinds, "game")
         self._bots: dict[tuple[str, int], dict[str, Bot]] = {}
@@ -51,7 +52,7 @@ class Roster:
                 refusals.setdefault(entry, error)
         return bots
 
-    def kind(self, game: Any) -> type[Ruleset]:
+    def kind(self, game: Any) -> type[HasPage]:
         return self.kinds[self._games.match(game)]
 
     def rules(self, game: Any, options: Json) -> Ruleset:
@@ -75,7 +76,7 @@ class Roster:
             start = new_game(rules, 0)
             positions.read_view(type(rules), start.view(0), {})
             start.resample(0).step(load("greedy", rules).act(start.observe(start.player)))
-            states.results(rules, start._one)
+            states.results(rules, start.record)
 
 
 def _name_and_source(entry: str) -> tuple[str, str]:

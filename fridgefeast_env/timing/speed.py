@@ -17,7 +17,6 @@ from tqdm import tqdm
 
 from ..bots.simple import RandomBot
 from ..core.contract import Json, Ruleset
-from ..core.registry import GAMES
 from ..documents.checks import whole_number
 from ..engine.threads import cores
 from ..envs.entry import EntryPoints
@@ -50,7 +49,10 @@ def batch_stepper(rules: Ruleset, size: int, threads: int | None = None) -> Step
 
 
 def vector_stepper(rules: Ruleset, mode: str) -> Stepper:
-    envs, bot = gymnasium.make_vec(GAMES[rules.name], BATCH, mode, **rules.keywords()), RandomBot(rules, "random", 0)
+    envs, bot = (
+        gymnasium.make_vec(f"fridgefeast/{rules.id}", BATCH, mode, **rules.keywords()),
+        RandomBot(rules, "random", 0),
+    )
     observations, info = envs.reset(seed=0)
 
     def step() -> int:
@@ -125,7 +127,7 @@ def measure(rules: Ruleset, contests: Mapping[str, Contest], seconds: float, rou
             }
             for column, name in enumerate(steppers)
         }
-    return {"format": RESULTS_FORMAT, "game": rules.name, "hardware": hardware(), "rounds": rounds, "paths": paths}
+    return {"format": RESULTS_FORMAT, "game": rules.game, "hardware": hardware(), "rounds": rounds, "paths": paths}
 
 
 def as_text(results: Json) -> str:

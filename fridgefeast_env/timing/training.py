@@ -10,7 +10,6 @@ from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
 
 from ..core.contract import Ruleset
-from ..core.registry import GAMES
 from .speed import Contest
 
 STOCK_ENVS = 16
@@ -20,9 +19,11 @@ STOCK_ROLLOUT = 256  # An eighth of the default, for shorter rounds; the work fo
 def _train(rules: Ruleset) -> Contest:
     with tempfile.TemporaryDirectory() as empty:
         learner = Run(
-            read_settings(None, {"game": rules.name, "options": rules.keywords(), "seed": 0}), Path(empty)
+            read_settings(None, {"game": rules.game, "options": rules.keywords(), "seed": 0}), Path(empty)
         ).learner
-    envs = make_vec_env(GAMES[rules.name], STOCK_ENVS, seed=0, env_kwargs=rules.keywords() | {"render_mode": None})
+    envs = make_vec_env(
+        f"fridgefeast/{rules.id}", STOCK_ENVS, seed=0, env_kwargs=rules.keywords() | {"render_mode": None}
+    )
     stock = MaskablePPO("MlpPolicy", envs, n_steps=STOCK_ROLLOUT)
 
     def stock_update() -> int:

@@ -70,7 +70,7 @@ def test_a_policy_for_something_else_is_refused_by_name(keywords, cause):
 
 
 def test_other_cards_or_options_with_the_same_layout_load_with_a_warning():
-    cards = fridge_feast_v0.new_game()._rules.cards.model_dump()
+    cards = fridge_feast_v0.new_game().rules.cards.model_dump()
     cards["recipes"][0]["points"] += 1
     with pytest.warns(UserWarning, match="other cards"):
         load_policy("strong", cards=cards)

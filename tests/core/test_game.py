@@ -21,7 +21,7 @@ def test_positions_clones_and_pickles_play_on_alike(name, module, seats):
     twins = []
     for move, game in enumerate(playthrough(name, 1, num_players=seats)):
         for twin in twins:
-            twin.step(game._history.actions[-1])
+            twin.step(game.history.actions[-1])
             assert twin.to_dict() == game.to_dict()
         assert module.from_dict(json.loads(json.dumps(game.to_dict()))).to_dict() == game.to_dict()
         if move == 9:
@@ -64,7 +64,7 @@ def test_the_observation_is_relative_to_the_seat(name, module):
 
 
 def test_views_follow_the_published_schema(name, module):
-    validator = jsonschema.Draft202012Validator(module.new_game()._rules.view_model.model_json_schema())
+    validator = jsonschema.Draft202012Validator(module.new_game().rules.view_model.model_json_schema())
     for move, game in enumerate(playthrough(name, 5)):
         validator.validate(game.view(move % 2))
     assert not validator.is_valid({"game": name})
@@ -127,4 +127,4 @@ def test_an_option_may_not_contradict_a_position(module):
 
 
 def test_a_game_takes_under_a_kilobyte(module):
-    assert module.new_game()._one.nbytes < 1000
+    assert module.new_game().record.nbytes < 1000

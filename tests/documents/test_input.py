@@ -58,7 +58,7 @@ def test_names_and_keys_may_have_any_case_and_stray_spaces(name, module):
     for game in playthrough(name, 1):
         assert module.from_dict(shouted(game.to_dict())).to_dict() == game.to_dict()
     loud = module.new_game(seed=1, cards=shouted(standard(name)))
-    assert loud._rules.cards.digest == game._rules.cards.digest
+    assert loud.rules.cards.digest == game.rules.cards.digest
     assert (loud.observe(0)["observation"] == module.new_game(seed=1).observe(0)["observation"]).all()
 
 
@@ -192,7 +192,7 @@ def refused_or_playable(read):
             break
         game.step(game.legal_actions()[-(move % 3)] if len(game.legal_actions()) > 2 else game.legal_actions()[0])
     assert game.resample(0).view(0) == game.view(0)
-    assert GAMES[game._rules.name].module.from_dict(game.to_dict()).to_dict() == game.to_dict()
+    assert GAMES[game.rules.name].module.from_dict(game.to_dict()).to_dict() == game.to_dict()
 
 
 MOMENTS = {}
@@ -234,7 +234,7 @@ class TestReadersWithGarbage:
 
 
 def test_observations_at_their_bounds_are_refused(module):
-    layout, chance = module.new_game()._rules.layout, np.random.default_rng(0)
+    layout, chance = module.new_game().rules.layout, np.random.default_rng(0)
     for share in np.linspace(0, 1, 60):
         with pytest.raises(ValueError, match="impossible observation"):
             module.from_observation(np.where(chance.random(layout.size) < share**3, layout.high, layout.low))

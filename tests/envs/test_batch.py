@@ -122,7 +122,7 @@ def test_nothing_recompiles_for_other_players_or_cards(name, module):
         batch, game = module.batch(4, **options), module.new_game(**options)
         batch.step(load_policy("greedy", name, **options).act(batch.reset()._asdict()))
         game.resample(0).step(np.int8(game.legal_actions()[0]))
-    assert max(len(loop.signatures) for loop in vars(game._rules.loops).values()) == 1
+    assert max(len(loop.signatures) for loop in vars(game.rules.loops).values()) == 1
 
 
 @pytest.mark.slow

@@ -17,9 +17,9 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
-from fridgefeast_env.envs.table import LEARNER
+from fridgefeast_env.bots.batch_driver import LEARNER
+from fridgefeast_env.envs.table import Table
 from fridgefeast_training import checkpoints, export_policy, make_vec_env, train
-from fridgefeast_training.league import LeagueTable
 from fridgefeast_training.learners.ppo import seat_returns
 from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
@@ -96,7 +96,7 @@ def test_the_league_keeps_its_shares(tmp_path):
 
 def test_random_openings_put_the_learner_in_every_house(tmp_path):
     run = Run(read_settings(None, TINY | {"game": "local_foods", "opponents": "self"}), tmp_path)
-    table = LeagueTable(run.rules, 3000, run.league, 0.6)
+    table = Table(run.rules, 3000, run.league, "win", 0.6)
     table.seed(0)
     table.deal(table.rows)
     shares = np.bincount(table.states["house"][:, 0] + 1) / 3000

@@ -68,7 +68,7 @@ def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
     """sb3-contrib's MaskablePPO, with a learning rate that falls to 0."""
     bot, settings = new_bot(make_env, seed), dict[str, Any](PPO)
     envs, rate = (
-        ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot._rules.typical_margin),
+        ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot.rules.typical_margin),
         settings.pop("rate"),
     )
     model = MaskablePPO(
@@ -113,7 +113,7 @@ def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
             )
         moves[slot] = masked(values, masks[slot]).argmax(dim=1)
         observations, reward, done, _, info = envs.step(moves[slot].numpy())
-        rewards[slot], ends[slot] = torch.from_numpy(reward / bot._rules.typical_margin), torch.from_numpy(done)
+        rewards[slot], ends[slot] = torch.from_numpy(reward / bot.rules.typical_margin), torch.from_numpy(done)
 
         if step > ahead:
             starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (int(DQN["batch"]),))

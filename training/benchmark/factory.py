@@ -7,7 +7,9 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorWrapper
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 
-from fridgefeast_env.bots.base import Bot, act_on_batch, reseed
+from fridgefeast_env.bots.base import Bot
+from fridgefeast_env.bots.players import reseed
+from fridgefeast_env.bots.seated import act_on_batch
 from fridgefeast_env.bots.simple import RandomBot
 from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Ruleset
@@ -32,7 +34,7 @@ class Latest(Bot):
 
     bot: Any
 
-    def _choose(self, observations: Array, masks: Array) -> Array:
+    def choose(self, observations: Array, masks: Array) -> Array:
         return np.asarray(act_on_batch(self.bot, {"observation": observations, "action_mask": masks}))
 
 
@@ -43,7 +45,7 @@ class EnvFactory:
     """
 
     def __init__(self, task: Task, rules: Ruleset, budget: int, seed: int) -> None:
-        self.game, self.options = rules.name, rules.keywords()
+        self.game, self.options = rules.game, rules.keywords()
         self.steps = self.forfeits = 0
         self._budget, self._seeds = budget, seeds.generator(seed, Stream.TRAINING)
         self._latest = Latest(rules, SELF, 0)

@@ -50,7 +50,7 @@ def read_plan(config: Source | None, changes: Mapping[str, Any]) -> list[Trial]:
     for name in algos:
         if name not in BUILT_IN and not callable(import_object(name)):
             raise ValueError(f"{name} is not a function")
-    game = registry.ruleset_type(plan.game or registry.DEFAULT_GAME).name
+    game = registry.ruleset_type(plan.game or registry.DEFAULT_GAME).game
     tasks = list(map(find_task, plan.tasks or [next(task.name for task in all_tasks() if task.game == game)]))
     trials = []
     for task in {task.id: task for task in tasks}.values():

@@ -3,6 +3,7 @@
 import tomllib
 
 from fridgefeast_env.core import registry
+from fridgefeast_env.core.abilities import HasTasks
 from fridgefeast_env.documents.checks import Model, Names
 
 SELF = "self"
@@ -25,7 +26,8 @@ class Task(Model):
 
 
 def all_tasks() -> list[Task]:
-    files = {game: registry.ruleset_type(game).folder / "tasks.toml" for game in registry.GAMES}
+    kinds = map(registry.ruleset_type, registry.game_ids())
+    files = {kind.game: kind.tasks_file for kind in kinds if issubclass(kind, HasTasks)}
     return [
         Task.parse(task | {"game": game})
         for game, path in files.items()

@@ -95,7 +95,7 @@ def _judge(trial: Trial, bot: Any, games: int) -> Json:
     rules, task = trial.rules, trial.task
     bot = copy.copy(as_bot(bot, rules))  # Judging reseeds a bot, which must not touch the one that is learning.
     found = {
-        judge: evaluate(bot, judge, games, task.seed, game=rules.name, **rules.keywords()) for judge in task.judges
+        judge: evaluate(bot, judge, games, task.seed, game=rules.game, **rules.keywords()) for judge in task.judges
     }
     return {
         "win_share": float(np.mean([result.win_share for result in found.values()])),

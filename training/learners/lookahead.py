@@ -21,8 +21,9 @@ from fridgefeast_env.core import states
 from fridgefeast_env.engine.compiled import Array
 from fridgefeast_env.engine.outcome import WIN
 from fridgefeast_env.engine.record import PLAYING
+from fridgefeast_env.envs.table import Table
 
-from ..league import LeagueTable, outcomes
+from ..league import outcomes
 from ..networks.network import masked
 from ..settings import along
 from .learner import Learner
@@ -54,7 +55,7 @@ class LookaheadLearner(Learner):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         settings, network = self.settings, self.network
-        self._table = LeagueTable(self.rules, settings.envs, self.league, settings.random_openings)
+        self._table = Table(self.rules, settings.envs, self.league, "win", settings.random_openings)
         self._table.seed(self.seed)
         self._table.deal(self._table.rows)
         self._device = network.first.weight.device

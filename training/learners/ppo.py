@@ -12,8 +12,9 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
 from fridgefeast_env.engine.compiled import Array
+from fridgefeast_env.envs.table import Table
 
-from ..league import LeagueTable, outcomes
+from ..league import outcomes
 from ..networks.network import Network, masked
 from ..settings import along
 from ..vec_env import TableVecEnv
@@ -122,7 +123,7 @@ class PPOLearner(Learner):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         settings, network = self.settings, self.network
-        table = LeagueTable(self.rules, settings.envs, self.league, settings.random_openings)
+        table = Table(self.rules, settings.envs, self.league, "win", settings.random_openings)
         env = SelfPlayVecEnv(table, self.seed, "raise")
         self._progress = 0.0
         self._model = MaskablePPO(

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fridgefeast_env.core.abilities import HasCardGraph
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.engine.layout import Layout
 
@@ -52,9 +53,9 @@ class GraphNetwork(Network):
 
     def __init__(self, rules: Ruleset, width: int, depth: int, head_width: int, card_width: int) -> None:
         nn.Module.__init__(self)
-        graph, layout = rules.card_graph(), rules.layout
-        if graph is None:
+        if not isinstance(rules, HasCardGraph):
             raise ValueError(f"card_width: {rules.title} has no graph of cards, so this must be 0")
+        graph, layout = rules.card_graph(), rules.layout
         self.sizes = {"width": width, "depth": depth, "head_width": head_width, "card_width": card_width}
         self.num_actions, self.value_inputs, self.reaches = rules.num_actions, layout.size, FORECAST_REACHES
         (self.recipes, self.kinds), recipe_width = graph.needs.shape, card_width * 3 // 4

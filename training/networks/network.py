@@ -140,9 +140,9 @@ class TorchBot(Bot):
         self.network, self._mistakes, self.deterministic = network, mistakes, False
 
     @torch.no_grad()
-    def _choose(self, observations: Array, masks: Array) -> Array:
+    def choose(self, observations: Array, masks: Array) -> Array:
         logits = self.network(self.network.take_in_padded(observations))[0][: len(masks)].cpu().numpy()
         if self._mistakes:
-            logits[self._generator.random(len(masks)) < self._mistakes] = 0
+            logits[self.generator.random(len(masks)) < self._mistakes] = 0
         logits = np.where(masks, logits, np.float32(MASKED_LOGIT))
-        return logits.argmax(axis=1) if self.deterministic else sample(logits, self._generator)
+        return logits.argmax(axis=1) if self.deterministic else sample(logits, self.generator)

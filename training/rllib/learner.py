@@ -44,7 +44,7 @@ class SelfPlayEnv(MultiAgentEnv):
         game.step(action_dict[game.player])
         if not game.is_over:
             return self._observe([game.player]), {game.player: 0.0}, {"__all__": False}, {"__all__": False}, {}
-        rewards = dict(enumerate((outcomes(self._rules, game._one)[0] @ self._weights).tolist()))
+        rewards = dict(enumerate((outcomes(self._rules, game.record)[0] @ self._weights).tolist()))
         return (
             self._observe(self.agents),
             rewards,
@@ -86,7 +86,7 @@ class RLlibLearner(Learner):
         rate, entropy = ([[0, along(s, progress)], [left, s[1]]] for s in (settings.learning_rate, settings.entropy))
         decisions = settings.envs * settings.rollout
         training = {"minibatch_size": min(settings.minibatch, decisions), "num_epochs": settings.epochs}
-        env = {"game": rules.name, "options": rules.keywords(), "margin_weight": settings.margin_weight}
+        env = {"game": rules.game, "options": rules.keywords(), "margin_weight": settings.margin_weight}
         algorithm = _start(
             ppo_config(self.seed, decisions, lr=rate, entropy_coeff=entropy, lambda_=settings.trace, **training)
             .environment(SelfPlayEnv, env_config=env)

@@ -46,7 +46,7 @@ def module_spec(rules: Ruleset, sizes: dict[str, int]) -> RLModuleSpec:
         MaskedModule,
         joined_space(rules),
         gymnasium.spaces.Discrete(rules.num_actions),
-        model_config={"game": rules.name, "options": rules.keywords(), "sizes": sizes},
+        model_config={"game": rules.game, "options": rules.keywords(), "sizes": sizes},
     )
 
 

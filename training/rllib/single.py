@@ -32,12 +32,12 @@ def learn(
     make_env: Any, steps: int, seed: int, bot: TorchBot, reward: str, settings: dict[str, Any]
 ) -> Iterator[TorchBot]:
     owns_ray, envs = connect(None), settings.pop("envs")
-    _current.update(make_env=make_env, space=joined_space(bot._rules), reward=reward, unit=bot._rules.typical_margin)
+    _current.update(make_env=make_env, space=joined_space(bot.rules), reward=reward, unit=bot.rules.typical_margin)
     algorithm = (
         ppo_config(seed, **settings)
         .environment(JoinedEnv)
         .env_runners(num_env_runners=0, num_envs_per_env_runner=envs)
-        .rl_module(rl_module_spec=module_spec(bot._rules, bot.network.sizes))
+        .rl_module(rl_module_spec=module_spec(bot.rules, bot.network.sizes))
         .build_algo()
     )
     try:

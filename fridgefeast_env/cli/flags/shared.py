@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from ...core.registry import DEFAULT_GAME, GAMES
+from ...core.registry import DEFAULT_GAME, game_ids
 
 BOTS = "random, greedy, easy, medium, strong, master, a policy file, master:FILE, or module:object"
 
@@ -23,7 +23,7 @@ def count(text: str) -> int:
 
 
 def add_game(parser: argparse.ArgumentParser, options: bool = True) -> None:
-    parser.add_argument("--game", help=f"{' or '.join(GAMES)} (default: {DEFAULT_GAME})")
+    parser.add_argument("--game", help=f"{' or '.join(game_ids())} (default: {DEFAULT_GAME})")
     parser.add_argument("--cards", metavar="FILE", help="a card set of your own")
     if options:
         parser.add_argument("--players", "--num-players", type=count, metavar="N", help="2 to 4 (default: 2)")

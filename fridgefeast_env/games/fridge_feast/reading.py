@@ -55,7 +55,7 @@ class Reader:
     """Fills one state, whose turn is already written."""
 
     def __init__(self, cards: Cards, options: Options, tables: Array, one: Array) -> None:
-        self._cards, self._options, self._tables, self._one, self._state = cards, options, tables, one, one[0]
+        self._cards, self._options, self._tables, self.record, self._state = cards, options, tables, one, one[0]
         self._ingredients = Box(cards.ingredient_names, [card.copies for card in cards.ingredients])
         self._recipes = Box(cards.recipe_names, [1] * len(cards.recipes))
         self._goals = Box(cards.goal_names, [1] * len(cards.goals))
@@ -140,18 +140,18 @@ class Reader:
     def _finish(self, table: Position | View, deck: list[int], recipe_deck: list[int]) -> None:
         state = self._state
         self._place(DECK, reversed(deck))
-        _lay_out(self._one, self._tables, np.array(self._placed, np.int64))
+        _lay_out(self.record, self._tables, np.array(self._placed, np.int64))
         state["recipe_deck"][: len(recipe_deck)], state["recipe_deck_size"] = recipe_deck[::-1], len(recipe_deck)
         state["private"], state["goal"] = self._private, self._goal
         if table.phase == "over":
-            _score(self._one, self._tables)
+            _score(self.record, self._tables)
         else:
             self._read_phase(table)
 
     def _read_phase(self, table: Position | View) -> None:
         state, names = self._state, self._cards.recipe_names
         state["phase"] = phase = PHASES.index(table.phase)
-        slots = _cookable_slots(self._one, self._tables) if phase in (COOK, CHOOSE) else 0
+        slots = _cookable_slots(self.record, self._tables) if phase in (COOK, CHOOSE) else 0
         if phase == COOK and not slots:
             raise ValueError(f"the phase is 'cook', but player {table.player} can cook no recipe")
         if (phase == CHOOSE) != (table.choice is not None):
@@ -163,7 +163,7 @@ class Reader:
                     raise ValueError(f"player {table.player} cannot cook {names[recipe]!r}")
                 state["cooking"], sides = in_reach.index(recipe), table.choice.sides
                 spoiled = sum((side == "spoiled") << need for need, side in enumerate(sides))
-                if not _resume_choice(self._one, self._tables, len(sides), spoiled):
+                if not _resume_choice(self.record, self._tables, len(sides), spoiled):
                     raise ValueError(f"the sides {sides} do not lead to a choice between fresh and spoiled")
 
 

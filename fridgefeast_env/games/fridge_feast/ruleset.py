@@ -2,32 +2,50 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ...core.contract import CardGraph, Json, Ruleset, SearchPlan
-from ...engine.compiled import Array, State, Tables
+from ...core.abilities import (
+    CardGraph,
+    HasBalanceTables,
+    HasCardGraph,
+    HasCards,
+    HasPage,
+    HasPictures,
+    HasSearchPlan,
+    HasTasks,
+    SearchPlan,
+    Tally,
+)
+from ...core.contract import Json
+from ...engine.arrays import Doubles, Record, Records
 from ...engine.layout import Part
-from ...engine.loops import Loops
+from ...engine.loops import Engine
 from . import engine, parts, position, schema, tables, tally, text, words
 from .cards import Cards
 from .reading import Reader
-from .state import ENDINGS, STATE
+from .state import ENDINGS, PASS, STATE, USE_FRESH, USE_SPOILED
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+FOLDER = Path(__file__).parent
 
-class FridgeFeast(Ruleset):
+
+class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan, HasCardGraph):
     name = "fridge_feast"
     version = 0
     title = "Fridge Feast"
-    folder = Path(__file__).parent
+    standard_file = FOLDER / "standard.toml"
+    tasks_file = FOLDER / "tasks.toml"
+    exploit_file = FOLDER / "exploit.toml"
+    page_folder = FOLDER / "page"
     endings = ENDINGS
+    secret_actions = frozenset({PASS, USE_FRESH, USE_SPOILED})
     typical_margin = 10
     search = SearchPlan(simulations=240, turns=3, value_weight=280)
-    loops = Loops(name, engine)
+    engine: ClassVar[Engine] = engine
     state_dtype = STATE
     tables_dtype = tables.TABLES
     options_model = schema.Options
@@ -58,19 +76,19 @@ class FridgeFeast(Ruleset):
     def action_names(self) -> list[str]:
         return words.ACTION_NAMES
 
-    def fill_tables(self, record: Tables) -> None:
+    def fill_tables(self, record: Record) -> None:
         tables.fill(record, self.cards, self.options)
 
-    def write_position(self, state: State) -> Json:
+    def write_position(self, state: Record) -> Json:
         return position.write_position(self.cards, self.seats, state)
 
-    def read_position(self, written: Any, one: Array) -> None:
+    def read_position(self, written: schema.Position, one: Records) -> None:
         Reader(self.cards, self.options, self.tables, one).read_position(written)
 
     def hide(self, written: Json, seat: int) -> Json:
         return position.hide(written, seat)
 
-    def read_view(self, seen: Any, one: Array) -> None:
+    def read_view(self, seen: schema.View, one: Records) -> None:
         Reader(self.cards, self.options, self.tables, one).read_view(seen)
 
     def describe(self, written: Json, action: int) -> str:
@@ -87,8 +105,5 @@ class FridgeFeast(Ruleset):
 
         return draw_picture(self.cards, seen)
 
-    def tally(self, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
+    def tally(self, states: Records, shares: Doubles) -> Tally:
         return tally.tally(self.cards, self.tables, states, shares)
-
-
-RULESET = FridgeFeast

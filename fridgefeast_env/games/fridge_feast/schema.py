@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...core import contract
+from ...core import schema as shared
 from ...documents.checks import AnyCase, Model, Name, Whole, between
 from ...engine.record import MAX_SEATS
 from .parts import MAX_ROUNDS
@@ -69,13 +70,13 @@ class Table(Model):
     public_recipes: list[Name | None] = Field(min_length=2, max_length=2)
 
 
-class Position(contract.Position, Table):
+class Position(shared.Position, Table):
     ingredient_deck: Pile
     recipe_deck: Pile
     players: list[Player] = Field(min_length=2, max_length=MAX_SEATS)
 
 
-class View(contract.View, Table):
+class View(shared.View, Table):
     """What one seat sees of a game of Fridge Feast."""
 
     top_card: Name | None = Field(description="The top card of the ingredient deck; null if that is empty.")

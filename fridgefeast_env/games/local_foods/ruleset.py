@@ -2,12 +2,22 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from ...core.contract import Json, Ruleset, SearchPlan
-from ...engine.compiled import Array, State, Tables
+from ...core.abilities import (
+    HasBalanceTables,
+    HasCards,
+    HasPage,
+    HasPictures,
+    HasSearchPlan,
+    HasTasks,
+    SearchPlan,
+    Tally,
+)
+from ...core.contract import Json
+from ...engine.arrays import Doubles, Record, Records
 from ...engine.layout import Part
-from ...engine.loops import Loops
+from ...engine.loops import Engine
 from . import engine, parts, position, schema, tables, tally, text, words
 from .cards import Cards
 from .state import ENDINGS, STATE
@@ -15,16 +25,21 @@ from .state import ENDINGS, STATE
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+FOLDER = Path(__file__).parent
 
-class LocalFoods(Ruleset):
+
+class LocalFoods(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan):
     name = "local_foods"
     version = 0
     title = "Local Foods"
-    folder = Path(__file__).parent
+    standard_file = FOLDER / "standard.toml"
+    tasks_file = FOLDER / "tasks.toml"
+    exploit_file = FOLDER / "exploit.toml"
+    page_folder = FOLDER / "page"
     endings = ENDINGS
     typical_margin = 80
     search = SearchPlan(simulations=40, turns=1, value_weight=30)
-    loops = Loops(name, engine)
+    engine: ClassVar[Engine] = engine
     state_dtype = STATE
     tables_dtype = tables.TABLES
     options_model = schema.Options
@@ -41,20 +56,20 @@ class LocalFoods(Ruleset):
     def action_names(self) -> list[str]:
         return [name for _, name in words.actions(self.cards)]
 
-    def fill_tables(self, record: Tables) -> None:
+    def fill_tables(self, record: Record) -> None:
         tables.fill(record, self.cards, self.options.days)
 
-    def write_position(self, state: State) -> Json:
+    def write_position(self, state: Record) -> Json:
         return position.write_position(self.cards, self.seats, state)
 
-    def read_position(self, written: Any, one: Array) -> None:
+    def read_position(self, written: schema.Position, one: Records) -> None:
         position.read_position(self.cards, self.tables, written, one)
 
     def hide(self, written: Json, seat: int) -> Json:
         return {key: written[key] for key in schema.Table.model_fields}
 
-    def read_view(self, seen: Any, one: Array) -> None:
-        self.read_position(seen, one)
+    def read_view(self, seen: schema.View, one: Records) -> None:
+        position.read_position(self.cards, self.tables, seen, one)
 
     def describe(self, written: Json, action: int) -> str:
         return words.describe(self.cards, written, action)
@@ -70,8 +85,5 @@ class LocalFoods(Ruleset):
 
         return draw_picture(self.cards, seen)
 
-    def tally(self, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
+    def tally(self, states: Records, shares: Doubles) -> Tally:
         return tally.tally(self.cards, states, shares)
-
-
-RULESET = LocalFoods

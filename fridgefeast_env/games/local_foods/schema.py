@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ...core import contract
+from ...core import schema as shared
 from ...documents.checks import AnyCase, Model, Name, Whole, between
 from ...engine.record import MAX_SEATS
 from .state import (
@@ -82,9 +83,9 @@ class Table(Model):
     players: list[Player] = Field(min_length=2, max_length=MAX_SEATS)
 
 
-class Position(contract.Position, Table):
+class Position(shared.Position, Table):
     pass
 
 
-class View(contract.View, Table):
+class View(shared.View, Table):
     """What any seat sees of a game of Local Foods: all but the generator."""

@@ -18,7 +18,7 @@ def compare(games, path, **options):
     copies = Counter({card["name"]: card["copies"] for card in cards["ingredients"]})
     greedy = load_policy("greedy", cards=path, **options)
     for seed in range(games):
-        game, chance = fridge_feast_v0.new_game(seed=seed, cards=greedy._rules.cards, **options), random.Random(seed)
+        game, chance = fridge_feast_v0.new_game(seed=seed, cards=greedy.rules.cards, **options), random.Random(seed)
         oracle, greed = Oracle(game.to_dict(), cards), (0, 0.6, 0.9, 1)[seed % 4]
         while not game.is_over:
             seen_now = game.observe(game.player)

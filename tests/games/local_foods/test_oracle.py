@@ -15,7 +15,7 @@ def compare(games, path, **options):
     cards, seen = tomllib.loads(path.read_text()), set()
     greedy = load_policy("greedy", "local_foods", cards=path, **options)
     for seed in range(games):
-        game, chance = local_foods_v0.new_game(seed=seed, cards=greedy._rules.cards, **options), random.Random(seed)
+        game, chance = local_foods_v0.new_game(seed=seed, cards=greedy.rules.cards, **options), random.Random(seed)
         oracle, greed = Oracle(game.to_dict(), cards), (0, 0.5, 0.9)[seed % 3]
         while not game.is_over:
             legal = oracle.legal()

@@ -175,7 +175,7 @@ class TestTheEnd:
 
     def test_those_who_are_out_rank_last_and_by_points(self):
         game = after("stay", other=player(hungry_days=3, points=500), day=7)
-        assert (game.ranks(), game._paid(MARGIN)) == ([0, 1], [1, -1])  # one point below the lowest score
+        assert (game.ranks(), game.paid(MARGIN)) == ([0, 1], [1, -1])  # one point below the lowest score
         game = after("stay", me=player(money=0, hungry_days=2), other=player(hungry_days=3), hungry_morning=True)
         assert (game.end_reason, game.ranks()) == ("all_out", [1, 0])
 
@@ -278,13 +278,13 @@ class TestTheStandardCards:
     @pytest.mark.parametrize("name", ["greedy", "strong"])
     def test_no_house_wins_far_more_than_its_share(self, name):
         bot = load_policy(name, "local_foods")
-        houses = balance.measure(bot._rules, bot, 750, 0, random_openings=True)["tables"][
+        houses = balance.measure(bot.rules, bot, 750, 0, random_openings=True)["tables"][
             "Win share of each house's owner"
         ]
         assert len(houses) == 6 and all(row["low"] < 0.6 and row["high"] > 0.35 for row in houses.values())
 
     def test_both_ways_to_travel_and_all_recipes_are_used(self):
         bot = load_policy("strong", "local_foods")
-        tables = balance.measure(bot._rules, bot, 400, 0)["tables"]
+        tables = balance.measure(bot.rules, bot, 400, 0)["tables"]
         assert all(tables["Share of turns in which a player"][way]["low"] > 0.1 for way in ("drives", "cycles"))
         assert sum(row["low"] > 0.02 for row in tables["Share of games in which each recipe is cooked"].values()) >= 15

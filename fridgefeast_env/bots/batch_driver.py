@@ -1,0 +1,83 @@
+"""Running the bots of many games at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..core import states
+from ..core.contract import Ruleset
+from ..engine.arrays import Flags, Ints, Records
+from ..engine.loops import FORFEIT_ACTION
+from ..engine.outcome import WIN
+from ..engine.record import PLAYING
+from .seated import Seated
+from .simple import RandomBot
+
+LEARNER = -1  # in `players`: a seat that the caller plays
+_OPENER = 1 << 30  # stands in for a player whose first move is drawn; it comes after every bot
+
+
+class BatchDriver:
+    """Every move goes through here, so that the bots that watch are told of it. The caller deals the games."""
+
+    def __init__(self, rules: Ruleset, games: Records, bots: Sequence[Seated], reward: int = WIN) -> None:
+        shape = len(games), rules.seats
+        self.rules = rules
+        self.games = games
+        self.bots = list(bots)
+        self.players = np.full(shape, LEARNER)  # for each game and seat, a place in `bots`
+        self.rewards = np.zeros(shape, np.float32)  # Each move adds to these.
+        self.moves: list[list[int]] | None = None  # Set this to a list for each game, to have its moves kept.
+        self.opener = RandomBot(rules, "random", None)
+        self._reward = reward
+        self._has_yet_to_open = np.zeros(shape, np.bool_)
+
+    def begin(self, rows: Ints, players: Ints, random_openings: Flags | bool = False) -> None:
+        """Seat the players of games that were just dealt. With `random_openings`, each seat's first move is drawn."""
+        self.players[rows] = players
+        self.rewards[rows] = 0
+        self._has_yet_to_open[rows] = np.reshape(random_openings, (-1, 1))
+        for number, bot in enumerate(self.bots):
+            if bot.has_memory:
+                places, seats = np.nonzero(self.players[rows] == number)
+                bot.sit_down(rows[places], seats)
+
+    def step(self, rows: Ints, actions: Ints) -> None:
+        """Play a legal action or a forfeit in each of `rows`."""
+        for number, bot in enumerate(self.bots):
+            if bot.watches:
+                self._show(number, rows, actions)
+        self.rules.loops.step(self.games, self.rules.tables, rows, actions, self._reward, self.rewards)
+        if self.moves is not None:
+            for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
+                self.moves[row].append(action)
+
+    def let_bots_move(self, rows: Ints) -> None:
+        """Play on until each of these games is over, or waits for the learner."""
+        while True:
+            rows = rows[self.games["ending"][rows] == PLAYING]
+            seats = self.games["player"][rows].astype(np.int64)
+            movers = np.where(self._has_yet_to_open[rows, seats], _OPENER, self.players[rows, seats])
+            self._has_yet_to_open[rows, seats] = False
+            is_bot = movers != LEARNER
+            if not is_bot.any():
+                return
+            for number in np.unique(movers[is_bot]).tolist():
+                own = movers == number
+                self._let_move(number, rows[own], seats[own])
+            rows = rows[is_bot]
+
+    def _let_move(self, number: int, rows: Ints, seats: Ints) -> None:
+        seen = states.observe(self.rules, self.games, rows, seats)
+        self.step(rows, self.opener.act(seen) if number == _OPENER else self.bots[number].act(seen, rows, seats))
+
+    def _show(self, number: int, rows: Ints, actions: Ints) -> None:
+        """Tell a bot of the moves that it can see, in each seat that it has but the mover's."""
+        is_seen = ~np.isin(actions, [FORFEIT_ACTION, *self.rules.secret_actions])
+        is_watching = (self.players[rows] == number) & is_seen[:, None]
+        is_watching[np.arange(len(rows)), self.games["player"][rows]] = False
+        places, seats = np.nonzero(is_watching)
+        if len(places):
+            seats = np.ascontiguousarray(seats)
+            seen = states.observe(self.rules, self.games, rows[places], seats)
+            self.bots[number].watch(seen, actions[places], rows[places], seats)

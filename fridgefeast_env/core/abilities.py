@@ -1,0 +1,152 @@
+"""What a game may provide beyond the contract. A ruleset gains an ability by inheriting from its class."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
+
+from numpy.typing import NDArray
+
+from ..documents.files import Source
+from ..engine.arrays import Counts, Doubles, Record, Records
+from .contract import CardSet, Json, Ruleset
+from .schema import Position, View
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Tables of rows, by title. Each row is a ratio: its numerator and its denominator in every game.
+Tally = dict[str, dict[str, tuple[NDArray[Any], NDArray[Any]]]]
+
+
+class HasCards(Ruleset):
+    """Card sets of the user's own, which `cards_model` describes."""
+
+    standard_file: ClassVar[Path]
+
+    @classmethod
+    @functools.cache
+    def standard_cards(cls) -> CardSet:
+        return cls.cards_model.read(cls.standard_file)
+
+    @classmethod
+    def read_cards(cls, source: Source | CardSet) -> CardSet:
+        return cls.cards_model.read(source)
+
+
+class HasPositions(Ruleset):
+    """Positions and views as JSON, for saved games, replays and the server."""
+
+    position_model: ClassVar[type[Position]]
+    view_model: ClassVar[type[View]]
+
+    @abstractmethod
+    def write_position(self, state: Record) -> Json:
+        """The game's own keys of `to_dict`; they include `phase` and a list of `players`."""
+
+    @abstractmethod
+    def read_position(self, position: Any, one: Records, /) -> None:
+        """Fill an array of one state from a `position_model`, refusing one that the rules could not play on from."""
+
+    @abstractmethod
+    def hide(self, position: Json, seat: int, /) -> Json:
+        """What the seat sees of `write_position`'s keys."""
+
+    @abstractmethod
+    def read_view(self, view: Any, one: Records, /) -> None:
+        """The same from a `view_model`, with any secrets that fit it."""
+
+
+class HasWords(HasPositions):
+    """Moves, events and the table in words, for text rendering and the terminal."""
+
+    @abstractmethod
+    def describe(self, position: Json, action: int, /) -> str:
+        """A legal move in words, for the seat that may make it."""
+
+    @abstractmethod
+    def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
+        """What the seat saw of a move between two positions. Each event has a `type`, a `seat` and a `text`."""
+
+    @abstractmethod
+    def draw_text(self, view: Mapping[str, Any], /) -> str:
+        """A view as plain text."""
+
+
+class HasPictures(HasWords):
+    """Pictures, for `rgb_array` frames and GIFs."""
+
+    @abstractmethod
+    def draw_picture(self, view: Mapping[str, Any], /) -> "Image":
+        """A picture whose size depends on the ruleset alone."""
+
+
+class HasPage(HasWords):
+    """A board on the server's page."""
+
+    page_folder: ClassVar[Path]  # holds board.js and board.css
+
+
+class HasBalanceTables(Ruleset):
+    """Tables of its own in `fridgefeast balance`."""
+
+    @abstractmethod
+    def tally(self, states: Records, shares: Doubles) -> Tally:
+        """Count up finished games, given each seat's share of the win."""
+
+
+class HasTasks(Ruleset):
+    """Benchmark tasks, and settings for `fridgefeast exploit`."""
+
+    tasks_file: ClassVar[Path]
+    exploit_file: ClassVar[Path]
+
+
+class SearchPlan(NamedTuple):
+    """How `master` searches this game."""
+
+    simulations: int  # the default budget, for under 100 ms a move
+    turns: int  # how many times a simulation comes round to the searcher again
+    value_weight: float  # of a move's mean value, beside its logit
+
+
+class HasSearchPlan(Ruleset):
+    """Search settings that were tuned for it."""
+
+    search: ClassVar[SearchPlan]
+
+
+class CardGraph(NamedTuple):
+    """Which cards the parts of the observation are about, and how recipes and ingredients are linked."""
+
+    needs: Counts  # (recipes, ingredients): the copies that each recipe takes
+    ingredients: tuple[str, ...]  # parts with a column for each ingredient
+    places: tuple[str, ...]  # parts whose rows each mark the recipes in one place; the last row is a pile
+    used_up: str  # the part that marks recipes which are out of play
+    cells: str  # (ingredients, actions): what each action takes. The parts after it describe those actions
+    ignored: tuple[str, ...]  # parts that do not bear on the next move
+
+
+class HasCardGraph(Ruleset):
+    """A graph of its cards, for games in which players take ingredients from a shared display."""
+
+    @abstractmethod
+    def card_graph(self) -> CardGraph: ...
+
+
+Ability = TypeVar("Ability", bound=Ruleset)
+
+
+def ability_of(kind: type[Ruleset], ability: type[Ability]) -> type[Ability]:
+    """The same class, typed as having an ability. A game without it gets an error that says what is missing."""
+    if not issubclass(kind, ability):
+        summary = str(ability.__doc__).rstrip(".")
+        raise ValueError(f"{kind.title} lacks the ability {ability.__name__} ({summary[0].lower()}{summary[1:]})")
+    return kind
+
+
+def able(rules: Ruleset, ability: type[Ability]) -> Ability:
+    """The same for a ruleset."""
+    ability_of(type(rules), ability)
+    return cast(Ability, rules)
