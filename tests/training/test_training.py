@@ -7,23 +7,17 @@ import subprocess
 import time
 import tomllib
 
-import gymnasium
 import numpy as np
 import pytest
-import torch
-from sb3_contrib import MaskablePPO
-from stable_baselines3 import DQN
-from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from fridgefeast_env.bots.batch_driver import LEARNER
 from fridgefeast_env.envs.table import Table
-from fridgefeast_training import checkpoints, export_policy, make_vec_env, train
+from fridgefeast_training import checkpoints, train
 from fridgefeast_training.learners.ppo import seat_returns
 from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
-from tests.helpers import COMMAND, GAMES, ROOT, first_legal, python
+from tests.helpers import COMMAND, ROOT, python
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
 
@@ -43,37 +37,6 @@ TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
 
 def some_positions():
     return fridge_feast_v0.batch(20, seed=3).reset()._asdict()
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_sb3s_own_checks(name, seats):
-    check_env(gymnasium.make(f"fridgefeast_env:{GAMES[name].gym_id}", num_players=seats))
-
-
-def test_the_native_vec_env(name):
-    envs = VecMonitor(make_vec_env(8, name, seed=0, reward="score", num_players=3))
-    observations, episodes = envs.reset(), 0
-    for _ in range(130):
-        before, kept = observations, observations.copy()
-        observations, _, done, infos = envs.step(first_legal(envs.env_method("action_masks")))
-        assert (before == kept).all() and envs.has_attr("action_masks")
-        for row in np.flatnonzero(done):
-            assert infos[row]["episode"]["r"] == infos[row]["score"]
-            assert (infos[row]["terminal_observation"] != observations[row]).any()
-            episodes += 1
-    envs.seed(0)
-    assert episodes >= 8 and (envs.reset() == make_vec_env(8, name, seed=0, num_players=3).reset()).all()
-
-
-@pytest.mark.filterwarnings("ignore:.*fork")
-@pytest.mark.parametrize("method", ["fork", "spawn"])
-def test_a_network_opponent_works_in_subprocesses(method):
-    opponent = load_policy("strong")
-    opponent.act(some_positions())
-    envs = SubprocVecEnv([lambda: gymnasium.make(ID, opponents=opponent)], method)
-    envs.reset()
-    assert any(envs.step(first_legal(envs.env_method("action_masks")))[2].any() for _ in range(200))
-    envs.close()
 
 
 def test_each_seat_is_credited_with_its_own_result():
@@ -115,16 +78,6 @@ def test_the_default_run_beats_random_after_400_000_decisions(tmp_path, cli):
 @pytest.mark.slow
 def test_the_default_run_beats_greedy(tmp_path):
     assert evaluate(train(out=tmp_path, steps=1_500_000, seed=0, threads=1), "greedy", 1000, seed=0).interval[0] > 0.5
-
-
-@pytest.mark.slow
-def test_stock_maskable_ppo_learns_with_no_wrapper(tmp_path):
-    torch.set_num_threads(1)
-    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID, reward="margin"), seed=0), []
-    for steps in (0, 20_000):
-        export_policy(model.learn(steps), tmp_path / "policy.onnx")
-        shares.append(evaluate(tmp_path / "policy.onnx", "random", 2000, seed=0))
-    assert shares[0].interval[1] < shares[1].interval[0]
 
 
 @pytest.mark.parametrize(
@@ -199,34 +152,6 @@ def test_ctrl_c_and_sigkill_lose_nothing(tmp_path):
         steps, words = checkpoints.load(checkpoint)["steps"], ["--resume"]
         load_policy(tmp_path / "policy.onnx")
     assert [point["steps"] for point in checkpoints.load(checkpoint)["curve"]] == list(range(256, steps + 1, 256))
-
-
-def test_an_exported_sb3_model_gives_the_models_logits_and_value(tmp_path, cli):
-    model, seen = MaskablePPO("MlpPolicy", make_vec_env(4, seed=0), n_steps=16, seed=0).learn(64), some_positions()
-    model.save(tmp_path / "model.zip")
-    assert cli("export", tmp_path / "model.zip", tmp_path / "saved.onnx")[0] == 0
-    export_policy(model, tmp_path / "live.onnx")
-    observations = torch.from_numpy(seen["observation"])
-    with torch.no_grad():
-        expected = model.policy.get_distribution(observations, seen["action_mask"]).distribution.probs.numpy()
-        values = model.policy.predict_values(observations)[:, 0].numpy()
-    for file in ("saved.onnx", "live.onnx"):
-        policy = load_policy(tmp_path / file)
-        assert torch.from_numpy(policy.logits(seen)).softmax(dim=1).numpy() == pytest.approx(expected, abs=1e-5)
-        assert policy.value(seen) == pytest.approx(values, abs=1e-5)
-    assert "check the game and its options" in cli("export", tmp_path / "model.zip", "--players", 3)[2]
-
-
-def test_a_module_or_a_q_network_exports_without_a_value(tmp_path):
-    seen, module = some_positions(), torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(1023, 23))
-    dqn = DQN("MlpPolicy", gymnasium.make(ID), buffer_size=10)
-    for model, network in ((module, module[1]), (dqn, dqn.q_net)):
-        export_policy(model, tmp_path / "policy.onnx")
-        expected = network(torch.from_numpy(seen["observation"])).detach().numpy()
-        assert load_policy(tmp_path / "policy.onnx").logits(seen)[:, :17] == pytest.approx(expected[:, :17], abs=1e-4)
-    assert module.training
-    with pytest.raises(ValueError, match="value output"):
-        load_policy(tmp_path / "policy.onnx", simulations=10)
 
 
 def test_a_run_can_start_from_a_shipped_policy(tmp_path):

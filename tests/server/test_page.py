@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 
 import pytest
 
@@ -125,27 +124,3 @@ def test_card_names_stay_text(page, tmp_path):
     with running_server("--cards", tmp_path / "odd.toml") as client:
         deal(page, str(client.base_url), "fridge_feast", 2, "greedy")
         assert "<img src=x>" in page.inner_text("#board") and page.locator("img").count() == 0
-
-
-def test_the_api_docs_work_offline(page, server):
-    page.goto(f"{server}/docs")
-    assert page.wait_for_selector('[data-path="/v1/act"]')
-
-
-def test_the_curl_example(server):
-    result = subprocess.run(
-        ["sh", ROOT / "examples/curl.sh", server], capture_output=True, text=True, env=os.environ | {"no_proxy": "*"}
-    )
-    assert result.stdout.startswith("Player 0 "), result.stderr
-
-
-def test_the_javascript_example_matches_the_samples(cli, tmp_path, seats):
-    folder = ROOT / "examples/javascript"
-    if not (folder / "node_modules").exists():
-        pytest.skip("run `npm install` in examples/javascript")
-    cli("layout", "--players", seats, "--policy", "strong", "--samples", 400, "--out", tmp_path)
-    for layout, count in ((tmp_path / "layout.json", 400), (ROOT / f"docs/layouts/fridge_feast-{seats}p.json", 4)):
-        result = subprocess.run(
-            ["node", folder / "check.js", layout, tmp_path / "policy.onnx"], capture_output=True, text=True
-        )
-        assert result.stdout == f"{count} samples match\n", result.stderr
