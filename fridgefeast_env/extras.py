@@ -6,6 +6,7 @@ EXTRAS = {
     "train": ("torch", "sb3_contrib", "onnx", "tensorboard"),
     "serve": ("fastapi", "fastapi_offline", "uvicorn"),
     "ray": ("ray",),
+    "openspiel": ("pyspiel",),
 }
 
 

@@ -12,7 +12,7 @@ from ..bots.loading import as_bot
 from ..core import registry, states
 from ..core.contract import Ruleset
 from ..documents.checks import whole_number
-from ..engine.compiled import Array
+from ..engine.arrays import Records
 from ..envs.common import MAX_GAMES
 from ..reports import intervals
 from . import matches
@@ -66,7 +66,7 @@ def plan(rules: Ruleset, games: int, seed: int | None) -> list[matches.Match]:
     return matches.split(seed, deals, matches.rotations([0] + [1] * (rules.seats - 1)))
 
 
-def finished_games(rules: Ruleset, played: Sequence[matches.Played]) -> Array:
+def finished_games(rules: Ruleset, played: Sequence[matches.Played]) -> Records:
     return np.frombuffer(bytearray().join(part.states.tobytes() for part in played), rules.state_dtype)
 
 

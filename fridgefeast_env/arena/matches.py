@@ -11,8 +11,8 @@ from ..core import seeds, states
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
 from ..documents.checks import whole_number
+from ..engine.arrays import Ints, Keys, Records
 from ..engine.chance import EVALUATION_BIT
-from ..engine.compiled import Array
 from ..envs.common import MAX_GAMES
 from .forfeits import Contestant
 
@@ -30,11 +30,11 @@ class Match:
     keep_moves: bool = False
     random_openings: bool = False  # each seat's first move is drawn, not chosen
 
-    def keys(self) -> Array:
+    def keys(self) -> Keys:
         keys = seeds.spawn(self.seed, Stream.EVALUATION, self.number).generate_state(self.deals, np.uint64)
         return (keys | EVALUATION_BIT).repeat(len(self.seatings))
 
-    def players(self) -> Array:
+    def players(self) -> Ints:
         return np.tile(np.array(self.seatings, np.int64), (self.deals, 1))
 
 
@@ -42,7 +42,7 @@ class Match:
 class Played:
     """A match's finished games, deal by deal."""
 
-    states: Array
+    states: Records
     faults: dict[int, str] = field(default_factory=dict)  # the first fault of each bot that forfeited
     moves: list[list[int]] = field(default_factory=list)
 

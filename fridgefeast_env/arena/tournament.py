@@ -15,7 +15,7 @@ from ..bots.search import SearchBot
 from ..core import replays, states
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
-from ..engine.compiled import Array
+from ..engine.arrays import Doubles
 from ..reports import figures, intervals
 from ..reports.intervals import Estimate
 from ..reports.tables import to_text
@@ -113,11 +113,11 @@ class Tournament:
                 yield f"bot{pair[0]}-bot{pair[1]}-game{row}", game, [self.labels[pair[side]] for side in seatings[row]]
 
 
-def _ratings(ahead: Array) -> list[Estimate]:
+def _ratings(ahead: Doubles) -> list[Estimate]:
     """Bradley-Terry strengths on the Elo scale, with a mean of 0."""
     import choix
 
-    def fit(wins: Array) -> Array:
+    def fit(wins: Doubles) -> Doubles:
         # Half a win each way keeps the rating of a bot that never loses finite.
         return ELO * choix.ilsr_pairwise_dense(wins + 0.5 * (1 - np.eye(len(wins))), max_iter=10_000, tol=1e-6)
 

@@ -4,17 +4,19 @@ import importlib
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from ..extras import MissingExtra
 from .parser import build_parser
+from .stopping import StopSignals
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with these words, or else the process's own, and return its exit code."""
     arguments = build_parser().parse_args(argv)
     module, _, function = arguments.handler.partition(":")
+    signals = StopSignals()
     try:
-        with warnings.catch_warnings():
+        with signals, warnings.catch_warnings():
             warnings.showwarning = _show_warning
             return getattr(importlib.import_module(module, __name__), function)(arguments) or 0
     except BrokenPipeError:
@@ -24,8 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt as interrupt:
         print(f"\nfridgefeast: {str(interrupt) or 'interrupted'}", file=sys.stderr)
-        return 130
+        return signals.exit_code
 
 
-def _show_warning(message: Any, *details: Any, **more: Any) -> None:
+def _show_warning(message: Warning | str, *details: object, **more: object) -> None:
     print(f"fridgefeast: warning: {message}", file=sys.stderr)

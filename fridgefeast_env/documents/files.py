@@ -1,6 +1,7 @@
 """Reading the files that people write, and writing files that survive a crash."""
 
 import codecs
+import glob
 import json
 import os
 import shutil
@@ -103,9 +104,9 @@ def _check_nesting(document: Any, label: str) -> None:
 
 def write_atomically(path: PathLike, data: bytes | str) -> None:
     """Write a file so that it holds either its old contents or the new, whatever happens meanwhile."""
-    path = Path(path)
+    path = Path(os.path.realpath(path))  # A link stays a link.
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=_partial_prefix(path)) as folder:
         partial = Path(folder, path.name)
         with open(partial, "wb") as file:
             file.write(data.encode() if isinstance(data, str) else data)
@@ -116,9 +117,13 @@ def write_atomically(path: PathLike, data: bytes | str) -> None:
 
 def remove_partials(path: Path) -> None:
     """Clear away what a process left if it was killed while writing this file."""
-    for partial in path.parent.glob(f".{path.name}.*/{path.name}"):
+    for partial in path.parent.glob(f"{glob.escape(_partial_prefix(path))}*/{glob.escape(path.name)}"):
         shutil.rmtree(partial.parent)
 
 
 def write_json(path: PathLike, document: Any) -> None:
     write_atomically(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def _partial_prefix(path: Path) -> str:
+    return f".{path.name[:50]}."

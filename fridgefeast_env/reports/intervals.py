@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core import seeds
 from ..core.seeds import Stream
-from ..engine.compiled import Array
+from ..engine.arrays import Doubles
 
 RESAMPLES = 1000
 
@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
         return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
 
 
-def resampled_sums(by_deal: Array, resamples: int = RESAMPLES) -> Array:
+def resampled_sums(by_deal: Doubles, resamples: int = RESAMPLES) -> Doubles:
     """Sums over the first axis, for many draws of deals with replacement. The same data gives the same draws."""
     generator, deals = seeds.generator(0, Stream.BOOTSTRAP), len(by_deal)
     flat = by_deal.reshape(deals, -1).astype(np.float64)
@@ -31,11 +31,11 @@ def resampled_sums(by_deal: Array, resamples: int = RESAMPLES) -> Array:
     return np.reshape(sums, (resamples, *by_deal.shape[1:]))
 
 
-def estimate(value: float, draws: Array) -> Estimate:
+def estimate(value: float, draws: Doubles) -> Estimate:
     return Estimate(float(value), *np.nanpercentile(draws, [2.5, 97.5]).tolist())
 
 
-def ratios(numerators: Array, denominators: Array) -> list[Estimate]:
+def ratios(numerators: Doubles, denominators: Doubles) -> list[Estimate]:
     """The ratio of two sums over deals, for each column of two (deals, columns) arrays."""
     sums = resampled_sums(np.stack([numerators, denominators], axis=1))
     with np.errstate(invalid="ignore"):
@@ -43,5 +43,5 @@ def ratios(numerators: Array, denominators: Array) -> list[Estimate]:
     return list(map(estimate, numerators.sum(axis=0) / denominators.sum(axis=0), draws.T))
 
 
-def means(by_deal: Array) -> list[Estimate]:
+def means(by_deal: Doubles) -> list[Estimate]:
     return ratios(by_deal, np.ones(by_deal.shape))

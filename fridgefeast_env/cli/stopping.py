@@ -1,0 +1,36 @@
+"""Schedulers and containers stop a program with SIGTERM. Every command takes it as Ctrl-C."""
+
+import signal
+import threading
+import time
+from types import FrameType
+
+# Tools such as `timeout` signal a process and then its group. The echo must not cut short what the first began.
+ECHO_SECONDS = 1.0
+
+
+class StopSignals:
+    """Inside this block, SIGTERM does whatever Ctrl-C would do at that moment: by default, raise KeyboardInterrupt."""
+
+    def __init__(self) -> None:
+        self.exit_code = 128 + signal.SIGINT  # what a shell reports for a program that the signal stopped
+        self._before = signal.getsignal(signal.SIGTERM)
+        self._echoes_until = 0.0
+
+    def __enter__(self) -> None:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, self._stop)
+
+    def __exit__(self, *error: object) -> None:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, self._before or signal.SIG_DFL)
+
+    def _stop(self, number: int, frame: FrameType | None) -> None:
+        if time.monotonic() < self._echoes_until:
+            return
+        self._echoes_until = time.monotonic() + ECHO_SECONDS
+        self.exit_code = 128 + number
+        on_ctrl_c = signal.getsignal(signal.SIGINT)
+        if not callable(on_ctrl_c):  # A background job ignores Ctrl-C.
+            raise KeyboardInterrupt
+        on_ctrl_c(signal.SIGINT, frame)

@@ -1,0 +1,133 @@
+"""Checking where a command will write, before it does any work.
+
+A file may replace an earlier one of its own kind, or an empty one, and nothing else. A kind is told by a file's
+contents, since its name proves nothing.
+"""
+
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from .files import PathLike
+
+MAX_REPLACED_BYTES = 256 << 20  # No command writes a larger file.
+STANDARD_OUTPUT = "-"
+
+
+class Kind(NamedTuple):
+    """A kind of file: what an error calls it, and a test of whether some bytes are such a file."""
+
+    name: str
+    recognises: Callable[[bytes], bool]
+
+
+class Output(NamedTuple):
+    """A file to be written: the flag that named it, its path (None if the flag was not given), and its kind."""
+
+    flag: str
+    path: PathLike | None
+    kind: Kind
+
+
+def json_with(name: str, *keys: str) -> Kind:
+    """The kind of JSON object that has all these keys."""
+
+    def recognises(data: bytes) -> bool:
+        try:
+            document = json.loads(data)
+        except (ValueError, RecursionError):
+            return False
+        return isinstance(document, dict) and document.keys() >= set(keys)
+
+    return Kind(name, recognises)
+
+
+def starting_with(name: str, start: bytes) -> Kind:
+    """The kind of file that begins with these bytes."""
+    return Kind(name, lambda data: data.startswith(start))
+
+
+def _is_plot(data: bytes) -> bool:
+    return data.startswith((b"\x89PNG", b"%PDF", b"<?xml")) and b"matplotlib.org" in data
+
+
+def _is_policy(data: bytes) -> bool:
+    """An ONNX file begins with the number of its first field, and a policy has this key in its metadata."""
+    return data.startswith(b"\x08") and b"fridgefeast.format" in data
+
+
+NEW = Kind("a new file", lambda data: False)  # for what may replace nothing
+GIF = starting_with("a GIF", b"GIF8")
+PLOT = Kind("a plot", _is_plot)
+POLICY = Kind("a policy file", _is_policy)
+REPLAY = json_with("a replay", "start", "actions")
+
+
+def json_output(path: str | None, kind: Kind) -> Output:
+    """The output of `--json`, which is no file when the JSON is to be printed."""
+    return Output("--json", None if path == STANDARD_OUTPUT else path, kind)
+
+
+def check_outputs(*outputs: Output, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuse any output that cannot be written, or would cost the user a file. This leaves nothing on the disk.
+
+    Args:
+        outputs: Every file that the command will write.
+        inputs: What it reads. None, and a name that is no file, such as a shipped bot's, are passed over.
+
+    Raises:
+        ValueError: With the flag, the path and the cause.
+    """
+    sources = [source for source in inputs if source is not None and os.path.isfile(source)]
+    flags: dict[Path, str] = {}
+    for flag, path, kind in outputs:
+        if path is None:
+            continue
+        place = f"{flag} {os.fspath(path)}"
+        if os.path.isdir(path) or os.path.basename(path) in ("", ".", ".."):
+            raise ValueError(f"{place}: this must name a file, not a folder")
+        real = Path(os.path.normcase(os.path.realpath(path)))
+        for other, other_flag in flags.items():
+            if real.is_relative_to(other) or other.is_relative_to(real):
+                raise ValueError(f"{place}: {other_flag} writes there too; give each a name of its own")
+        flags[real] = flag
+        if os.path.exists(path):
+            if any(os.path.samefile(path, source) for source in sources):
+                raise ValueError(f"{place}: the command reads this file, so it is left as it is; choose another name")
+            _check_replaceable(place, Path(path), kind)
+        _check_creatable(place, real)
+
+
+def check_folder(flag: str, path: PathLike | None) -> None:
+    """Refuse a folder for outputs that is a file, or that cannot be made or written to."""
+    if path is None:
+        return
+    if not os.fspath(path):
+        raise ValueError(f"{flag} needs a folder's name, not an empty one")
+    _check_creatable(f"{flag} {os.fspath(path)}", Path(os.path.realpath(path), "file"))
+
+
+def _check_replaceable(place: str, path: Path, kind: Kind) -> None:
+    if not path.is_file():
+        raise ValueError(f"{place}: this is a device or a pipe, not a file")
+    if not os.access(path, os.R_OK | os.W_OK):
+        raise ValueError(f"{place}: cannot be written: the file is protected")
+    size = path.stat().st_size
+    if size > MAX_REPLACED_BYTES or (size and not kind.recognises(path.read_bytes())):
+        what = "" if kind is NEW else f" and is not {kind.name}"
+        raise ValueError(f"{place}: this file exists already{what}, so it is left as it is; choose another name")
+
+
+def _check_creatable(place: str, path: Path) -> None:
+    """Make the missing part of the path inside a temporary folder, since only trying tells whether it can be made."""
+    folder = next(parent for parent in path.parents if os.path.lexists(parent))
+    if not folder.is_dir():
+        raise ValueError(f"{place}: {folder} is a file, not a folder")
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as trial:
+            Path(trial, path.relative_to(folder)).mkdir(parents=True)
+    except OSError as error:
+        raise ValueError(f"{place}: cannot be written: {error.strerror}") from None
