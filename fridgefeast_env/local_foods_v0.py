@@ -3,7 +3,19 @@
 from .envs.entry import EntryPoints
 from .games.local_foods.ruleset import LocalFoods
 
-__all__ = ["batch", "env", "from_dict", "from_observation", "from_view", "new_game", "raw_env"]
+__all__ = [
+    "batch",
+    "env",
+    "from_dict",
+    "from_observation",
+    "from_view",
+    "layout",
+    "new_game",
+    "raw_env",
+    "secret_names",
+    "simulator",
+    "worlds",
+]
 
 _entry = EntryPoints(LocalFoods)
 env = raw_env = _entry.env
@@ -12,3 +24,7 @@ new_game = _entry.new_game
 from_dict = _entry.from_dict
 from_view = _entry.from_view
 from_observation = _entry.from_observation
+layout = _entry.layout
+simulator = _entry.simulator
+worlds = _entry.worlds
+secret_names = _entry.secret_names

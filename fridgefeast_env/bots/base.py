@@ -7,17 +7,21 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core import seeds
+from ..core import positions, seeds
 from ..core.contract import Ruleset
+from ..core.game import Game
 from ..core.seeds import Stream
 from ..core.states import Observation, as_array
-from ..engine.arrays import Floats, Ints, Masks
+from ..engine.arrays import Doubles, Floats, Ints, Masks
 
 NO_LEGAL_ACTION = "no action is legal: the game is over, or it is another seat's turn"
 
+# An observation with its mask, a batch of them, or a view.
+Seen = Mapping[str, Any]
+
 
 class Bot(ABC):
-    """This package's own bots, which take one observation or a batch."""
+    """This package's own bots, which take one observation, a batch, or a view."""
 
     batched = True
 
@@ -37,11 +41,20 @@ class Bot(ABC):
         other.reset(seed)
         return other
 
-    def act(self, observation: Observation) -> Any:
-        """An int for one observation, and an array for a batch, in which a row with no legal action gets 0."""
-        observations, masks, is_single = self.unpack(observation)
-        if is_single and not masks.any():
-            raise ValueError(NO_LEGAL_ACTION)
+    def with_skill(self, skill: float) -> Self:
+        """A copy that plays at this skill, from 0 to 1. Only networks have one."""
+        raise ValueError(f"skill: {self.name} is not a network, so it has no skill to set")
+
+    def act(self, observation: Seen) -> Any:
+        """Choose a move.
+
+        Args:
+            observation: A dict with `"observation"` and `"action_mask"`, each with or without a batch axis; or a view.
+
+        Returns:
+            An int. For a batch, an array (N,), in which a row with no legal action gets 0.
+        """
+        observations, masks, is_single = self.unpack_to_move(observation)
         actions = self.choose(observations, masks)
         return int(actions[0]) if is_single else actions
 
@@ -49,10 +62,10 @@ class Bot(ABC):
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         """A move for each row of two arrays that are already checked."""
 
-    def unpack(self, observation: Observation) -> tuple[Floats, Masks, bool]:
+    def unpack(self, observation: Seen) -> tuple[Floats, Masks, bool]:
         """The two arrays with a batch axis, and whether they came without one."""
         if not isinstance(observation, Mapping) or not {"observation", "action_mask"} <= observation.keys():
-            raise ValueError("a bot needs a dict with the keys 'observation' and 'action_mask'")
+            observation = self._read_view(observation)
         observations = as_array(observation["observation"], "the observation", self.rules.layout.size, np.float32)
         masks = as_array(observation["action_mask"], "the action mask", self.rules.num_actions, np.int8)
         if observations.shape[:-1] != masks.shape[:-1]:
@@ -61,11 +74,39 @@ class Bot(ABC):
             return observations[None], masks[None], True
         return observations, masks, False
 
+    def unpack_to_move(self, observation: Seen) -> tuple[Floats, Masks, bool]:
+        """The same, refusing a single observation in which there is no move to make."""
+        observations, masks, is_single = self.unpack(observation)
+        if is_single and not masks.any():
+            raise ValueError(NO_LEGAL_ACTION)
+        return observations, masks, is_single
+
+    def memory_rows(self, memory: object, shape: tuple[int, ...], count: int, is_single: bool) -> Floats:
+        """A copy of a memory, or of `count` of them, with a batch axis."""
+        expected = shape if is_single else (count, *shape)
+        rows = np.asarray(memory)
+        if rows.shape != expected or rows.dtype.kind not in "iuf":
+            raise ValueError(f"the memory of {self.name} must be numbers with the shape {expected}, not {rows.shape}")
+        return np.array(rows, np.float32).reshape(count, *shape)
+
+    def _read_view(self, view: object) -> Observation:
+        if not isinstance(view, Mapping) or "seat" not in view:
+            raise ValueError("a bot needs a dict with the keys 'observation' and 'action_mask', or a view")
+        rules, record, seat = positions.read_view(type(self.rules), view, {"cards": self.rules.cards})
+        if rules.seats != self.rules.seats:
+            raise ValueError(f"view: it has {rules.seats} players, and {self!r} was loaded for {self.rules.seats}")
+        return Game(rules, record).observe(seat)
+
     def __repr__(self) -> str:
         return f"<{self.name} for {self.rules.seats}-player {self.rules.title}>"
 
 
 def sample(logits: Floats, generator: np.random.Generator) -> Ints:
     """Draw one action for each row of masked logits."""
-    totals = np.exp(logits - logits.max(axis=1, keepdims=True)).cumsum(axis=1, dtype=np.float64)
-    return (totals > generator.random((len(logits), 1)) * totals[:, -1:]).argmax(axis=1)
+    return draw(np.exp(logits - logits.max(axis=1, keepdims=True)), generator)
+
+
+def draw(weights: Floats | Doubles, generator: np.random.Generator) -> Ints:
+    """Draw one column for each row, in proportion to its weight."""
+    totals = weights.cumsum(axis=1, dtype=np.float64)
+    return (totals > generator.random((len(weights), 1)) * totals[:, -1:]).argmax(axis=1)

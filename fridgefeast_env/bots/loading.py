@@ -15,13 +15,15 @@ from ..core.contract import Ruleset
 from ..documents.checks import fold, unknown
 from ..documents.files import PathLike, read_bytes
 from .base import Bot
-from .network import NetworkBot
+from .network import network_bot
 from .players import Player, has_memory
 from .policy_format import MAX_POLICY_BYTES
 from .search import SearchBot
 from .simple import GreedyBot, RandomBot
 
 SIMPLE_BOTS: dict[str, type[Bot]] = {"random": RandomBot, "greedy": GreedyBot}
+UNEXPORTED = (".zip", ".pt", ".pth")
+ZIP_SIGNATURE = b"PK\x03\x04"
 # `master-v1` is `strong-v1` with search.
 SEARCHING, SEARCHED = "master", "strong"
 
@@ -31,44 +33,62 @@ def load_policy(
     game: str = registry.DEFAULT_GAME,
     *,
     seed: int | None = None,
-    deterministic: bool = False,
+    deterministic: bool | None = None,
     simulations: int | None = None,
+    skill: float | None = None,
     **options: Any,
 ) -> Bot:
-    """A bot by its name, or from an `.onnx` file, for a game with these options.
+    """A bot for a game with these options.
 
-    `simulations` is the budget of `master`'s search. Given with a network, it puts that search on top of it.
+    Args:
+        policy: A shipped bot's name, such as `"strong"`, or the path of an `.onnx` policy file.
+        game: The game's name or id.
+        seed: Fixes the bot's random choices.
+        deterministic: Whether a network takes its best move, rather than sampling. By default its file says.
+        simulations: The budget of `master`'s search. Given with a network, it puts that search on top of it.
+        skill: From 0 to 1: the share of its moves in which a network plays as well as it can.
     """
-    return load(policy, registry.ruleset(game, **options), seed, deterministic, simulations)
+    bot = load(policy, registry.ruleset(game, **options), seed, deterministic, simulations)
+    if deterministic and isinstance(bot, RandomBot | SearchBot):
+        warnings.warn(f"deterministic has no effect on {bot.name}; a seed repeats its moves", stacklevel=2)
+    return bot if skill is None else bot.with_skill(skill)
 
 
 def load(
     policy: PathLike,
     rules: Ruleset,
     seed: int | None = None,
-    deterministic: bool = False,
+    deterministic: bool | None = None,
     simulations: int | None = None,
 ) -> Bot:
     if not isinstance(policy, str | os.PathLike):
         raise ValueError(f"a policy is a name or the path of an .onnx file, not {type(policy).__name__}")
     label = os.fspath(policy)
-    name, shipped = fold(label) if isinstance(policy, str) else "", shipped_policies(rules)
+    name = fold(label) if isinstance(policy, str) else ""
     if name in SIMPLE_BOTS:
         if simulations is not None:
             raise ValueError(f"{name} has no value output, so it takes no simulations")
         return SIMPLE_BOTS[name](rules, name, seed)
+    shipped = shipped_policies(rules)
     if name in shipped:
         label, path = shipped[name]
     elif name.startswith(f"{SEARCHING}:"):
         path = Path(label.partition(":")[2].strip())
-    elif not name or name.endswith(".onnx") or os.sep in label or os.path.isfile(label):
+    elif not name or name.endswith((".onnx", *UNEXPORTED)) or os.sep in label or os.path.isfile(label):
         path = Path(label)
     else:
         raise unknown("bot", label, [*SIMPLE_BOTS, *shipped])
-    network = NetworkBot(rules, label, seed, read_bytes(path, MAX_POLICY_BYTES), deterministic)
+    network = network_bot(rules, label, seed, _read_policy(path), deterministic)
     if simulations is not None or (name.startswith(SEARCHING) and path != Path(label)):
         return SearchBot(rules, label, seed, network, simulations)
     return network
+
+
+def _read_policy(path: Path) -> bytes:
+    model = read_bytes(path, MAX_POLICY_BYTES)
+    if model.startswith(ZIP_SIGNATURE):  # SB3 and torch both save zip archives, which hold pickles.
+        raise ValueError(f"{path}: a saved model, not a policy file; turn it into one with `fridgefeast export`")
+    return model
 
 
 def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
@@ -86,6 +106,8 @@ def as_bot(bot: Any, rules: Ruleset) -> Player:
     """A name or a path loaded, or an object checked."""
     if isinstance(bot, str | os.PathLike):
         return load(bot, rules)
+    if hasattr(bot, "predict") and not hasattr(bot, "act"):
+        raise ValueError(f"a {type(bot).__name__} is a model, not a bot; write it to a policy file with export_policy")
     if isinstance(bot, type) or not callable(getattr(bot, "act", None)):
         raise ValueError(f"a bot is a name, a path or an object with act(observation), not {bot!r}")
     if isinstance(bot, Bot) and (bot.rules.id, bot.rules.layout.digest) != (rules.id, rules.layout.digest):

@@ -7,22 +7,30 @@ from collections.abc import Mapping
 from ..core.contract import Ruleset
 from ..documents.checks import check_format
 
-POLICY_FORMAT = 1
+# Format 2 adds memory and `deterministic`. A file with neither is written as format 1, which every release reads.
+POLICY_FORMAT = 2
 MAX_POLICY_BYTES = 256 << 20
 MASKED_LOGIT = -1e9
 _PREFIX = "fridgefeast."
 
 
-def metadata_for(rules: Ruleset) -> dict[str, str]:
+def metadata_for(rules: Ruleset, deterministic: bool = False, memory: bool = False) -> dict[str, str]:
     facts = {
-        "format": str(POLICY_FORMAT),
+        "format": "2" if deterministic or memory else "1",
         "game": rules.name,
         "game_version": str(rules.version),
         "options": json.dumps(rules.options.model_dump()),
         "cards": rules.cards.digest,
         "layout": rules.layout.digest,
     }
+    if deterministic:
+        facts["deterministic"] = "true"
     return {_PREFIX + key: value for key, value in facts.items()}
+
+
+def takes_best_move(metadata: Mapping[str, str]) -> bool:
+    """Whether a file's logits are only to be compared, as Q-values are, and not sampled from."""
+    return metadata.get(f"{_PREFIX}deterministic") == "true"
 
 
 def stated(metadata: Mapping[str, str]) -> tuple[dict[str, str], dict[str, object]]:
@@ -56,6 +64,7 @@ def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> N
         for key, value in rules.options.model_dump(exclude={"first_player"}).items()
         if trained.get(key, value) != value
     ]
-    others += ["other cards"] * (facts["cards"] != rules.cards.digest)
+    if facts["cards"] != rules.cards.digest:
+        others.append("other cards")
     if others:
         warnings.warn(f"{label} was trained with {'; '.join(others)}, so it may play worse", stacklevel=2)

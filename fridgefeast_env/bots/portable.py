@@ -25,6 +25,12 @@ def describe_layout(rules: Ruleset) -> Json:
     }
 
 
+def describe_policy(policy: NetworkBot) -> Json:
+    """What a frontend needs to know of a file, and cannot read from it in every runtime."""
+    shape = policy.file.memory_shape
+    return {"deterministic": policy.file.is_deterministic, "memory": None if shape is None else list(shape)}
+
+
 def samples(rules: Ruleset, policy: NetworkBot, count: int) -> list[Json]:
     """Positions from the policy's own games, each as a view, an observation, a mask and logits."""
     found: list[Json] = []

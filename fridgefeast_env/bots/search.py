@@ -1,22 +1,26 @@
 """Search from the observation alone, on top of any network that has a value output."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
-from ..core import states
 from ..core.abilities import HasSearchPlan, SearchPlan
 from ..core.contract import Ruleset
+from ..core.simulator import Simulator, worlds
 from ..documents.checks import whole_number
-from ..engine.compiled import Array
-from ..engine.outcome import WIN
-from ..engine.record import PLAYING
-from .base import Bot
+from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
+from .base import Bot, draw
 from .network import NetworkBot
+from .players import has_memory
+from .skill import checked_skill, slip_chances
 
 MAX_SIMULATIONS = 100_000
 SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
 MOVES = 5  # the network's best moves, which the search compares
-DEFAULT_PLAN = SearchPlan(simulations=100, turns=1, value_weight=30)
+FINALISTS = 2  # those of them that get the second half of the budget
 LOGIT_GAP = 25  # a move further behind the best than this is not worth comparing
+DEFAULT_PLAN = SearchPlan(simulations=100, turns=1, value_weight=30)
 
 
 class SearchBot(Bot):
@@ -30,69 +34,92 @@ class SearchBot(Bot):
     ) -> None:
         if not network.has_value:
             raise ValueError(f"{name}: search needs a policy with a value output")
+        if has_memory(network):
+            raise ValueError(f"{name}: search needs a policy without memory, since it plays the other seats too")
         super().__init__(rules, name, seed)
         self.network = network
         self.plan = rules.search if isinstance(rules, HasSearchPlan) else DEFAULT_PLAN
         budget = self.plan.simulations if simulations is None else simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
+        self.skill = 1.0
 
-    def choose(self, observations: Array, masks: Array) -> Array:
-        logits = self.network.run(observations, masks, "logits")[0]
+    def with_skill(self, skill: float) -> Self:
+        """A copy that searches in the share `skill` of its moves, and slips as its network would in the rest."""
+        other = copy.copy(self)
+        other.skill = checked_skill(skill)
+        return other
+
+    def choose(self, observations: Floats, masks: Masks, beliefs: Doubles | None = None) -> Ints:
+        """`beliefs` has, for each row, the weights over the other seats' secrets. Without them, all are as likely."""
+        logits = self.network.logits({"observation": observations, "action_mask": masks})
         moves = np.argsort(-logits, axis=1, kind="stable")[:, :MOVES]
         priors = np.take_along_axis(logits, moves, axis=1)
         is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
-        actions = moves[:, 0] * masks.any(axis=1)
+        actions = moves[:, 0].copy()
+        if self.skill < 1:
+            slips = self.generator.random(len(masks)) >= self.skill
+            actions[slips] = draw(slip_chances(logits[slips]), self.generator)
+            is_open[slips] = False
         undecided = np.flatnonzero(is_open.sum(axis=1) > 1)
         size = max(1, SIMULATIONS_AT_ONCE // self.simulations)
         for start in range(0, len(undecided), size):
             rows = undecided[start : start + size]
-            best = self._compare(observations[rows], moves[rows], priors[rows], is_open[rows])
+            weights = None if beliefs is None else beliefs[rows]
+            best = self._compare(observations[rows], weights, moves[rows], priors[rows], is_open[rows])
             actions[rows] = moves[rows, best]
-        return actions
+        return actions * masks.any(axis=1)
 
-    def _compare(self, observations: Array, moves: Array, priors: Array, is_open: Array) -> Array:
+    def _compare(
+        self, observations: Floats, weights: Doubles | None, moves: Ints, priors: Floats, is_open: Flags
+    ) -> Ints:
         """Which of each row's open moves is best."""
-        totals, worlds = np.zeros(moves.shape), 0
-        for width in (MOVES, 2):
+        totals = np.zeros(moves.shape)
+        visits = 0
+        for width in (MOVES, FINALISTS):
             count = max(1, self.simulations // 2 // width)
-            totals += self._simulate(observations, moves, is_open, count)
-            worlds += count
-            merits = np.where(is_open, priors + self.plan.value_weight * totals / worlds, -np.inf)
-            is_open = is_open & (np.argsort(np.argsort(-merits, axis=1), axis=1) < 2)
-        return merits.argmax(axis=1)
+            totals += self._simulate(observations, weights, moves, is_open, count)
+            visits += count
+            scores = np.where(is_open, priors + self.plan.value_weight * totals / visits, -np.inf)
+            is_open = is_open & (np.argsort(np.argsort(-scores, axis=1), axis=1) < FINALISTS)
+        return scores.argmax(axis=1)
 
-    def _simulate(self, observations: Array, moves: Array, is_open: Array, count: int) -> Array:
-        """The sum of each open move's values over `count` worlds. The searcher is seat 0 in all of them."""
-        keys = self.generator.bit_generator.random_raw(len(moves) * count)
-        seats = np.zeros(len(moves), np.int64)
-        worlds = states.worlds(self.rules, observations, seats, keys)
+    def _simulate(
+        self, observations: Floats, weights: Doubles | None, moves: Ints, is_open: Flags, count: int
+    ) -> Doubles:
+        """The sum of each open move's values over `count` worlds."""
+        drawn = worlds(self.rules, observations, count, self.generator, weights)
         rows, columns = np.nonzero(is_open)
-        legal = states.observe(self.rules, worlds, np.arange(0, len(keys), count), seats)["action_mask"]
-        if not legal[rows, moves[rows, columns]].all():
+        firsts = drawn.select(np.arange(0, len(drawn), count)).observe()
+        is_own_turn = (firsts["observation"] == observations).all(axis=1)
+        if not is_own_turn.all() or not firsts["action_mask"][rows, moves[rows, columns]].all():
             raise ValueError("the action mask allows a move that is illegal in this observation")
-        games = states.select(worlds, (rows[:, None] * count + np.arange(count)).ravel())
+        games = drawn.select((rows[:, None] * count + np.arange(count)).ravel())
         totals = np.zeros(moves.shape)
         totals[rows, columns] = self._play_out(games, moves[rows, columns].repeat(count)).reshape(-1, count).sum(axis=1)
         return totals
 
-    def _play_out(self, games: Array, actions: Array) -> Array:
+    def _play_out(self, games: Simulator, actions: Ints) -> Doubles:
         """The mean of the searcher's values as each of its next turns begins; a result stands for those after the end.
 
         The earlier values hold less luck, and the later ones less of the value head's error.
         """
-        rules, rows, turns = self.rules, np.arange(len(games)), self.plan.turns
-        rewards = np.zeros((len(games), rules.seats), np.float32)
-        totals, turns_left = np.zeros(len(games)), np.full(len(games), turns)
+        searchers = games.player
+        rows = np.arange(len(games))  # of the games that are still being played
+        totals = np.zeros(len(games))
+        turns_left = np.full(len(games), self.plan.turns)
         while len(rows):
-            movers = games["player"][rows]
-            rules.loops.step(games, rules.tables, rows, actions, WIN, rewards)
-            goes_on = games["ending"][rows] == PLAYING
-            rows, movers = rows[goes_on], movers[goes_on]
-            seen = states.observe(rules, games, rows)
-            logits, values = self.network.run(seen["observation"], seen["action_mask"], "logits", "value")
-            begins = (games["player"][rows] == 0) & (movers != 0)
+            movers = games.player
+            games.step(actions)
+            ended = games.is_over
+            if ended.any():
+                totals[rows] += turns_left[rows] * games.rewards("win")[np.arange(len(rows)), searchers[rows]]
+                games, rows, movers = games.select(~ended), rows[~ended], movers[~ended]
+            logits, values = self.network.logits_and_value(games.observe())
+            begins = (games.player == searchers[rows]) & (movers != searchers[rows])
             totals[rows] += values * begins
             turns_left[rows] -= begins
             goes_on = turns_left[rows] > 0
-            rows, actions = rows[goes_on], logits[goes_on].argmax(axis=1)
-        return (totals + turns_left * rewards[:, 0]) / turns
+            actions = logits.argmax(axis=1)
+            if not goes_on.all():
+                games, rows, actions = games.select(goes_on), rows[goes_on], actions[goes_on]
+        return totals / self.plan.turns

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..bots.loading import load
 from ..bots.network import NetworkBot
-from ..bots.portable import describe_layout, samples
+from ..bots.portable import describe_layout, describe_policy, samples
 from ..core.abilities import HasCards, able
 from ..documents.files import write_atomically
 from .shared import rules_of
@@ -37,6 +37,7 @@ def layout(arguments: Namespace) -> None:
         policy = load(arguments.policy, rules, seed=0)
         if not isinstance(policy, NetworkBot):
             raise ValueError(f"{arguments.policy} is not one network, so it has no file and no logits")
+        document["policy"] = describe_policy(policy)
         document["samples"] = samples(rules, policy, arguments.samples)
         if arguments.out is not None:
             write_atomically(Path(arguments.out, "policy.onnx"), policy.model)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 from numpy.typing import NDArray
 
 from ..documents.files import Source
-from ..engine.arrays import Counts, Doubles, Record, Records
+from ..engine.arrays import Counts, Doubles, Ints, Record, Records
 from .contract import CardSet, Json, Ruleset
 from .schema import Position, View
 
@@ -86,6 +86,27 @@ class HasPage(HasWords):
     """A board on the server's page."""
 
     page_folder: ClassVar[Path]  # holds board.js and board.css
+
+
+class HasSecrets(Ruleset):
+    """Secrets that a search can weigh by what it believes."""
+
+    @abstractmethod
+    def secret_names(self) -> dict[str, list[str]]:
+        """Each kind of secret that a seat holds, with what it can be."""
+
+    @abstractmethod
+    def redraw_secrets(self, states: Records, seats: Ints, weights: Doubles) -> int:
+        """Draw the secrets that an observer cannot see again, from each state's own generator.
+
+        Args:
+            states: Worlds, in an equal run for each observer.
+            seats: The observers' seats.
+            weights: (observers or 1, other seats, and an axis for each kind of secret).
+
+        Returns:
+            The first row for which the weights allow nothing, or -1.
+        """
 
 
 class HasBalanceTables(Ruleset):

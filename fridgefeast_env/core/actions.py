@@ -9,7 +9,7 @@ from ..engine.masks import find_illegal
 def action_array(actions: object, count: int) -> Ints:
     """A private copy of a batch of actions, which no other thread can change once it is checked."""
     array = np.asarray(actions)
-    if array.dtype.kind not in "iu" or array.shape != (count,):
+    if (count and array.dtype.kind not in "iu") or array.shape != (count,):
         raise ValueError(f"actions must be {count} whole numbers, not {array.dtype} with the shape {array.shape}")
     return np.array(array, np.int64)
 

@@ -76,7 +76,10 @@ def worlds(rules: Ruleset, observations: Floats, seats: Ints, keys: Keys) -> Rec
 
     An impossible observation is refused.
     """
-    layout, each = rules.layout, len(keys) // len(observations)
+    if not len(observations):
+        return empty(rules, 0)
+    layout = rules.layout
+    each = len(keys) // len(observations)
     _refuse(rules, ~((observations >= layout.low) & (observations <= layout.high)), "has a value out of its range")
     states, made = empty(rules, len(keys)), np.empty(len(keys), np.bool_)
     states["generator"] = keys

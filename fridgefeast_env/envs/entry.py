@@ -1,17 +1,24 @@
 """The functions that each game's public module offers."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from ..core import game, registry
+from numpy.typing import ArrayLike
+
+from ..core import game, observations, registry, simulator
+from ..core.abilities import HasSecrets
 from ..core.contract import Ruleset
 from ..core.game import Game
+from ..core.simulator import Seed, Simulator
+from ..core.states import Observation
 from ..documents.files import Source
+from ..engine.layout import Layout
 from .aec import AECGameEnv
 from .batch import Batch
 
 
 class EntryPoints:
-    """In each method, `options` are `num_players`, `cards`, `first_player` and the game's own."""
+    """One game's functions. In each, `options` are `num_players`, `cards`, `first_player` and the game's own."""
 
     def __init__(self, kind: type[Ruleset]) -> None:
         self._kind = kind
@@ -19,7 +26,13 @@ class EntryPoints:
     def env(
         self, *, render_mode: str | None = None, reward: str = "win", illegal_action: str = "raise", **options: Any
     ) -> AECGameEnv:
-        """A PettingZoo AEC environment."""
+        """A PettingZoo AEC environment.
+
+        Args:
+            render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+            reward: `"win"`, `"rank"`, `"margin"` or `"score"`.
+            illegal_action: `"raise"` or `"forfeit"`.
+        """
         return AECGameEnv(self._kind.create(**options), render_mode, reward, illegal_action)
 
     def batch(
@@ -32,11 +45,19 @@ class EntryPoints:
         threads: int | None = None,
         **options: Any,
     ) -> Batch:
-        """Many games stepped together, in which the caller plays every seat."""
+        """Many games stepped together, in which the caller plays every seat. A game that ends is dealt again.
+
+        Args:
+            num_games: How many, up to a million.
+            seed: Fixes every deal.
+            reward: As for `env`.
+            illegal_action: As for `env`.
+            threads: By default, one for each core. It never changes a result.
+        """
         return Batch(self._kind.create(**options), num_games, seed, reward, illegal_action, threads)
 
     def new_game(self, seed: int | None = None, **options: Any) -> Game:
-        """Deal a game."""
+        """Deal a game. The same seed gives the same deal."""
         return game.new_game(self._kind.create(**options), seed)
 
     def from_dict(self, position: Source, **options: Any) -> Game:
@@ -44,12 +65,50 @@ class EntryPoints:
         return game.from_dict(self._kind, position, options)
 
     def from_view(self, view: Source, seed: int | None = None, **options: Any) -> Game:
-        """A game that gives its seat this view, with the secrets drawn at random."""
+        """A game that gives its seat this view, with the secrets drawn at random from `seed`."""
         return game.from_view(self._kind, view, seed, options)
 
-    def from_observation(self, observation: Any, seed: int | None = None, **options: Any) -> Game:
-        """A game that gives a seat this observation, with the secrets drawn at random."""
+    def from_observation(self, observation: Observation | ArrayLike, seed: int | None = None, **options: Any) -> Game:
+        """A game that gives a seat this observation, with the secrets drawn at random from `seed`.
+
+        An observation has no seat numbers, so the seats are counted from the option `first_player`.
+        """
         return game.from_observation(self._kind, observation, seed, options)
+
+    def layout(self, **options: Any) -> Layout:
+        """The named parts of the observation, for a game with these options."""
+        return self._kind.create(**options).layout
+
+    def simulator(self, games: Game | Sequence[Game]) -> Simulator:
+        """A simulator that holds copies of these games, secrets included. They must share their options and cards."""
+        return simulator.of_games(self._kind, games)
+
+    def worlds(
+        self,
+        observation: Observation | ArrayLike,
+        count: int = 1,
+        seed: Seed = None,
+        *,
+        weights: ArrayLike | None = None,
+        **options: Any,
+    ) -> Simulator:
+        """A simulator of games that fit what a seat sees, with the secrets and the decks' order drawn at random.
+
+        Args:
+            observation: One observation or a batch, as an array or in the dict with its mask.
+            count: The number of worlds for each observation. A batch's first `count` are for its first row.
+            seed: A whole number or a NumPy generator.
+            weights: How likely each other seat is to hold each secret; by default all are as likely. The first axis
+                is the other seats, clockwise from the observer, and the rest are those of `secret_names`. For a
+                batch, there may be a batch axis in front. Secrets that do not fit the observation are never drawn.
+        """
+        rules, seen = observations.read(self._kind, observation, options)
+        return simulator.worlds(rules, seen.reshape(-1, rules.layout.size), count, seed, weights)
+
+    def secret_names(self, **options: Any) -> dict[str, list[str]]:
+        """Each kind of secret that a seat holds, with what it can be: the axes of `weights`. Empty if there is none."""
+        rules = self._kind.create(**options)
+        return rules.secret_names() if isinstance(rules, HasSecrets) else {}
 
 
 def load_game(game: str) -> EntryPoints:

@@ -96,7 +96,7 @@ def test_damaged_and_foreign_files(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match="not a Fridge Feast policy"):
         load_policy(saved(lambda model: model.ClearField("metadata_props")))
     with pytest.raises(ValueError, match="newer than this release"):
-        load_policy(saved(lambda model: setattr(model.metadata_props[0], "value", "2")))
+        load_policy(saved(lambda model: setattr(model.metadata_props[0], "value", "99")))
     with pytest.raises(ValueError, match="NaN"):
         load_policy(saved(poison)).act(fridge_feast_v0.new_game().observe(0))
     monkeypatch.chdir(tmp_path)

@@ -14,15 +14,16 @@ from ...core.abilities import (
     HasPage,
     HasPictures,
     HasSearchPlan,
+    HasSecrets,
     HasTasks,
     SearchPlan,
     Tally,
 )
 from ...core.contract import Json
-from ...engine.arrays import Doubles, Record, Records
+from ...engine.arrays import Doubles, Ints, Record, Records
 from ...engine.layout import Part
 from ...engine.loops import Engine
-from . import engine, parts, position, schema, tables, tally, text, words
+from . import engine, parts, position, schema, secrets, tables, tally, text, words
 from .cards import Cards
 from .reading import Reader
 from .state import ENDINGS, PASS, STATE, USE_FRESH, USE_SPOILED
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 
 
-class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan, HasCardGraph):
+class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan, HasSecrets, HasCardGraph):
     name = "fridge_feast"
     version = 0
     title = "Fridge Feast"
@@ -72,6 +73,13 @@ class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, Ha
             cells="fridge",
             ignored=("ending", "forfeiter", "completed_privately", "spoiled_used"),
         )
+
+    def secret_names(self) -> dict[str, list[str]]:
+        goals = list(self.cards.goal_names) if self.options.goal_cards else ["none"]
+        return {"private_recipe": list(self.cards.recipe_names), "goal": goals}
+
+    def redraw_secrets(self, states: Records, seats: Ints, weights: Doubles) -> int:
+        return secrets.redraw(states, self.tables, seats, weights)
 
     def action_names(self) -> list[str]:
         return words.ACTION_NAMES
