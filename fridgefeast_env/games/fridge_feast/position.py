@@ -1,7 +1,7 @@
 """A state in card names: the whole position, and what a seat sees of it."""
 
 from ...core.contract import Json
-from ...engine.compiled import Array, State
+from ...engine.arrays import Counts, Record
 from ...engine.record import NONE, PLAYING
 from .cards import Cards
 from .schema import Table
@@ -10,10 +10,10 @@ from .state import CELLS, PHASES, SIDE
 SIDES = ("fresh", "spoiled")
 
 
-def write_position(cards: Cards, seats: int, state: State) -> Json:
+def write_position(cards: Cards, seats: int, state: Record) -> Json:
     ingredients, recipes = cards.ingredient_names, cards.recipe_names
 
-    def pile(counts: Array) -> list[str]:
+    def pile(counts: Counts) -> list[str]:
         return [ingredients[card] for card in counts.nonzero()[0].tolist() for _ in range(counts.item(card))]
 
     def members(bits: int) -> list[int]:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...documents.checks import Names, within
-from ...engine.compiled import Array, Tables, kernel
+from ...engine.arrays import Ints, Records
+from ...engine.compiled import kernel
 from ...engine.record import FORFEIT, MAX_SEATS, NONE, PLAYING
 from .cards import Cards
 from .piles import cells_holding, discard, put_in_fridge, put_on_deck
@@ -54,7 +55,7 @@ class Box:
 class Reader:
     """Fills one state, whose turn is already written."""
 
-    def __init__(self, cards: Cards, options: Options, tables: Array, one: Array) -> None:
+    def __init__(self, cards: Cards, options: Options, tables: Records, one: Records) -> None:
         self._cards, self._options, self._tables, self.record, self._state = cards, options, tables, one, one[0]
         self._ingredients = Box(cards.ingredient_names, [card.copies for card in cards.ingredients])
         self._recipes = Box(cards.recipe_names, [1] * len(cards.recipes))
@@ -168,7 +169,7 @@ class Reader:
 
 
 @kernel
-def _lay_out(one: Array, tables: Tables, placed: Array) -> None:
+def _lay_out(one: Records, tables: Records, placed: Ints) -> None:
     """A condiment that is written as spoiled counts as fresh."""
     state, condiments = one[0], tables[0].condiments
     for at in range(0, len(placed), 2):
@@ -195,17 +196,17 @@ def _lay_out(one: Array, tables: Tables, placed: Array) -> None:
 
 
 @kernel
-def _cookable_slots(one: Array, tables: Tables) -> int:
+def _cookable_slots(one: Records, tables: Records) -> int:
     return cookable_slots(one[0], tables[0])
 
 
 @kernel
-def _resume_choice(one: Array, tables: Tables, settled: int, spoiled: int) -> bool:
+def _resume_choice(one: Records, tables: Records, settled: int, spoiled: int) -> bool:
     return resume_choice(one[0], tables[0], settled, spoiled)
 
 
 @kernel
-def _score(one: Array, tables: Tables) -> None:
+def _score(one: Records, tables: Records) -> None:
     """Score a finished game. A position need not say how it ended."""
     state = one[0]
     if state.ending == PLAYING:

@@ -16,9 +16,11 @@ Size = Annotated[int, between(0, MAX_CARDS), Whole]
 
 
 class Options(contract.Options):
-    goal_cards: bool = True
-    creative_chef: bool = True
-    max_rounds: Annotated[int, between(1, MAX_ROUNDS), Whole] = 60
+    goal_cards: bool = Field(True, description="Each player has a secret goal, which scores at the end.")
+    creative_chef: bool = Field(True, description="Whoever cooked with the most spoiled cards gets a bonus.")
+    max_rounds: Annotated[int, between(1, MAX_ROUNDS), Whole] = Field(
+        60, description="The game ends after this many rounds, if it has not ended before."
+    )
 
 
 class FridgeCard(Model):
@@ -83,3 +85,20 @@ class View(shared.View, Table):
     ingredient_deck_size: Size | None = Field(None, description="Checked against the other cards, if given.")
     recipe_deck_size: Size | None = Field(None, description="Checked against the other cards, if given.")
     players: list[SeenPlayer] = Field(min_length=2, max_length=MAX_SEATS)
+
+
+class LoosePlayer(SeenPlayer):
+    spoiled_used: Pile | None = Field(None, description="Null if it is not tracked.")  # type: ignore[assignment]
+
+
+class LooseView(View):
+    """A view of Fridge Feast from any rules engine. What it leaves out is assumed."""
+
+    round: Annotated[int, Field(ge=1), Whole]
+    cooked_this_round: bool | None = Field(None, description="Null if it is not tracked.")  # type: ignore[assignment]
+    fridge: list[Annotated[list[FridgeCard | None], Field(max_length=SIDE)]] = Field(min_length=SIDE, max_length=SIDE)
+    ingredient_discard: Pile | None = Field(None, description="Null if it is not tracked.")  # type: ignore[assignment]
+    recipe_discard: Pile | None = Field(None, description="Null if it is not tracked.")  # type: ignore[assignment]
+    public_recipes: list[Name | None] = Field(max_length=2)
+    top_card: Name | None = Field(None, description="The top card of the ingredient deck; null if none is shown.")
+    players: list[LoosePlayer] = Field(min_length=2, max_length=MAX_SEATS)  # type: ignore[assignment]

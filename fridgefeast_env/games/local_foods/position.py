@@ -1,21 +1,20 @@
 """A state to and from its position: the same thing in card names."""
 
-from typing import Any
-
 from ...core.contract import Json
 from ...documents.checks import Names, fold_key, within
-from ...engine.compiled import Array, State, Tables, kernel
+from ...engine.arrays import Counts, Record, Records
+from ...engine.compiled import kernel
 from ...engine.record import NONE, PLAYING
 from .cards import Cards, by_store
 from .rebuild import FAULTS, fault_in
-from .schema import Meal, Table
+from .schema import Meal, Pantry, Stores, Table
 from .state import ALL_OUT, HUNGRY_DAYS_TO_LOSE, LAST_DAY, PHASES, STORES
 
 STORE_NAMES = Names(STORES, "store")
 
 
-def write_position(cards: Cards, seats: int, state: State) -> Json:
-    def shelves(counts: Array) -> Json:
+def write_position(cards: Cards, seats: int, state: Record) -> Json:
+    def shelves(counts: Counts) -> Json:
         rows = ({food: n for food, n in zip(cards.food_names, row, strict=False) if n} for row in counts.tolist())
         return dict(zip(STORES, rows, strict=True))
 
@@ -55,7 +54,7 @@ def write_position(cards: Cards, seats: int, state: State) -> Json:
     }
 
 
-def read_position(cards: Cards, tables: Array, position: Table, one: Array) -> None:
+def read_position(cards: Cards, tables: Records, position: Table, one: Records) -> None:
     state = one[0]
     with within("stores"):
         _read_shelves(cards, position.stores, state["stock"])
@@ -85,7 +84,7 @@ def read_position(cards: Cards, tables: Array, position: Table, one: Array) -> N
         raise ValueError(FAULTS[fault])
 
 
-def _read_shelves(cards: Cards, shelves: Any, counts: Array) -> None:
+def _read_shelves(cards: Cards, shelves: Stores | Pantry, counts: Counts) -> None:
     for store, shelf in enumerate(by_store(shelves)):
         with within(STORES[store]):
             for name, count in zip(Names(shelf, "food"), shelf.values(), strict=True):
@@ -94,7 +93,7 @@ def _read_shelves(cards: Cards, shelves: Any, counts: Array) -> None:
                 counts[store, cards.food_names.number(name)] = count
 
 
-def _read_meal(cards: Cards, meal: Meal, state: State) -> None:
+def _read_meal(cards: Cards, meal: Meal, state: Record) -> None:
     if (meal.recipe and meal.lone_food) or (not meal.recipe and (meal.recipe_items or meal.recipe_points)):
         raise ValueError("the dish in hand is either a recipe, with its items and points, or a lone food")
     state["meal_items"], state["meal_points"] = meal.items, meal.points
@@ -104,5 +103,5 @@ def _read_meal(cards: Cards, meal: Meal, state: State) -> None:
 
 
 @kernel
-def _fault_in(one: Array, tables: Tables) -> int:
+def _fault_in(one: Records, tables: Records) -> int:
     return fault_in(one[0], tables[0])

@@ -28,7 +28,7 @@ Held = Annotated[dict[Name, Annotated[int, between(0, MAX_COPIES), Whole]], Fiel
 
 
 class Options(contract.Options):
-    days: Day = 7
+    days: Day = Field(7, description="How many days the game lasts.")
 
 
 class Stores(Model):
@@ -89,3 +89,14 @@ class Position(shared.Position, Table):
 
 class View(shared.View, Table):
     """What any seat sees of a game of Local Foods: all but the generator."""
+
+
+class LooseTrip(Trip):
+    bike_room: Annotated[int, between(0, BIKE_LOAD), Whole] | None = Field(None, description="Null for a car.")
+
+
+class LooseView(View):
+    """A view of Local Foods from any rules engine. Where its rules differ from ours, the nearest view is assumed."""
+
+    day: Annotated[int, Field(ge=1), Whole]
+    trip: LooseTrip | None = None

@@ -1,0 +1,74 @@
+"""Reading a view from another rules engine, which may not track all that ours does, or may ask where ours would not."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple
+
+from ..documents.checks import within
+from ..documents.files import Source, read_document
+from . import positions
+from .abilities import HasPositions
+from .contract import Json, Ruleset
+from .game import Game
+from .schema import View
+
+
+@dataclass
+class Completion:
+    """A view that is being changed into one that our rules could have shown."""
+
+    view: Json
+    assumed: list[str] = field(default_factory=list)  # a sentence for each change, which starts with the key's name
+    only_action: int | None = None  # the answer, if the view asks about a step in which there is no choice
+
+
+class HasLooseViews(HasPositions):
+    """Views from other engines, which it completes."""
+
+    loose_view_model: ClassVar[type[View]]  # accepts all that `view_model` does, and more
+
+    @abstractmethod
+    def complete_view(self, view: Any, /) -> Completion:
+        """Make a `loose_view_model` fit the rules. What is left wrong is refused when the result is read."""
+
+
+class Reading(NamedTuple):
+    game: Game  # looks like the completed view, with its secrets in no useful order
+    seat: int
+    assumed: list[str]
+    only_action: int | None  # if it is set, it is the move to give, and `game` stands at another step of the turn
+
+
+def read_loose_view(kind: type[Ruleset], source: Source, options: Json) -> Reading:
+    """Read a view as `from_view` does, and complete it only if that would refuse it.
+
+    Args:
+        kind: The game.
+        source: The view, or the path of its file.
+        options: Game options, with `cards`, that the view may leave out but not contradict.
+    """
+    try:
+        rules, record, seat = positions.read_view(kind, source, options)
+    except ValueError:
+        if not issubclass(kind, HasLooseViews):
+            raise
+        completion = _complete(kind, source, options)
+        if not completion.assumed:
+            raise
+        rules, record, seat = positions.read_view(kind, completion.view, _still_open(options, completion))
+        return Reading(Game(rules, record), seat, completion.assumed, completion.only_action)
+    return Reading(Game(rules, record), seat, [], None)
+
+
+def _complete(kind: type[HasLooseViews], source: Source, options: Json) -> Completion:
+    document, label = read_document(source, "view")
+    with within(label):
+        view = positions.parse(kind, kind.loose_view_model, document)
+        rules = positions.ruleset_of(kind, view, options)
+        assert isinstance(rules, HasLooseViews)
+        return rules.complete_view(view)
+
+
+def _still_open(options: Json, completion: Completion) -> Json:
+    """The options that the completed view does not settle. It may have changed one, such as the game's length."""
+    return {key: value for key, value in options.items() if key not in completion.view.get("options", {})}
