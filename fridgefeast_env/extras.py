@@ -3,8 +3,8 @@
 import importlib.util
 
 EXTRAS = {
-    "train": ("torch", "sb3_contrib", "onnx", "tensorboard"),
-    "serve": ("fastapi", "fastapi_offline", "uvicorn"),
+    "train": ("torch", "sb3_contrib", "onnx", "onnxscript", "tensorboard"),
+    "serve": ("fastapi", "fastapi_offline", "pydantic_settings", "uvicorn"),
     "ray": ("ray",),
     "openspiel": ("pyspiel",),
 }

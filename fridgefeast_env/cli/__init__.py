@@ -12,12 +12,12 @@ from .stopping import StopSignals
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with these words, or else the process's own, and return its exit code."""
-    arguments = build_parser().parse_args(argv)
-    module, _, function = arguments.handler.partition(":")
     signals = StopSignals()
     try:
         with signals, warnings.catch_warnings():
             warnings.showwarning = _show_warning
+            arguments = build_parser().parse_args(argv)
+            module, _, function = arguments.handler.partition(":")
             return getattr(importlib.import_module(module, __name__), function)(arguments) or 0
     except BrokenPipeError:
         return 1

@@ -2,20 +2,55 @@
 
 import argparse
 import difflib
+import itertools
 import re
-from typing import Any, NoReturn
+import sys
+import warnings
+from collections.abc import Iterable
+from typing import Any, ClassVar, NoReturn
 
 from .flags import export, measure, publish, serve, terminal, training
 
 
 class Parser(argparse.ArgumentParser):
-    """Reports a mistake in one line, with the nearest command or flag."""
+    """Reports a mistake in one line, with the nearest command or flag, and warns of a flag that may be a slip."""
 
-    words: set[str] = set()  # noqa: RUF012
+    words: ClassVar[set[str]] = set()  # every command and flag
+
+    def __init__(self, **details: Any) -> None:
+        self._flags: dict[str, argparse.Action] = {}
+        self._single_valued: set[argparse.Action] = set()
+        super().__init__(**details)
 
     def add_argument(self, *names: str, **details: Any) -> argparse.Action:
-        self.words.update(name for name in names if name.startswith("--"))
-        return super().add_argument(*names, **details)
+        action = super().add_argument(*names, **details)
+        self._flags |= {name: action for name in names if name.startswith("--")}
+        self.words.update(self._flags)
+        if "action" not in details:
+            self._single_valued.add(action)
+        return action
+
+    def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
+        words = sys.argv[1:] if args is None else list(args)
+        parsed = super().parse_known_args(words, namespace)
+        if self.get_default("handler"):
+            self._warn_of_slips(words)
+        return parsed
+
+    def _warn_of_slips(self, words: list[str]) -> None:
+        """argparse takes `--seed` for `--seeds`, and keeps only the last of a repeated flag, both in silence."""
+        seen = set()
+        for word in itertools.takewhile(lambda word: word != "--", words):
+            typed = word.partition("=")[0]
+            fitting = [flag for flag in self._flags if typed.startswith("--") and flag.startswith(typed)]
+            if not fitting:
+                continue
+            flag = min(fitting, key=len)
+            if flag != typed:
+                warnings.warn(f"{typed} is read as {flag}", stacklevel=1)
+            if self._flags[flag] in seen & self._single_valued:
+                warnings.warn(f"{flag} is given more than once, and only the last has any effect", stacklevel=1)
+            seen.add(self._flags[flag])
 
     def error(self, message: str) -> NoReturn:
         typed = re.search(r"(?:invalid choice: '|unrecognized arguments: )([-\w]+)", message)

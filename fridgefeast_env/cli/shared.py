@@ -3,6 +3,7 @@
 import importlib
 import json
 import tomllib
+import warnings
 from argparse import Namespace
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -14,6 +15,7 @@ from ..core.contract import Ruleset
 from ..documents.checks import fold_key
 from ..documents.files import write_json
 from ..extras import require
+from .flags.shared import warn_of_dotted_thousands
 
 
 def key_values(pairs: Iterable[str]) -> dict[str, Any]:
@@ -23,6 +25,9 @@ def key_values(pairs: Iterable[str]) -> dict[str, Any]:
         key, equals, text = pair.partition("=")
         if not equals:
             raise ValueError(f"{pair!r} must have the form KEY=VALUE")
+        if fold_key(key) in values:
+            warnings.warn(f"{fold_key(key)} is given more than once, and only the last has any effect", stacklevel=1)
+        warn_of_dotted_thousands(text)
         try:
             values[fold_key(key)] = tomllib.loads(f"value = {text}")["value"]
         except (tomllib.TOMLDecodeError, RecursionError):
@@ -31,20 +36,30 @@ def key_values(pairs: Iterable[str]) -> dict[str, Any]:
 
 
 def given(**values: Any) -> dict[str, Any]:
+    """The values that are not None."""
     return {key: value for key, value in values.items() if value is not None}
 
 
 def game_options(arguments: Namespace) -> dict[str, Any]:
-    return key_values(arguments.option) | given(num_players=arguments.players, cards=arguments.cards)
+    """The options from `--option`, `--players` and `--cards`."""
+    options = key_values(arguments.option)
+    flagged = given(num_players=arguments.players, cards=arguments.cards)
+    for key in sorted(options.keys() & flagged.keys()):
+        warnings.warn(f"--option {key} has no effect, since its own flag is given too", stacklevel=1)
+    return options | flagged
 
 
 def rules_of(arguments: Namespace) -> Ruleset:
-    return registry.ruleset_type(arguments.game or registry.DEFAULT_GAME).create(**game_options(arguments))
+    """The game that the flags describe."""
+    game = registry.DEFAULT_GAME if arguments.game is None else arguments.game
+    return registry.ruleset_type(game).create(**game_options(arguments))
 
 
 def executor_of(arguments: Namespace, isolated: bool = False) -> Executor:
     if arguments.ray is None:
         return local_workers(arguments.workers, isolated)
+    if arguments.workers is not None:
+        warnings.warn("--workers has no effect with --ray, which uses the whole cluster", stacklevel=1)
     require("ray")
     return importlib.import_module("fridgefeast_training.cluster").RayExecutor(arguments.ray)
 

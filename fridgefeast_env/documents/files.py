@@ -51,7 +51,7 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str | bytes) -> Any:
     """Parse JSON, refusing a doubled key rather than silently keeping the last."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

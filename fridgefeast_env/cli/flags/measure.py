@@ -1,6 +1,6 @@
 """The flags of `arena`, `balance`, `speed`."""
 
-from .shared import BOTS, AddCommand, add_game, add_report, add_seed, add_workers, count
+from .shared import BOTS, AddCommand, add_game, add_report, add_seed, add_workers, amount, count
 
 
 def add_commands(command: AddCommand) -> None:
@@ -21,7 +21,7 @@ def add_commands(command: AddCommand) -> None:
         add(sub)
 
     sub = command("speed", ".measure:speed", "time this package beside whichever peers are installed")
-    sub.add_argument("--seconds", type=float, default=1.0, help="for each contender in each round (default: 1)")
+    sub.add_argument("--seconds", type=amount, default=1.0, help="for each contender in each round (default: 1)")
     sub.add_argument("--rounds", type=count, default=5, metavar="N", help="(default: 5)")
     sub.add_argument(
         "--paths", default="aec,batch,vector,train", help="some of aec, batch, vector, train, server, sizes"

@@ -1,25 +1,61 @@
 """The flags that several subcommands share."""
 
 import argparse
+import re
+import reprlib
+import warnings
 from collections.abc import Callable
+from decimal import Decimal, InvalidOperation
 
 from ...core.registry import DEFAULT_GAME, game_ids
 
 BOTS = "random, greedy, easy, medium, strong, master, a policy file, master:FILE, or module:object"
+DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+MAX_DIGITS = 300
 
 # Adds a subcommand, from its name, its handler as `.module:function`, and a summary.
 AddCommand = Callable[[str, str, str], argparse.ArgumentParser]
 
 
 def count(text: str) -> int:
-    """A whole number, such as 400000, 400_000, 4e5, 400k or 2M."""
-    plain = text.strip().lower().replace("k", "e3").replace("m", "e6")
+    """A whole number, such as 400000, 400_000, 4e5, 400k or 2M. Every digit is kept."""
+    text = text.strip()
+    if DOTTED_THOUSANDS.fullmatch(text):
+        raise argparse.ArgumentTypeError(f"{text!r} can be read in two ways; write a whole number with no dot")
+    number = _decimal(re.sub("[kK]$", "e3", re.sub("[mM]$", "e6", text)))
+    if number is None or number != number.to_integral_value():
+        raise _refusal(text, "a whole number, such as 5000, 5_000 or 5k")
+    if text.endswith("m"):
+        warnings.warn(f"{text} is read as {int(number):,}; write {text.upper()} for millions", stacklevel=1)
+    return int(number)
+
+
+def amount(text: str) -> float:
+    """A finite number that may have a fraction, such as 90 or 0.5."""
+    number = _decimal(text)
+    if number is None:
+        raise _refusal(text, "a number with no unit, such as 90 or 0.5")
+    warn_of_dotted_thousands(text)
+    return float(number)
+
+
+def warn_of_dotted_thousands(text: str) -> None:
+    """Say how a number such as 1.500 is read, since many countries write 1500 that way."""
+    if DOTTED_THOUSANDS.fullmatch(text.strip()):
+        warnings.warn(f"{text.strip()} is read as {float(text):g}: a dot is a decimal point", stacklevel=1)
+
+
+def _decimal(text: str) -> Decimal | None:
     try:
-        if float(plain).is_integer():
-            return int(plain) if plain.isdecimal() else int(float(plain))
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+        number = Decimal(text)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and abs(number.adjusted()) < MAX_DIGITS else None
+
+
+def _refusal(text: str, wanted: str) -> argparse.ArgumentTypeError:
+    hint = "; leave out commas" if "," in text else ""
+    return argparse.ArgumentTypeError(f"{reprlib.repr(text)} is not {wanted}{hint}")
 
 
 def add_game(parser: argparse.ArgumentParser, options: bool = True) -> None:
