@@ -11,9 +11,15 @@ from ..core.contract import Ruleset
 from ..core.game import Game
 from ..core.states import Observation
 from ..documents.checks import unknown
+from ..engine.arrays import Floats
 from ..engine.loops import OVER
 from ..engine.outcome import SCORE
-from . import common
+from . import rendering, starts
+from .dealing import Dealer
+from .referee import Referee
+from .rewards import reward_number
+from .spaces import mask_box, observation_box, state_box
+from .starts import ResetOptions
 
 
 class AECGameEnv(AECEnv):
@@ -23,25 +29,23 @@ class AECGameEnv(AECEnv):
         super().__init__()
         self.metadata = {
             "name": f"{rules.name}_v{rules.version}",
-            "render_modes": common.RENDER_MODES,
-            "render_fps": common.RENDER_FPS,
+            "render_modes": rendering.RENDER_MODES,
+            "render_fps": rendering.RENDER_FPS,
             "is_parallelizable": False,
         }
-        self.render_mode = common.render_mode_of(render_mode)
+        self.render_mode = rendering.render_mode_of(render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
         self.action_spaces = {agent: spaces.Discrete(rules.num_actions) for agent in self.possible_agents}
         self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=common.observation_box(rules), action_mask=spaces.Box(0, 1, (rules.num_actions,), np.int8)
-            )
+            agent: spaces.Dict(observation=observation_box(rules), action_mask=mask_box(rules))
             for agent in self.possible_agents
         }
-        low, high = (np.tile(bound, rules.seats) for bound in (rules.layout.low, rules.layout.high))
-        self.state_space = spaces.Box(low, high, dtype=np.float32)
+        self.state_space = state_box(rules)
+        self._rules = rules
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
-        self._reward = common.reward_number(reward)
-        self._referee = common.Referee(illegal_action)
-        self._dealer = common.Dealer(rules)
+        self._reward = reward_number(reward)
+        self._referee = Referee(illegal_action)
+        self._dealer = Dealer(rules)
         self._game: Game | None = None
 
     def observation_space(self, agent: str) -> spaces.Space:
@@ -50,9 +54,15 @@ class AECGameEnv(AECEnv):
     def action_space(self, agent: str) -> spaces.Space:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal a new game. The game's options are fixed when the env is made, so `options` is not read."""
-        self._game = self._dealer.deal(seed)
+    def reset(self, seed: int | None = None, options: ResetOptions | None = None) -> None:
+        """Begin a game.
+
+        Args:
+            seed: Fixes the deals from here on.
+            options: `position` and `first_player`, each for this game only.
+        """
+        start = starts.read_start(self._rules, starts.known_options(options, starts.GAME_OPTIONS))
+        self._game = self._dealer.deal(seed, start)
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[self._game.player]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -61,12 +71,14 @@ class AECGameEnv(AECEnv):
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._skip_agent_selection = None
-        self._paid = [0.0] * len(self.agents)
+        # The points that a seat starts with are not earned.
+        self._paid = self._game.paid(SCORE) if self._reward == SCORE else [0.0] * len(self.agents)
         if self.render_mode == "human":
             self.render()
 
     @property
     def game(self) -> Game:
+        """The game in progress, with its secrets."""
         if self._game is None:
             raise RuntimeError("call reset() first")
         return self._game
@@ -78,18 +90,22 @@ class AECGameEnv(AECEnv):
             yield self.agent_selection
 
     def observe(self, agent: str) -> Observation:
+        """What the agent can see: `"observation"`, float32 (size,), and `"action_mask"`, int8 (actions,)."""
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
         return self.game.observe(self._seats[agent])
 
-    def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        game, agent = self._game or self.game, self.agent_selection
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        """The selected agent's observation, reward since its last move, termination, truncation and `info`."""
+        game = self._game or self.game
+        agent = self.agent_selection
         if not self.agents:
             raise RuntimeError("the game is over and every agent has left; call reset()")
         observation = game.observe(self._seats[agent]) if observe else None
         return observation, self._cumulative_rewards[agent], self.terminations[agent], False, self.infos[agent]
 
-    def step(self, action: Any) -> None:
+    def step(self, action: int | np.integer | None) -> None:
+        """Play the selected agent's move. Once the game is over, each agent steps with None and leaves."""
         game = self._game or self.game
         if game.mover == OVER:
             self._step_after_the_end(action)
@@ -120,7 +136,7 @@ class AECGameEnv(AECEnv):
             self.infos = {agent: {"forfeit": agent == self.agent_selection} for agent in self.agents}
         self.agent_selection = self.agents[0]
 
-    def _step_after_the_end(self, action: Any) -> None:
+    def _step_after_the_end(self, action: object) -> None:
         if not self.agents:
             raise RuntimeError("the game is over and every agent has left; call reset()")
         if action is not None:
@@ -131,13 +147,13 @@ class AECGameEnv(AECEnv):
         if self.agents:
             self.agent_selection = self.agents[0]
 
-    def state(self) -> np.ndarray:
+    def state(self) -> Floats:
         """Every seat's observation, joined in seat order: all but the order of the decks."""
         return np.concatenate([self.observe(agent)["observation"] for agent in self.possible_agents])
 
-    def render(self) -> Any:
+    def render(self) -> rendering.Frame:
         """Show what the seat to move can see."""
-        return common.render(self.game, self.game.player, self.render_mode)
+        return rendering.render(self.game, self.game.player, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -1,99 +1,148 @@
 """Many games stepped by one call, in which the caller plays every seat."""
 
 import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from ..core import seeds, states
+from ..core import states
 from ..core.contract import Ruleset
-from ..core.seeds import Stream
+from ..core.simulator import Simulator
+from ..core.states import Observation
 from ..documents.checks import whole_number
 from ..engine import threads as pool
-from ..engine.compiled import Array
+from ..engine.arrays import Flags, Floats, Ints, Masks
 from ..engine.loops import FORFEIT_ACTION
-from ..engine.masks import GENERATOR
 from ..engine.spares import Spares
-from . import common
+from . import memory
+from .dealing import deal_streams
+from .referee import Referee
+from .rewards import reward_number
 
 GAMES_A_THREAD = 256  # With fewer, waking a helper costs more than it saves.
 
 
 class BatchStep(NamedTuple):
-    """The first three are of the new game, where one has ended. The rest are of the game just stepped."""
+    """What a batch returns. Where a game has ended, the first three are of the new game, and the rest of the old.
 
-    observation: NDArray[np.float32]  # (games, observation size)
-    action_mask: NDArray[np.int8]  # (games, actions)
-    player: NDArray[np.int64]  # (games,)
-    rewards: NDArray[np.float32]  # (games, seats)
-    done: NDArray[np.bool_]  # (games,)
-    scores: NDArray[np.int32]  # (games, seats)
-    ranks: NDArray[np.int32]  # (games, seats)
-    forfeit: NDArray[np.bool_]  # (games,): the seat that was to move forfeited
+    Attributes:
+        observation: What the seat to move sees, (games, size).
+        action_mask: 1 for each of its legal actions, (games, actions).
+        player: The seat to move, (games,).
+        rewards: What this step paid each seat, (games, seats).
+        done: Whether this step ended the game, (games,).
+        scores: Each seat's points, (games, seats).
+        ranks: Each seat's rank, from 0 for the first, (games, seats).
+        forfeit: Whether the seat that was to move forfeited, (games,).
+    """
 
-
-def deal_streams(seed: int | None, count: int) -> Array:
-    """A stream of deals for each place in a batch, so that no game's play changes the next one's deal."""
-    return seeds.keys(seed, Stream.LATER_DEALS, count).view(GENERATOR)
+    observation: Floats
+    action_mask: Masks
+    player: Ints
+    rewards: Floats
+    done: Flags
+    scores: NDArray[np.int32]
+    ranks: NDArray[np.int32]
+    forfeit: Flags
 
 
 class Batch:
-    """A game that ends is dealt again in the same step. Every call returns new arrays."""
+    """Many games, each of which is dealt again in the step that ends it. Every call returns new arrays."""
 
     def __init__(
         self, rules: Ruleset, num_games: int, seed: int | None, reward: str, illegal_action: str, threads: int | None
     ) -> None:
-        self.num_games = whole_number(num_games, "the number of games", 1, common.MAX_GAMES)
+        self.num_games = memory.checked_count(rules, num_games, "games")
         self.num_players = rules.seats
         most = pool.cores() if threads is None else whole_number(threads, "threads", 1, pool.MAX_THREADS)
         self._threads = max(1, min(most, self.num_games // GAMES_A_THREAD))
         self._rules = rules
-        self._reward = common.reward_number(reward)
-        self._referee = common.Referee(illegal_action)
+        self._reward = reward_number(reward)
+        self._referee = Referee(illegal_action)
         self._streams = deal_streams(seed, self.num_games)
         self._states = states.empty(rules, self.num_games)
         self._spares = Spares((self.num_games, rules.layout.size))
-        self._legal: Array | None = None
+        self._legal: Masks | None = None
         self._in_use = threading.Lock()
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal every game afresh: from `seed`, or else the next deals of the batch's own streams."""
-        rules, rows = self._rules, np.arange(self.num_games)
+        rules = self._rules
+        rows = np.arange(self.num_games)
         with self._in_use:
             if seed is not None:
                 self._streams = deal_streams(seed, self.num_games)
             rules.loops.deal_next(self._states, rules.tables, rows, self._streams)
-            seen, found = states.observe(rules, self._states, rows), states.results(rules, self._states)
+            seen = states.observe(rules, self._states, rows)
+            results = states.results(rules, self._states)
             self._legal = seen["action_mask"].copy()
-            player = self._states["player"].astype(np.int64)
-        rewards, done = np.zeros(found.scores.shape, np.float32), np.zeros(self.num_games, np.bool_)
-        return BatchStep(*seen.values(), player, rewards, done, found.scores, found.ranks, done.copy())  # type: ignore[call-arg]
+            return BatchStep(
+                observation=seen["observation"],
+                action_mask=seen["action_mask"],
+                player=self._states["player"].astype(np.int64),
+                rewards=np.zeros(results.scores.shape, np.float32),
+                done=np.zeros(self.num_games, np.bool_),
+                scores=results.scores,
+                ranks=results.ranks,
+                forfeit=np.zeros(self.num_games, np.bool_),
+            )
 
-    def step(self, actions: Any) -> BatchStep:
-        """Play one action in each game."""
-        rules, count = self._rules, self.num_games
+    def step(self, actions: ArrayLike) -> BatchStep:
+        """Play one action in each game.
+
+        Args:
+            actions: Whole numbers, (games,), each for the seat to move.
+        """
         if self._legal is None:
             raise RuntimeError("call reset() first")
-        by_seat, observations = (count, rules.seats), self._spares.take()
-        out = (
-            np.ndarray(observations.shape, np.float32, observations.base),  # A lingering helper keeps this one alive.
-            np.empty((count, rules.num_actions), np.int8),
-            np.empty(count, np.int64),
-            np.empty(by_seat, np.float32),
-            np.empty(count, np.bool_),
-            np.empty(by_seat, np.int32),
-            np.empty(by_seat, np.int32),
-        )
+        rules = self._rules
+        count = self.num_games
+        observations = self._spares.take()
+        # A helper that lingers keeps its arguments alive, so it gets an array of its own on the same memory.
+        written = np.ndarray(observations.shape, np.float32, observations.base)
+        masks = np.empty((count, rules.num_actions), np.int8)
+        player = np.empty(count, np.int64)
+        rewards = np.empty((count, rules.seats), np.float32)
+        done = np.empty(count, np.bool_)
+        scores = np.empty((count, rules.seats), np.int32)
+        ranks = np.empty((count, rules.seats), np.int32)
         with self._in_use:
-            actions = self._referee.check(actions, self._legal)
-            inputs = self._states, rules.tables, self._streams, actions, self._reward
-            pool.share(rules.loops.step_batch, self._threads, *inputs, *out)
-            self._legal = out[1].copy()
-        return BatchStep(observations, *out[1:], actions == FORFEIT_ACTION)
+            checked = self._referee.check(actions, self._legal)
+            inputs = self._states, rules.tables, self._streams, checked, self._reward
+            outputs = written, masks, player, rewards, done, scores, ranks
+            pool.share(rules.loops.step_batch, self._threads, *inputs, *outputs)
+            self._legal = masks.copy()
+        return BatchStep(observations, masks, player, rewards, done, scores, ranks, checked == FORFEIT_ACTION)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def observe(self, seat: ArrayLike | None = None) -> Observation:
+        """What one seat sees of each game, whether or not it is to move.
+
+        Args:
+            seat: One seat for all the games, or one for each, (games,). By default, the seat to move.
+
+        Returns:
+            `"observation"`, float32 (games, size), and `"action_mask"`, int8 (games, actions), which is all 0 where
+            the seat is not to move.
+        """
+        with self._in_use:
+            return self._games("observe()", observations=1).observe(seat)
+
+    def state(self) -> Floats:
+        """Every seat's observation joined in seat order, (games, seats * size), as a centralised critic takes it."""
+        with self._in_use:
+            return self._games("state()", observations=2 * self.num_players).state()  # each seat's, and all joined
+
+    def _games(self, purpose: str, observations: int) -> Simulator:
+        """The games to read from, once it is sure that so many observations of each fit in memory."""
+        if self._legal is None:
+            raise RuntimeError("call reset() first")
+        size = self.num_games * observations * memory.observation_bytes(self._rules)
+        memory.require(size, f"{purpose} of {self.num_games:,} games")
+        return Simulator(self._rules, self._states)
+
+    def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_in_use": None}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         self.__dict__ = state | {"_in_use": threading.Lock()}

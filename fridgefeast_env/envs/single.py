@@ -1,108 +1,155 @@
 """The Gymnasium environment: one learner against bots."""
 
-import warnings
 from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
 from ..bots.batch_driver import LEARNER
 from ..bots.game_driver import GameDriver
 from ..bots.loading import load_opponents
 from ..core import registry
 from ..core.game import Game
-from ..engine.outcome import MARGIN, SCORE
-from . import common
-from .table import Seating
+from ..engine.arrays import Flags, Floats
+from ..engine.outcome import SCORE
+from . import rendering, starts
+from .dealing import ENDED_FROM_POSITION, MAX_DEALS, NEVER_MOVES, Dealer
+from .referee import Referee
+from .rewards import LosingStreaks, checked_scale, reward_number
+from .seating import Opponents, Seating
+from .spaces import observation_box
+from .starts import ResetOptions, Start
 
-HOPELESS_STREAK = 500  # games
+Info = dict[str, Any]
 
 
-class SingleEnv(gymnasium.Env[NDArray[np.float32], Any]):
-    """A step is one decision of the learner's, and then the opponents' until it is the learner's turn again."""
+class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
+    """A step is one decision of the learner's, and then the opponents' until it is the learner's turn again.
 
-    metadata = {"render_modes": common.RENDER_MODES, "render_fps": common.RENDER_FPS}  # noqa: RUF012
+    Args:
+        game: A registered game. The Gymnasium id sets it.
+        opponents: A bot's name, a policy's path or a bot; or a list of them, from which each seat draws at each deal.
+        seat: The learner's seat. By default it is drawn at each deal.
+        reward: `"win"`, `"rank"`, `"margin"` or `"score"`.
+        reward_scale: Every reward is multiplied by this.
+        illegal_action: `"forfeit"` or `"raise"`.
+        render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+        **options: `num_players`, `cards`, `first_player` and the game's own.
+    """
+
+    metadata = {"render_modes": rendering.RENDER_MODES, "render_fps": rendering.RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,
         game: str = registry.DEFAULT_GAME,
         *,
-        opponents: Any = "greedy",
+        opponents: Opponents = "greedy",
         seat: int | None = None,
         reward: str = "win",
+        reward_scale: float = 1.0,
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
-        **options: Any,
+        **options: object,
     ) -> None:
-        rules = registry.ruleset(game, **options)
-        self.observation_space = common.observation_box(rules)
+        self._rules = rules = registry.ruleset(game, **options)
+        self.observation_space = observation_box(rules)
         self.action_space = gymnasium.spaces.Discrete(rules.num_actions)
-        self.render_mode = common.render_mode_of(render_mode)
-        self._reward = common.reward_number(reward)
-        self._referee = common.Referee(illegal_action)
-        self._dealer = common.Dealer(rules)
+        self.render_mode = rendering.render_mode_of(render_mode)
+        self._reward = reward_number(reward)
+        self._reward_scale = checked_scale(reward_scale)
+        self._referee = Referee(illegal_action)
+        self._dealer = Dealer(rules)
         self._seating = Seating(rules, load_opponents(opponents, rules), seat)
+        self._streaks = LosingStreaks(reward, 1)
         self._game: Game | None = None
-        self._losses_in_a_row = 0
 
     @property
     def game(self) -> Game:
+        """The game in progress, with its secrets."""
         if self._game is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._game
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        first_reset, self._game = self._game is None, self._dealer.deal(seed)
-        super().reset(seed=None if seed is None else int(seed))
-        if seed is not None or first_reset:
-            self._seating.seed(seed)
-        players = self._seating.draw(1)[0].tolist()
-        self.seat = players.index(LEARNER)
-        bots = {seat: self._seating.bots[number] for seat, number in enumerate(players) if number != LEARNER}
-        self._driver = GameDriver(self._game, bots)
-        self._paid = 0.0
-        return self._reply(self._game)
+    def reset(self, *, seed: int | None = None, options: ResetOptions | None = None) -> tuple[Floats, Info]:
+        """Begin a game, and let the opponents move until it is the learner's turn.
 
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        Args:
+            seed: Fixes the deals, the seats and the opponents' choices from here on.
+            options: `position`, `first_player` and `seat`, each for this game only.
+
+        Returns:
+            The observation, and an `info` with `action_mask` and `seat`.
+        """
+        start = starts.read_start(self._rules, starts.known_options(options, starts.LEARNER_OPTIONS))
+        if seed is not None or self._game is None:
+            self._seating.seed(seed)
+        super().reset(seed=None if seed is None else int(seed))
+        self._begin(seed, start)
+        return self._reply(self.game)
+
+    def step(self, action: int | np.integer) -> tuple[Floats, float, bool, bool, Info]:
+        """Play the learner's move and the opponents' replies. At the end, `info` has `score`, `rank` and `forfeit`."""
         game = self.game
         if game.is_over:
             raise gymnasium.error.ResetNeeded("the game is over; call reset()")
         if not self._driver.try_step(action):
             self._referee.object_to(game.refusal(action))
             game.forfeit()
+        self._driver.let_bots_move()
         observation, info = self._reply(game)
-        before = self._paid
+        paid_before = self._paid
         if game.is_over or self._reward == SCORE:
             self._paid = game.paid(self._reward)[self.seat]
-        if game.is_over and self._reward not in (MARGIN, SCORE) and not info["forfeit"]:
-            self._note_result(info["rank"] == 0)
-        return observation, self._paid - before, game.is_over, False, info
+        if game.is_over and not info["forfeit"]:
+            self._streaks.note(0, info["rank"])
+        return observation, (self._paid - paid_before) * self._reward_scale, game.is_over, False, info
 
-    def _note_result(self, has_won: bool) -> None:
-        """A learner that never wins learns first to put off losing, and nothing else would tell its user."""
-        self._losses_in_a_row = 0 if has_won else self._losses_in_a_row + 1
-        if self._losses_in_a_row == HOPELESS_STREAK:
-            advice = "Until it wins some, this reward teaches it little: try reward='margin' or opponents='random'"
-            warnings.warn(f"The learner has lost {HOPELESS_STREAK} games in a row. {advice}.", stacklevel=3)
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Play against other bots from the next deal. The game in progress keeps those that it has.
 
-    def _reply(self, game: Game) -> tuple[Any, dict[str, Any]]:
-        """Let the opponents move, and say what the learner then sees."""
-        self._driver.let_bots_move()
+        Args:
+            opponents: As when the env is made.
+        """
+        self._seating.change_bots(load_opponents(opponents, self._rules))
+
+    def action_masks(self) -> Flags:
+        """Which actions are legal, (actions,). MaskablePPO calls this."""
+        self.game  # noqa: B018
+        return self._mask.copy()
+
+    def render(self) -> rendering.Frame:  # type: ignore[override]
+        """Show what the learner can see."""
+        return rendering.render(self.game, self.seat, self.render_mode)
+
+    def _begin(self, seed: int | None, start: Start) -> None:
+        """Deal until the learner gets a move. Only then is the last game replaced."""
+        for _ in range(MAX_DEALS):
+            game = self._dealer.deal(seed, start)
+            players = self._seating.draw(1, start)[0].tolist()
+            bots = {seat: self._seating.bots[number] for seat, number in enumerate(players) if number != LEARNER}
+            seat = players.index(LEARNER)
+            points = game.paid(SCORE)[seat] if self._reward == SCORE else 0.0
+            driver = GameDriver(game, bots)
+            driver.let_bots_move()
+            if not game.is_over:
+                self._game = game
+                self._driver = driver
+                self._paid = points  # Those that the seat starts with are not earned.
+                self.seat = seat
+                return
+            if start.position is not None:
+                raise ValueError(ENDED_FROM_POSITION)
+            seed = None
+        raise ValueError(NEVER_MOVES)
+
+    def _reply(self, game: Game) -> tuple[Floats, Info]:
         seen = game.observe(self.seat)
         self._mask = seen["action_mask"].astype(np.bool_)
         info = {"action_mask": seen["action_mask"], "seat": self.seat}
         if game.is_over:
-            rank, score = game.ranks()[self.seat], game.scores()[self.seat]
-            info |= {"score": score, "rank": rank, "forfeit": game.end_reason == "forfeit"}
+            info["score"] = game.scores()[self.seat]
+            info["rank"] = game.ranks()[self.seat]
+            info["forfeit"] = game.end_reason == "forfeit"
         if self.render_mode == "human":
             self.render()
         return seen["observation"], info
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        self.game  # noqa: B018
-        return self._mask.copy()
-
-    def render(self) -> Any:
-        """Show what the learner can see."""
-        return common.render(self.game, self.seat, self.render_mode)

@@ -1,48 +1,33 @@
 """Many games in which bots play some seats and a learner the rest. The vector envs and the trainers build on it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..bots.batch_driver import LEARNER, BatchDriver
-from ..bots.players import Player, reseed
+from ..bots.players import Player
 from ..bots.seated import Seated
 from ..core import seeds, states
 from ..core.contract import Ruleset
+from ..core.game import Game
+from ..core.history import History
 from ..core.seeds import Stream
 from ..core.states import Observation
-from ..documents.checks import whole_number
-from ..engine.arrays import Doubles, Flags, Floats, Ints
+from ..engine.arrays import Flags, Floats, Ints
 from ..engine.record import PLAYING
-from . import common
-from .batch import deal_streams
+from . import memory
+from .dealing import ENDED_FROM_POSITION, MAX_DEALS, NEVER_MOVES, Dealer, deal_streams, rules_for
+from .rewards import reward_number
+from .seating import Seating
+from .starts import USUAL, Start, opened_by
 
 
-class Seating:
-    """Who sits where: the learner in one seat, and in each other a bot drawn from a list."""
+class _OwnStreams(NamedTuple):
+    """The deals and seats of a row that has a seed of its own. They are those of a single env with that seed."""
 
-    def __init__(self, rules: Ruleset, bots: Sequence[Player], seat: int | None = None) -> None:
-        self.bots = list(bots)
-        self._seats = rules.seats
-        self._seat = None if seat is None else whole_number(seat, "seat", 0, rules.seats - 1)
-        self.generator = seeds.generator(None, Stream.SEATS)
-
-    def seed(self, seed: int | None) -> None:
-        self.generator = seeds.generator(seed, Stream.SEATS)
-        for number, bot in enumerate(self.bots):
-            reseed(bot, seeds.child_seed(seed, Stream.BOTS, number))
-
-    def draw(self, games: int) -> Ints:
-        """For each game and seat, a place in `bots` or LEARNER."""
-        chances = self.generator.random((games, self._seats + 1))
-        players = self.choose_bots(chances[:, 1:])
-        seats = (chances[:, 0] * self._seats).astype(np.int64) if self._seat is None else self._seat
-        players[np.arange(games), seats] = LEARNER
-        return players
-
-    def choose_bots(self, chances: Doubles) -> Ints:
-        """Turn uniform numbers, (games, seats), into players."""
-        return (chances * len(self.bots)).astype(np.int64)
+    dealer: Dealer
+    seats: np.random.Generator
 
 
 class Table:
@@ -52,30 +37,65 @@ class Table:
     """
 
     def __init__(self, rules: Ruleset, games: int, seating: Seating, reward: str, random_openings: float = 0.0) -> None:
+        games = memory.checked_count(rules, games, "envs")
         self.rules = rules
         self.seating = seating
-        self.rows = np.arange(whole_number(games, "the number of envs", 1, common.MAX_GAMES))
+        self.rows = np.arange(games)
         self.states = states.empty(rules, games)
         bots = [Seated(bot, games, rules.seats) for bot in seating.bots]
-        self.driver = BatchDriver(rules, self.states, bots, common.reward_number(reward))
+        self.driver = BatchDriver(rules, self.states, bots, reward_number(reward))
         self.players = self.driver.players
         self._random_openings = random_openings
         self._streams = deal_streams(None, games)
+        self._own_streams: dict[int, _OwnStreams] = {}
+        self._histories: dict[int, History] = {}
 
     def seed(self, seed: int | None) -> None:
         self._streams = deal_streams(seed, len(self.rows))
+        self._own_streams.clear()
         self.seating.seed(seed)
         self.driver.opener.reset(seeds.child_seed(seed, Stream.BOTS, len(self.seating.bots)))
 
-    def deal(self, rows: Ints) -> None:
-        if not len(rows):
-            return
-        opens_at_random = np.zeros(len(rows), np.bool_)
-        if self._random_openings:
-            opens_at_random = self.seating.generator.random(len(rows)) < self._random_openings
-        self.rules.loops.deal_next(self.states, self.rules.tables, rows, self._streams)
-        self.driver.begin(rows, self.seating.draw(len(rows)), opens_at_random)
-        self.driver.let_bots_move(rows)
+    def seed_rows(self, row_seeds: Mapping[int, int]) -> None:
+        """Give some rows seeds of their own. The bots serve every row, so they are seeded only if every row is."""
+        if len(row_seeds) == len(self.rows):
+            self.seed(int(np.random.SeedSequence(list(row_seeds.values())).generate_state(1)[0]))
+        for row, seed in row_seeds.items():
+            self._own_streams[row] = _OwnStreams(Dealer(self.rules, seed), seeds.generator(seed, Stream.SEATS))
+
+    def keep_events(self) -> None:
+        """Note every move of the games dealt from now on, so that `game` can tell their events."""
+        self.driver.moves = [[] for _ in self.rows]
+
+    def set_opponents(self, bots: Sequence[Player]) -> None:
+        """Seat other bots from the next deal. Of the earlier ones, only those that still have a seat are kept."""
+        self.seating.change_bots(bots)
+        earlier = self.driver.bots
+        known = {id(seated.bot): seated for seated in earlier}
+        kept = [known.get(id(bot)) or Seated(bot, len(self.rows), self.rules.seats) for bot in bots]
+        is_bot = self.players != LEARNER
+        new_numbers = np.zeros(len(earlier), np.int64)
+        for number in np.unique(self.players[is_bot]).tolist():
+            if earlier[number] not in kept:
+                kept.append(earlier[number])
+            new_numbers[number] = kept.index(earlier[number])
+        self.players[is_bot] = new_numbers[self.players[is_bot]]
+        self.driver.bots = kept
+
+    def deal(self, rows: Ints, starts: Mapping[int, Start] | None = None) -> None:
+        """Begin a game in each of `rows`, as `starts` says by row, and play on to the learner's first move."""
+        starts = starts or {}
+        for _ in range(MAX_DEALS):
+            if not len(rows):
+                return
+            self._begin(rows, starts)
+            self.driver.let_bots_move(rows)
+            rows = rows[self.states["ending"][rows] != PLAYING]
+            for row in rows.tolist():
+                if starts.get(row, USUAL).position is not None:
+                    raise ValueError(f"env {row}: {ENDED_FROM_POSITION}")
+        if len(rows):
+            raise ValueError(NEVER_MOVES)
 
     def step(self, rows: Ints, actions: Ints) -> Floats:
         """Play the learner's checked actions in `rows`, then the bots' replies. Return what each seat has earned."""
@@ -90,3 +110,42 @@ class Table:
 
     def observe(self, rows: Ints | None = None, seats: Ints | None = None) -> Observation:
         return states.observe(self.rules, self.states, self.rows if rows is None else rows, seats)
+
+    def game(self, row: int) -> Game:
+        """A copy of one game. Unless `keep_events` was called, its events begin here."""
+        rules = self.rules
+        first_player = int(self.states["first_player"][row])
+        if rules.options.first_player not in ("random", first_player):
+            rules = opened_by(rules, first_player)
+        history = None
+        if row in self._histories:
+            self._histories[row].events(0, -1)  # Put the new moves into words once, and not in every copy.
+            history = self._histories[row].copy()
+        return Game(rules, states.select(self.states, [row]), history)
+
+    def _begin(self, rows: Ints, starts: Mapping[int, Start]) -> None:
+        opens_at_random = np.zeros(len(rows), np.bool_)
+        if self._random_openings:
+            opens_at_random = self.seating.generator.random(len(rows)) < self._random_openings
+        if starts or self._own_streams:
+            players = np.concatenate([self._deal_one(row, starts.get(row, USUAL)) for row in rows.tolist()])
+        else:
+            self.rules.loops.deal_next(self.states, self.rules.tables, rows, self._streams)
+            players = self.seating.draw(len(rows))
+        self.driver.begin(rows, players, opens_at_random)
+        if self.driver.moves is not None:
+            for row in rows.tolist():
+                self._histories[row] = History(self.rules, states.select(self.states, [row]).tobytes())
+                self.driver.moves[row] = self._histories[row].actions
+
+    def _deal_one(self, row: int, start: Start) -> Ints:
+        """Deal a row that has options or a seed of its own, and return its players, (1, seats)."""
+        own = self._own_streams.get(row)
+        if own is not None:
+            self.states[row] = own.dealer.deal(start=start).record[0]
+            return self.seating.draw(1, start, own.seats)
+        if start.position is not None:
+            self.states[row] = start.position.record[0]
+        else:
+            self.rules.loops.deal_next(self.states, rules_for(self.rules, start).tables, np.array([row]), self._streams)
+        return self.seating.draw(1, start)

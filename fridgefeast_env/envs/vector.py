@@ -1,30 +1,52 @@
 """The native Gymnasium vector environment: compiled rules, and opponents that move in batches."""
 
+import functools
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..bots.batch_driver import LEARNER
 from ..bots.loading import load_opponents
 from ..core import registry, states
 from ..core.game import Game
-from ..engine.compiled import Array
+from ..documents.checks import whole_number
+from ..engine.arrays import Flags, Floats, Ints
 from ..engine.record import FORFEIT
-from . import common
-from .table import Seating, Table
+from . import memory, rendering, starts
+from .referee import Referee
+from .rewards import LosingStreaks, checked_scale
+from .seating import Opponents, Seating
+from .single import Info
+from .spaces import observation_box
+from .starts import ResetOptions, Start
+from .sub_envs import SubEnv, refuse_stock_options
+from .table import Table
+
+Seeds = int | Sequence[int | None] | None
+
+SYNC_ONLY = ("max_episode_steps", "disable_env_checker", "copy", "observation_mode")
+BOUNDS_IN_OBSERVATIONS = 5  # Gymnasium's peak, while it builds a Box with bounds for every env
 
 
 class NativeVectorEnv(VectorEnv):
-    """Takes the single env's options, and gives the same `info` keys as arrays."""
+    """Many single envs in one, which behaves as `SyncVectorEnv` does. `docs/envs.md` lists the few differences.
+
+    Args:
+        num_envs: From 1 to a million.
+        autoreset_mode: `"NextStep"`, `"SameStep"` or `"Disabled"`.
+
+    The other arguments are those of the single env, and `info` has the single env's keys, as arrays.
+    """
 
     metadata = {  # noqa: RUF012
         "autoreset_mode": AutoresetMode.NEXT_STEP,
-        "render_modes": ["ansi", "rgb_array"],
-        "render_fps": common.RENDER_FPS,
+        "render_modes": rendering.RENDER_MODES,
+        "render_fps": rendering.RENDER_FPS,
     }
 
     def __init__(
@@ -32,88 +54,244 @@ class NativeVectorEnv(VectorEnv):
         num_envs: int = 1,
         game: str = registry.DEFAULT_GAME,
         *,
-        opponents: Any = "greedy",
+        opponents: Opponents = "greedy",
         seat: int | None = None,
         reward: str = "win",
+        reward_scale: float = 1.0,
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        **options: Any,
+        **options: object,
     ) -> None:
-        rules = registry.ruleset(game, **options)
+        refuse_stock_options(options, SYNC_ONLY, "use vectorization_mode='sync'")
+        self._rules = rules = registry.ruleset(game, **options)
         self._table = Table(rules, num_envs, Seating(rules, load_opponents(opponents, rules), seat), reward)
-        self._referee = common.Referee(illegal_action)
-        self.metadata = self.metadata | {"autoreset_mode": AutoresetMode(autoreset_mode)}
-        if self.metadata["autoreset_mode"] == AutoresetMode.DISABLED:
-            raise ValueError("autoreset_mode must be NEXT_STEP or SAME_STEP")
-        self.render_mode = common.render_mode_of(render_mode)
         self.num_envs = len(self._table.rows)
-        self.single_observation_space = common.observation_box(rules)
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.render_mode = rendering.render_mode_of(render_mode)
+        if self.render_mode in ("ansi", "human"):
+            self._table.keep_events()
+        self.single_observation_space = observation_box(rules)
         self.single_action_space = gymnasium.spaces.Discrete(rules.num_actions)
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._reward_scale = checked_scale(reward_scale)
+        self._referee = Referee(illegal_action)
+        self._streaks = LosingStreaks(reward, self.num_envs)
         self._seats = np.zeros(self.num_envs, np.int64)
-        self._masks: Array | None = None
+        self._masks = np.zeros((self.num_envs, rules.num_actions), np.int8)
+        # False before the first reset, and wherever an error has left a game at an opponent's turn.
+        self._is_ready = np.zeros(self.num_envs, np.bool_)
+        self._is_seeded = False
+        self._env_seeds: dict[int, int] = {}  # for the `np_random` of `envs`, until those are made
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
-        if seed is not None or self._masks is None:
-            self._table.seed(seed)
-        super().reset(seed=None if seed is None else int(seed))
-        self._deal(self._table.rows)
-        return self._observe()
+    @functools.cached_property
+    def observation_space(self) -> gymnasium.Space:  # type: ignore[override]
+        """Made when first asked for, since its bounds take more memory than the games do."""
+        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self._rules) * self.num_envs
+        memory.require(size, f"the observation_space of {self.num_envs:,} envs")
+        return batch_space(self.single_observation_space, self.num_envs)
 
-    def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
+    @functools.cached_property
+    def envs(self) -> list[SubEnv]:
+        """Each game as a single env, which can be read and rendered but not stepped."""
+        envs = [SubEnv(self, row) for row in range(self.num_envs)]
+        for row, seed in self._env_seeds.items():
+            envs[row].seed_np_random(seed)
+        return envs
+
+    def reset(self, *, seed: Seeds = None, options: ResetOptions | None = None) -> tuple[Floats, Info]:
+        """Begin new games.
+
+        Args:
+            seed: One seed for all the envs, or a list with a seed or None for each.
+            options: `position`, `first_player` and `seat`, each as one value or as a list with one for each env.
+                `reset_mask` has a boolean for each env, and resets only those that are true.
+
+        Returns:
+            The observations, (envs, size), and `info`.
+        """
+        given = dict(starts.known_options(options, (*starts.LEARNER_OPTIONS, "reset_mask")))
+        is_reset = self._checked_mask(given.pop("reset_mask", None))
+        if not (self._is_ready | is_reset).all():
+            raise gymnasium.error.ResetNeeded("reset_mask leaves out an env that has no game; call reset() first")
+        rows = np.flatnonzero(is_reset)
+        by_row = starts.read_starts(self._rules, given, self.num_envs, rows)
+        self._seed(seed, rows)
+        self._is_ready[rows] = False
+        self._deal(rows, by_row)
+        return self._observe(is_reset)
+
+    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, Info]:
+        """Play the learner's move and the opponents' replies in each env.
+
+        Args:
+            actions: Whole numbers, (envs,). Under `"NextStep"`, an env whose game has ended ignores its action.
+
+        Returns:
+            Observations, rewards, terminations, truncations (never true) and `info`.
+        """
+        self._check_ready()
         table = self._table
-        ended = table.is_over()
-        actions = self._referee.check(actions, self._current_masks(), ignored=ended)
-        playing = np.flatnonzero(~ended)
-        rewards = table.step(playing, actions[playing])[table.rows, self._seats]
-        done = table.is_over() & ~ended
-        last_words = self._results(done) if done.any() else {}
-        if self.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP and last_words:
-            ended, rows = done, np.flatnonzero(done)
-            final = np.full(self.num_envs, None, object)
-            for row, observation in zip(rows, table.observe(rows, self._seats[rows])["observation"], strict=True):
-                final[row] = observation
-            last_words = {"final_obs": final, "_final_obs": done.copy(), "final_info": last_words}
-            last_words["_final_info"] = done.copy()
-        self._deal(np.flatnonzero(ended))
-        observations, info = self._observe()
-        return observations, rewards, done, np.zeros(self.num_envs, np.bool_), info | last_words
+        was_over = table.is_over()
+        if self.autoreset_mode == AutoresetMode.DISABLED and was_over.any():
+            raise gymnasium.error.ResetNeeded(
+                f"the game in env {was_over.argmax()} is over, and autoreset is disabled; call reset with a reset_mask"
+            )
+        checked = self._referee.check(actions, self._masks, ignored=was_over)
+        playing = np.flatnonzero(~was_over)
+        self._is_ready[:] = False
+        rewards = table.step(playing, checked[playing])[table.rows, self._seats] * self._reward_scale
+        self._show(playing)
+        terminated = table.is_over() & ~was_over
+        endings = self._results(terminated) if terminated.any() else {}
+        if self.autoreset_mode == AutoresetMode.SAME_STEP and endings:
+            endings = self._final_info(terminated, endings)
+            self._deal(np.flatnonzero(terminated))
+        else:
+            self._deal(np.flatnonzero(was_over))
+        observations, info = self._observe(np.ones(self.num_envs, np.bool_))
+        return observations, rewards, terminated, np.zeros(self.num_envs, np.bool_), info | endings
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        return self._current_masks().astype(np.bool_)
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Play against other bots from each env's next deal. The games in progress keep those that they have.
 
-    def render(self) -> Any:
-        self._current_masks()
-        table = self._table
-        games = (Game(table.rules, states.select(table.states, [row])) for row in table.rows.tolist())
-        return tuple(
-            common.render(game, seat, self.render_mode) for game, seat in zip(games, self._seats.tolist(), strict=True)
-        )
+        Args:
+            opponents: As when the env is made.
+        """
+        self._table.set_opponents(load_opponents(opponents, self._rules))
 
-    def _current_masks(self) -> Array:
-        if self._masks is None:
+    def action_masks(self, row: int | None = None) -> Flags:
+        """Which actions are legal: (envs, actions), or (actions,) for one env."""
+        self._check_ready()
+        return (self._masks if row is None else self._masks[row]).astype(np.bool_)
+
+    def seat_in(self, row: int) -> int:
+        """The learner's seat in one env."""
+        self._check_ready()
+        return int(self._seats[row])
+
+    def game_in(self, row: int) -> Game:
+        """A copy of one env's game, with its secrets."""
+        self._check_ready()
+        return self._table.game(row)
+
+    def render(self) -> tuple[rendering.Frame, ...]:  # type: ignore[override]
+        """What the learner can see in each env."""
+        return self.call("render")
+
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """Call a method of the single env, or read an attribute, in each env."""
+        if name == "set_opponents":
+            self.set_opponents(*arguments, **keywords)
+            return (None,) * self.num_envs
+        members = [getattr(env, name) for env in self.envs]
+        return tuple(member(*arguments, **keywords) if callable(member) else member for member in members)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Read an attribute of each env, such as `seat` or `game`."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: object) -> None:
+        """Keep an attribute of your own in each env: one value for all, or a list or tuple with one for each."""
+        self.check_settable(name)
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        for env, value in zip(self.envs, starts.for_each_env(values, name, self.num_envs), strict=True):
+            setattr(env, name, value)
+
+    def check_settable(self, name: str) -> None:
+        self.envs[0].check_settable(name, self._rules.keywords())
+
+    def close_extras(self, **keywords: object) -> None:
+        """There is nothing to release."""
+
+    def _check_ready(self) -> None:
+        if not self._is_ready.all():
             raise gymnasium.error.ResetNeeded("call reset() first")
-        return self._masks
 
-    def _deal(self, rows: Array) -> None:
-        self._table.deal(rows)
-        self._seats[rows] = (self._table.players[rows] == LEARNER).argmax(axis=1)
+    def _checked_mask(self, reset_mask: ArrayLike | None) -> Flags:
+        if reset_mask is None:
+            return np.ones(self.num_envs, np.bool_)
+        mask = np.array(reset_mask)
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise ValueError(
+                f"reset_mask must be {self.num_envs} booleans, not {mask.dtype} with the shape {mask.shape}"
+            )
+        if not mask.any():
+            raise ValueError("reset_mask must be true for at least one env")
+        return mask
 
-    def _observe(self) -> tuple[Any, dict[str, Any]]:
+    def _seed(self, seed: Seeds, rows: Ints) -> None:
+        """One seed for all the envs spawns their streams. Otherwise each env deals as a single env with its seed."""
+        if seed is None:
+            env_seeds = {}
+        elif np.ndim(seed) == 0:
+            seed = whole_number(seed, "seed", 0)
+            env_seeds = {row: seed + row for row in rows.tolist()}
+        else:
+            each = starts.for_each_env(seed, "seed", self.num_envs)
+            env_seeds = {row: whole_number(each[row], "seed", 0) for row in rows.tolist() if each[row] is not None}
+        if isinstance(seed, int) and len(rows) == self.num_envs:
+            self._table.seed(seed)
+        else:
+            if not self._is_seeded:
+                self._table.seed(None)
+            self._table.seed_rows(env_seeds)
+        self._is_seeded = True
+        super().reset(seed=env_seeds.get(0))
+        self._env_seeds |= env_seeds
+        if "envs" in vars(self):
+            for row, own_seed in env_seeds.items():
+                self.envs[row].seed_np_random(own_seed)
+
+    def _deal(self, rows: Ints, by_row: Mapping[int, Start] | None = None) -> None:
+        if len(rows):
+            self._table.deal(rows, by_row)
+            self._seats[rows] = (self._table.players[rows] == LEARNER).argmax(axis=1)
+            self._show(rows)
+
+    def _show(self, rows: Ints) -> None:
+        if self.render_mode == "human":
+            for row in rows.tolist():
+                rendering.render(self._table.game(row), int(self._seats[row]), self.render_mode)
+
+    def _observe(self, is_new: Flags) -> tuple[Floats, Info]:
         seen = self._table.observe(seats=self._seats)
         self._masks = seen["action_mask"].copy()
-        info = {"action_mask": seen["action_mask"], "seat": self._seats.copy()}
-        return seen["observation"], info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+        self._is_ready[:] = True
+        return seen["observation"], _marked({"action_mask": seen["action_mask"], "seat": self._seats.copy()}, is_new)
 
-    def _results(self, done: Array) -> dict[str, Any]:
-        rows = np.flatnonzero(done)
+    def _results(self, terminated: Flags) -> Info:
+        """The keys that `info` has at the end of a game."""
+        rows = np.flatnonzero(terminated)
         finished = states.select(self._table.states, rows)
-        found, own = states.results(self._table.rules, finished), (np.arange(len(rows)), self._seats[rows])
-        values = {"score": found.scores[own], "rank": found.ranks[own], "forfeit": finished["ending"] == FORFEIT}
-        info = {}
-        for key, value in values.items():
-            info[key], info[f"_{key}"] = np.zeros(self.num_envs, value.dtype), done.copy()
-            info[key][rows] = value
-        return info
+        results = states.results(self._rules, finished)
+        learners = np.arange(len(rows)), self._seats[rows]
+        ranks = results.ranks[learners]
+        is_forfeit = finished["ending"] == FORFEIT
+        self._streaks.note(rows[~is_forfeit], ranks[~is_forfeit])
+        values = {"score": results.scores[learners], "rank": ranks, "forfeit": is_forfeit}
+        return _marked({key: _spread(value, terminated) for key, value in values.items()}, terminated)
+
+    def _final_info(self, terminated: Flags, results: Info) -> Info:
+        """What `info` says of the games that ended, when new ones are dealt in the same step."""
+        rows = np.flatnonzero(terminated)
+        last = self._table.observe(rows, self._seats[rows])
+        observations = np.full(self.num_envs, None, object)
+        for row, observation in zip(rows.tolist(), last["observation"], strict=True):
+            observations[row] = observation
+        usual = {"action_mask": _spread(last["action_mask"], terminated), "seat": self._seats * terminated}
+        return _marked({"final_obs": observations, "final_info": _marked(usual, terminated) | results}, terminated)
+
+
+def _spread(values: NDArray[Any], has_value: Flags) -> NDArray[Any]:
+    """Some envs' values, with zeros for the rest."""
+    spread = np.zeros((len(has_value), *values.shape[1:]), values.dtype)
+    spread[has_value] = values
+    return spread
+
+
+def _marked(info: Info, has_value: Flags) -> Info:
+    """Gymnasium's form of `info`: beside each key, `_key` says which envs have it."""
+    return info | {f"_{key}": has_value.copy() for key in info}

@@ -158,10 +158,10 @@ def test_a_learner_that_never_wins_is_told_what_to_change():
     env = gymnasium.make("fridgefeast_env:FridgeFeast-v0", max_rounds=8)
     env.reset(seed=0)
     with (
-        pytest.warns(UserWarning, match="lost 20 games in a row.*reward='margin'"),
+        pytest.warns(UserWarning, match="lost 20 games in a row.*reward='score'"),
         pytest.MonkeyPatch.context() as patch,
     ):
-        patch.setattr("fridgefeast_env.envs.single.HOPELESS_STREAK", 20)
+        patch.setattr("fridgefeast_env.envs.rewards.HOPELESS_STREAK", 20)
         for _ in range(500):
             if env.step(16)[2]:  # It only ever exchanges its recipe.
                 env.reset()

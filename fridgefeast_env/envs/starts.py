@@ -1,0 +1,114 @@
+"""The options of `reset`, which say how the next game starts."""
+
+import functools
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core.contract import Ruleset
+from ..core.game import Game, from_dict
+from ..documents.checks import fold_key, whole_number, within
+from ..documents.files import Source
+from ..engine.arrays import Ints
+
+ResetOptions = Mapping[str, Any]  # as Gymnasium and PettingZoo type them
+
+GAME_OPTIONS = ("position", "first_player")
+LEARNER_OPTIONS = (*GAME_OPTIONS, "seat")
+
+
+class Start(NamedTuple):
+    """How one game starts. What is None is left to the env."""
+
+    position: Game | None = None
+    first_player: int | str | None = None
+    seat: int | None = None  # the learner's
+
+
+USUAL = Start()
+
+
+def known_options(options: ResetOptions | None, known: Sequence[str]) -> ResetOptions:
+    """The options that an env applies. Any other draws a warning, since PettingZoo forbids an error."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise ValueError(f"reset's options must be a dict, not {type(options).__name__}")
+    for key in options:
+        if fold_key(key) not in known:
+            warnings.warn(f"reset's option {key!r} has no effect; this env takes {', '.join(known)}", stacklevel=3)
+    return {fold_key(key): value for key, value in options.items() if fold_key(key) in known}
+
+
+def read_start(rules: Ruleset, options: ResetOptions) -> Start:
+    """Check one game's options."""
+    if not options:
+        return USUAL
+    position = options.get("position")
+    first_player = options.get("first_player")
+    seat = options.get("seat")
+    if seat is not None:
+        seat = whole_number(seat, "seat", 0, rules.seats - 1)
+    if first_player is not None:
+        first_player = rules.options.parse({"num_players": rules.seats, "first_player": first_player}).first_player
+    if position is not None:
+        position = _read_position(rules, position)
+        opener = int(position.record["first_player"][0])
+        if first_player not in (None, opener):
+            raise ValueError(f"first_player={first_player!r} contradicts the position, whose first player is {opener}")
+    return Start(position, first_player, seat)
+
+
+def read_starts(rules: Ruleset, options: ResetOptions, num_envs: int, rows: Ints) -> dict[int, Start]:
+    """Check the options of some rows of a vector env. Each option is one value for all, or a list of one for each."""
+    if not options:
+        return {}
+    columns = {key: for_each_env(value, key, num_envs) for key, value in options.items()}
+    starts = {}
+    already_read: dict[tuple[int, ...], Start] = {}  # Reading a position is slow, and many envs may share one.
+    for row in rows.tolist():
+        own = {key: values[row] for key, values in columns.items()}
+        identity = tuple(map(id, own.values()))
+        if identity not in already_read:
+            with within(f"env {row}"):
+                already_read[identity] = read_start(rules, own)
+        starts[row] = already_read[identity]
+    return starts
+
+
+def for_each_env(value: object, what: str, num_envs: int) -> Sequence[Any]:
+    """A list as it is, and anything else once for each env."""
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if not isinstance(value, list | tuple | range):
+        return [value] * num_envs
+    if len(value) != num_envs:
+        raise ValueError(f"{what} must be one value, or one for each of the {num_envs} envs, not {len(value)}")
+    return list(value)
+
+
+@functools.lru_cache(maxsize=64)
+def opened_by(rules: Ruleset, first_player: int | str) -> Ruleset:
+    """The same rules with another first player."""
+    return type(rules).create(**(rules.keywords() | {"first_player": first_player}))
+
+
+def _read_position(rules: Ruleset, position: Game | Source) -> Game:
+    """The position's game, if it is not over, and differs from the env's in nothing but who started."""
+    if not isinstance(position, Game):
+        keywords = rules.keywords()
+        del keywords["first_player"]
+        position = from_dict(type(rules), position, keywords)
+    theirs = position.rules
+    if theirs.id != rules.id:
+        raise ValueError(f"the position is from {theirs.id}, and this env plays {rules.id}")
+    for key, value in theirs.options:
+        if key != "first_player" and value != getattr(rules.options, key):
+            raise ValueError(f"the position has {key}={value!r}, and this env {key}={getattr(rules.options, key)!r}")
+    if theirs.cards.digest != rules.cards.digest:
+        raise ValueError("the position has other cards than this env")
+    if position.is_over:
+        raise ValueError("the position's game is over, so nothing can start from it")
+    return position
