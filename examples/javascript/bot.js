@@ -1,25 +1,76 @@
-// A policy file as an opponent, with no server.
-import { InferenceSession, Tensor } from "onnxruntime-web";
-import { encode } from "./observation.js";
+// A policy file as an opponent, with no server. `types.d.ts` describes the public names.
+/** @import { Bot, BotOptions, Layout } from "./types.d.ts" */
+import { range } from "./lists.js";
+import { openNetwork } from "./network.js";
+import { checkLayout, inspect } from "./observation.js";
+import { draw, moveChances } from "./sampling.js";
+import { refuse, shown } from "./shapes.js";
 
-/** `model` is the policy file's URL or its bytes, and `layout` is the parsed layout.json. */
-export async function loadBot(model, layout) {
-  const session = await InferenceSession.create(model);
+export { encode } from "./observation.js";
+export { ViewError } from "./shapes.js";
 
-  async function logits(view) {
-    const { observation, mask } = encode(view, layout);
-    const outputs = await session.run({
-      observation: new Tensor("float32", observation, [1, observation.length]),
-      action_mask: new Tensor("int8", mask, [1, mask.length]),
-    });
-    return [...outputs.logits.data];
+/** @type {(options: BotOptions, layout: Layout) => Required<BotOptions>} */
+function checkedOptions(options, layout) {
+  const { skill = 1, deterministic = layout.policy?.deterministic ?? false, random = Math.random, ...others } = options;
+  const [unknown] = Object.keys(others);
+  if (unknown) throw new TypeError(`unknown option ${shown(unknown)}; known: skill, deterministic, random`);
+  if (typeof skill !== "number" || !(skill >= 0 && skill <= 1)) {
+    throw new RangeError(`skill must be a number from 0 to 1, not ${shown(skill)}`);
+  }
+  if (typeof deterministic !== "boolean")
+    throw new TypeError(`deterministic must be true or false, not ${shown(deterministic)}`);
+  if (typeof random !== "function") throw new TypeError(`random must be a function, not ${shown(random)}`);
+  return { skill, deterministic, random };
+}
+
+/**
+ * A sentence for each option of a game that differs from those that the policy learned.
+ * @type {(options: Record<string, unknown>, layout: Layout) => string[]}
+ */
+function optionWarnings(options, layout) {
+  // Observations are relative to the seat, so it makes no difference who starts.
+  const { first_player, num_players, ...learned } = layout.policy?.options ?? layout.options;
+  return Object.entries(learned)
+    .filter(([key, value]) => key in options && options[key] !== value)
+    .map(([key, value]) => `the policy was trained with ${key}=${value}, not ${options[key]}, so it may play worse`);
+}
+
+/** @type {typeof import("./types.d.ts").loadBot} */
+export async function loadBot(model, layout, options = {}) {
+  checkLayout(layout);
+  const { skill, deterministic, random } = checkedOptions(options, layout);
+  const network = await openNetwork(model, layout);
+
+  function readToMove(/** @type {unknown} */ view) {
+    const seen = inspect(view, layout);
+    const { player, seat } = seen.table;
+    if (player !== seat) refuse("", `it is player ${player}'s turn, and this is seat ${seat}'s view`);
+    return seen;
   }
 
-  /** Adding Gumbel noise and taking the best is the same as sampling from the softmax. */
-  async function act(view) {
-    const noisy = (await logits(view)).map((logit) => logit - Math.log(-Math.log(Math.random())));
-    return noisy.indexOf(Math.max(...noisy));
+  /** @type {Bot["decide"]} */
+  async function decide(view, lastMemory) {
+    const seen = readToMove(view);
+    const before = network.checkedMemory(lastMemory);
+    const notes = { assumed: seen.assumed, warnings: optionWarnings(seen.table.options, layout) };
+    if (seen.onlyAction !== null) {
+      const action = seen.onlyAction;
+      return { action, moves: [{ action, probability: 1 }], value: null, memory: before, ...notes };
+    }
+    const { logits, value, memory } = await network.run(seen, before);
+    const legal = range(logits.length).filter((action) => seen.mask[action]);
+    const chances = moveChances(
+      legal.map((action) => logits[action]),
+      skill,
+      deterministic,
+    );
+    const moves = legal.map((action, move) => ({ action, probability: chances[move] }));
+    return { action: legal[draw(chances, random())], moves, value, memory, ...notes };
   }
 
-  return { logits, act };
+  return {
+    decide,
+    act: async (view) => (await decide(view)).action,
+    logits: async (view) => (await network.run(readToMove(view), network.checkedMemory())).logits,
+  };
 }
