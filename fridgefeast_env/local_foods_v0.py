@@ -11,6 +11,7 @@ __all__ = [
     "from_view",
     "layout",
     "new_game",
+    "random_cards",
     "raw_env",
     "secret_names",
     "simulator",
@@ -28,3 +29,4 @@ layout = _entry.layout
 simulator = _entry.simulator
 worlds = _entry.worlds
 secret_names = _entry.secret_names
+random_cards = _entry.random_cards

@@ -1,15 +1,16 @@
 """What this package's own bots share. `players.py` has the protocol that any bot follows."""
 
 import copy
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
 
-from ..core import positions, seeds
+from ..core import seeds
+from ..core.completion import read_loose_view
 from ..core.contract import Ruleset
-from ..core.game import Game
 from ..core.seeds import Stream
 from ..core.states import Observation, as_array
 from ..engine.arrays import Doubles, Floats, Ints, Masks
@@ -92,10 +93,17 @@ class Bot(ABC):
     def _read_view(self, view: object) -> Observation:
         if not isinstance(view, Mapping) or "seat" not in view:
             raise ValueError("a bot needs a dict with the keys 'observation' and 'action_mask', or a view")
-        rules, record, seat = positions.read_view(type(self.rules), view, {"cards": self.rules.cards})
-        if rules.seats != self.rules.seats:
-            raise ValueError(f"view: it has {rules.seats} players, and {self!r} was loaded for {self.rules.seats}")
-        return Game(rules, record).observe(seat)
+        reading = read_loose_view(type(self.rules), view, {"cards": self.rules.cards})
+        if reading.game.num_players != self.rules.seats:
+            raise ValueError(
+                f"view: it has {reading.game.num_players} players, and {self!r} was loaded for {self.rules.seats}"
+            )
+        for assumption in reading.assumed:
+            warnings.warn(f"view: {assumption}", stacklevel=5)
+        seen = reading.game.observe(reading.seat)
+        if reading.only_action is not None:
+            seen["action_mask"] = (np.arange(self.rules.num_actions) == reading.only_action).astype(np.int8)
+        return seen
 
     def __repr__(self) -> str:
         return f"<{self.name} for {self.rules.seats}-player {self.rules.title}>"

@@ -1,6 +1,7 @@
 """What a game may provide beyond the contract. A ruleset gains an ability by inheriting from its class."""
 
 import functools
+import os
 from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from numpy.typing import NDArray
 
+from ..documents.checks import fold
 from ..documents.files import Source
 from ..engine.arrays import Counts, Doubles, Ints, Record, Records
 from .contract import CardSet, Json, Ruleset
@@ -15,6 +17,8 @@ from .schema import Position, View
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+MAX_SEED_DIGITS = 20
 
 # Tables of rows, by title. Each row is a ratio: its numerator and its denominator in every game.
 Tally = dict[str, dict[str, tuple[NDArray[Any], NDArray[Any]]]]
@@ -33,6 +37,28 @@ class HasCards(Ruleset):
     @classmethod
     def read_cards(cls, source: Source | CardSet) -> CardSet:
         return cls.cards_model.read(source)
+
+
+class HasRandomCards(HasCards):
+    """Random card sets, which `cards="random:7"` also names."""
+
+    @classmethod
+    @abstractmethod
+    def random_cards(cls, seed: int, same_layout: bool) -> Json:
+        """A playable set that depends on the seed alone; with `same_layout`, one of the standard set's sizes."""
+
+    @classmethod
+    def read_cards(cls, source: Source | CardSet) -> CardSet:
+        if (
+            isinstance(source, str)
+            and fold(source).partition(":")[0].strip() == "random"
+            and not os.path.isfile(source)
+        ):
+            seed = source.partition(":")[2].strip()
+            if not (seed.isdecimal() and len(seed) <= MAX_SEED_DIGITS):
+                raise ValueError(f"cards: a random set is named by its seed, such as 'random:7', not {source[:40]!r}")
+            source = cls.random_cards(int(seed), same_layout=False)
+        return super().read_cards(source)
 
 
 class HasPositions(Ruleset):

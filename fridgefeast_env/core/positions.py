@@ -40,8 +40,8 @@ def shared_keys(rules: Ruleset, state: Record) -> Json:
 def read_position(kind: type[Ruleset], source: Source, options: Json) -> tuple[Ruleset, Records]:
     document, label = read_document(source, "position")
     with within(label):
-        position = _parse(kind, ability_of(kind, HasPositions).position_model, document)
-        rules = _ruleset_of(kind, position, options)
+        position = parse(kind, ability_of(kind, HasPositions).position_model, document)
+        rules = ruleset_of(kind, position, options)
         one = _state_with_turn(rules, position)
         one["generator"] = int(position.generator, 16)
         able(rules, HasPositions).read_position(position, one)
@@ -52,15 +52,15 @@ def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Rules
     """A game that looks like the view, with its secrets in no useful order, and the view's seat."""
     document, label = read_document(source, "view")
     with within(label):
-        view: View = _parse(kind, ability_of(kind, HasPositions).view_model, document)
-        rules = _ruleset_of(kind, view, options)
+        view: View = parse(kind, ability_of(kind, HasPositions).view_model, document)
+        rules = ruleset_of(kind, view, options)
         whole_number(view.seat, "seat", 0, rules.seats - 1)
         one = _state_with_turn(rules, view)
         able(rules, HasPositions).read_view(view, one)
         return rules, one, view.seat
 
 
-def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
+def parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
     check_format(document.get("format", POSITION_FORMAT), POSITION_FORMAT)
     game = document.get("game", kind.game)
     if fold_key(game) not in (fold_key(kind.game), fold_key(kind.id)):
@@ -68,7 +68,7 @@ def _parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> 
     return model.parse(document)
 
 
-def _ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
+def ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     """Join the options that are stored to those that were passed. They may not contradict each other."""
     seats, passed = len(shown.players), dict(passed)
     cards = passed.pop("cards", None)

@@ -6,11 +6,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ..core import game, observations, registry, simulator
-from ..core.abilities import HasSecrets
-from ..core.contract import Ruleset
+from ..core.abilities import HasRandomCards, HasSecrets, ability_of
+from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..core.simulator import Seed, Simulator
 from ..core.states import Observation
+from ..documents.checks import whole_number
 from ..documents.files import Source
 from ..engine.layout import Layout
 from .aec import AECGameEnv
@@ -78,6 +79,19 @@ class EntryPoints:
     def layout(self, **options: Any) -> Layout:
         """The named parts of the observation, for a game with these options."""
         return self._kind.create(**options).layout
+
+    def random_cards(self, seed: int, same_layout: bool = False) -> Json:
+        """A random card set, as a mapping that `cards=` takes. It can be played by 2 to 4, and has no dead card.
+
+        Args:
+            seed: A seed gives the same set in every release. No shipped network trained on a seed below 2**32.
+            same_layout: Give it the standard set's sizes, and so the same observation and actions.
+        """
+        if not isinstance(same_layout, bool):
+            raise ValueError(f"same_layout must be True or False, not {same_layout!r}")
+        return ability_of(self._kind, HasRandomCards).random_cards(
+            whole_number(seed, "seed", 0, 2**64 - 1), same_layout
+        )
 
     def simulator(self, games: Game | Sequence[Game]) -> Simulator:
         """A simulator that holds copies of these games, secrets included. They must share their options and cards."""

@@ -10,20 +10,35 @@ from ...core.abilities import (
     CardGraph,
     HasBalanceTables,
     HasCardGraph,
-    HasCards,
     HasPage,
     HasPictures,
+    HasRandomCards,
     HasSearchPlan,
     HasSecrets,
     HasTasks,
     SearchPlan,
     Tally,
 )
+from ...core.card_inputs import CardInputs, HasCardInputs
+from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
 from ...engine.arrays import Doubles, Ints, Record, Records
 from ...engine.layout import Part
 from ...engine.loops import Engine
-from . import engine, parts, position, schema, secrets, tables, tally, text, words
+from . import (
+    card_inputs,
+    completion,
+    engine,
+    parts,
+    position,
+    random_cards,
+    schema,
+    secrets,
+    tables,
+    tally,
+    text,
+    words,
+)
 from .cards import Cards
 from .reading import Reader
 from .state import ENDINGS, PASS, STATE, USE_FRESH, USE_SPOILED
@@ -34,7 +49,18 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 
 
-class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan, HasSecrets, HasCardGraph):
+class FridgeFeast(
+    HasRandomCards,
+    HasLooseViews,
+    HasCardInputs,
+    HasPictures,
+    HasPage,
+    HasBalanceTables,
+    HasTasks,
+    HasSearchPlan,
+    HasSecrets,
+    HasCardGraph,
+):
     name = "fridge_feast"
     version = 0
     title = "Fridge Feast"
@@ -53,9 +79,14 @@ class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, Ha
     cards_model = Cards
     position_model = schema.Position
     view_model = schema.View
+    loose_view_model = schema.LooseView
 
     options: schema.Options
     cards: Cards
+
+    @classmethod
+    def random_cards(cls, seed: int, same_layout: bool) -> Json:
+        return random_cards.random_cards(seed, same_layout)
 
     def parts(self) -> list[Part]:
         cards = self.cards
@@ -73,6 +104,9 @@ class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, Ha
             cells="fridge",
             ignored=("ending", "forfeiter", "completed_privately", "spoiled_used"),
         )
+
+    def card_inputs(self) -> CardInputs:
+        return card_inputs.card_inputs(self.cards, self.options, self.layout)
 
     def secret_names(self) -> dict[str, list[str]]:
         goals = list(self.cards.goal_names) if self.options.goal_cards else ["none"]
@@ -98,6 +132,9 @@ class FridgeFeast(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, Ha
 
     def read_view(self, seen: schema.View, one: Records) -> None:
         Reader(self.cards, self.options, self.tables, one).read_view(seen)
+
+    def complete_view(self, seen: schema.LooseView) -> Completion:
+        return completion.complete(self.cards, self.options, seen)
 
     def describe(self, written: Json, action: int) -> str:
         return words.describe(self.cards, written, action)

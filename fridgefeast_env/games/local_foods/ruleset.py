@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...core.abilities import (
     HasBalanceTables,
-    HasCards,
     HasPage,
     HasPictures,
+    HasRandomCards,
     HasSearchPlan,
     HasTasks,
     SearchPlan,
     Tally,
 )
+from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
 from ...engine.arrays import Doubles, Record, Records
 from ...engine.layout import Part
 from ...engine.loops import Engine
-from . import engine, parts, position, schema, tables, tally, text, words
+from . import completion, engine, parts, position, random_cards, schema, tables, tally, text, words
 from .cards import Cards
 from .state import ENDINGS, STATE
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 
 
-class LocalFoods(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan):
+class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan):
     name = "local_foods"
     version = 0
     title = "Local Foods"
@@ -46,9 +47,14 @@ class LocalFoods(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, Has
     cards_model = Cards
     position_model = schema.Position
     view_model = schema.View
+    loose_view_model = schema.LooseView
 
     options: schema.Options
     cards: Cards
+
+    @classmethod
+    def random_cards(cls, seed: int, same_layout: bool) -> Json:
+        return random_cards.random_cards(seed, same_layout)
 
     def parts(self) -> list[Part]:
         return parts.parts(self.seats, len(self.cards.foods), len(self.cards.recipes), len(self.cards.houses))
@@ -70,6 +76,9 @@ class LocalFoods(HasCards, HasPictures, HasPage, HasBalanceTables, HasTasks, Has
 
     def read_view(self, seen: schema.View, one: Records) -> None:
         position.read_position(self.cards, self.tables, seen, one)
+
+    def complete_view(self, seen: schema.LooseView) -> Completion:
+        return completion.complete(self.cards, self.options, seen)
 
     def describe(self, written: Json, action: int) -> str:
         return words.describe(self.cards, written, action)
