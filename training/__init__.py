@@ -1,18 +1,33 @@
-"""Training. All that needs torch, Stable-Baselines3 or RLlib is here. `docs/training.md` lists what is public."""
-
-import os
+"""Training. All that needs torch, Stable-Baselines3 or RLlib is here. `docs/training.md` describes it."""
 
 from fridgefeast_env.extras import require
 
-require("train")
+from .process import limit_spinning
 
-# Torch's threads spin for milliseconds as they wait for each other, which makes training many times slower as soon as
-# another program takes a core. OpenMP reads this once, when torch is first imported.
-if "OMP_WAIT_POLICY" not in os.environ:
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+require("train")
+limit_spinning()
 
 from .export import export_policy  # noqa: E402
-from .run import train  # noqa: E402
+from .league import League, LeagueGames, LeagueStep  # noqa: E402
+from .learners.advantages import seat_advantages  # noqa: E402
+from .learners.learner import Learner  # noqa: E402
+from .networks.graph import GraphNetwork  # noqa: E402
+from .networks.mlp import MlpNetwork  # noqa: E402
+from .run import Update, train  # noqa: E402
+from .settings import Settings  # noqa: E402
 from .vec_env import make_vec_env  # noqa: E402
 
-__all__ = ["export_policy", "make_vec_env", "train"]
+__all__ = [
+    "GraphNetwork",
+    "League",
+    "LeagueGames",
+    "LeagueStep",
+    "Learner",
+    "MlpNetwork",
+    "Settings",
+    "Update",
+    "export_policy",
+    "make_vec_env",
+    "seat_advantages",
+    "train",
+]

@@ -2,71 +2,191 @@
 
 import copy
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from torch import nn
 
 from fridgefeast_env.bots.batch_driver import LEARNER
 from fridgefeast_env.bots.loading import from_command_line
+from fridgefeast_env.bots.players import Player
 from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.core.simulator import Simulator
 from fridgefeast_env.documents.checks import fold, within
-from fridgefeast_env.engine.compiled import Array
-from fridgefeast_env.envs.table import Seating
+from fridgefeast_env.engine.arrays import Doubles, Flags, Floats, Ints, Masks, Records
+from fridgefeast_env.envs.common import Referee
+from fridgefeast_env.envs.table import Seating, Table
 
-from .networks.network import Network, TorchBot
+from .networks.bot import TorchBot
+from .settings import Settings
+from .user_code import announce
 
 PAST_VERSIONS = 3
 ERRATIC_MISTAKES = 0.25
+LARGEST_MARGIN = 8  # in typical margins
+MOST_DEALS = 1000  # in a row, in one place, of games that end before the learner has moved
 
 
-class League(Seating):
-    def __init__(self, rules: Ruleset, shares: Mapping[str, float], network: Network) -> None:
-        super().__init__(rules, [])
-        self.past = [copy.deepcopy(network).requires_grad_(False) for _ in range(PAST_VERSIONS)]
+class LeagueStep(NamedTuple):
+    """What `LeagueGames` returns, as NumPy arrays. A game that has ended is dealt again in the same step.
+
+    Attributes:
+        observation: (games, size), of the learner's seat that is now to move. After an ending it is the new game's.
+        action_mask: (games, actions), likewise.
+        player: (games,), that seat.
+        done: (games,), whether this step ended the game.
+        rewards: (games, seats), every seat's reward for a game that has ended, and else 0.
+        outcomes: (games, seats, 2), the reward's two terms before `margin_weight`: the win, and the margin.
+        scores: (games, seats), the points in the game that was stepped.
+    """
+
+    observation: Floats
+    action_mask: Masks
+    player: Ints
+    done: Flags
+    rewards: Floats
+    outcomes: Floats
+    scores: NDArray[np.int32]
+
+
+class LeagueGames:
+    """Games against the league, made by `League.games`. The bots move by themselves, so each waits for the learner.
+
+    In a game of self-play the learner has every seat, so a game's `player` changes from step to step.
+    """
+
+    def __init__(self, table: Table, margin_weight: float) -> None:
+        self.rules = table.rules
+        self._table = table
+        self._weights = np.array([1, margin_weight], np.float32)
+        self._referee = Referee("raise")
+        self._masks: Masks | None = None
+
+    def __len__(self) -> int:
+        return len(self._table.rows)
+
+    def reset(self) -> LeagueStep:
+        """Deal every game afresh."""
+        self._deal(self._table.rows)
+        return self._report()
+
+    def step(self, actions: ArrayLike) -> LeagueStep:
+        """Play one action in each game, (games,), and then the bots' replies. An illegal one raises ValueError."""
+        self._table.step(self._table.rows, self._referee.check(actions, self._legal()))
+        return self._report()
+
+    def simulator(self) -> Simulator:
+        """Copies of the games as they stand, secrets included, in which to try moves. No bot moves in them."""
+        self._legal()
+        return Simulator(self.rules, states.select(self._table.states, self._table.rows))
+
+    def _legal(self) -> Masks:
+        if self._masks is None:
+            raise RuntimeError("call reset() first")
+        return self._masks
+
+    def _deal(self, rows: Ints) -> None:
+        """In a short game, random openings may leave the learner no move. Such a game is dealt again."""
+        for _ in range(MOST_DEALS):
+            self._table.deal(rows)
+            rows = rows[self._table.is_over()[rows]]
+            if not len(rows):
+                return
+        raise ValueError("the games end before the learner has a move; lower random_openings")
+
+    def _report(self) -> LeagueStep:
+        table = self._table
+        done = table.is_over()
+        ended = np.flatnonzero(done)
+        scores = table.states["score"][:, : self.rules.seats].astype(np.int32)
+        found = np.zeros((*scores.shape, 2), np.float32)
+        found[ended] = outcomes(self.rules, states.select(table.states, ended))
+        self._deal(ended)
+        seen = table.observe()
+        self._masks = seen["action_mask"].copy()  # The learner may write to its own.
+        player = table.states["player"].astype(np.int64)
+        return LeagueStep(seen["observation"], seen["action_mask"], player, done, found @ self._weights, found, scores)
+
+
+class _Shares(Seating):
+    """One kind of opponent fills a game's other seats, so that a share is a share of games."""
+
+    def __init__(self, rules: Ruleset, bots: list[Player], shares: dict[int, float]) -> None:
+        super().__init__(rules, bots)
+        self._choices = np.array(list(shares))
+        self._thresholds = np.cumsum(list(shares.values()))[:-1] / sum(shares.values())
+
+    def choose_bots(self, chances: Doubles) -> Ints:
+        chosen = self._choices[np.searchsorted(self._thresholds, chances[:, :1], side="right")]
+        return chosen.repeat(chances.shape[1], axis=1)
+
+
+class League:
+    """A run's opponents, as the setting `opponents` lists them. The run makes it, and gives it to the learner.
+
+    Attributes:
+        rules: The game with its options.
+    """
+
+    def __init__(self, rules: Ruleset, settings: Settings, network: nn.Module) -> None:
+        self.rules = rules
         self.snapshots = 0
-        choices, weights = list[int](), list[float]()
-        for name, share in shares.items():
+        self._settings = settings
+        self._past = [copy.deepcopy(network).requires_grad_(False).eval() for _ in range(PAST_VERSIONS)]
+        self._bots: list[Player] = []
+        self._shares: dict[int, float] = {}  # by place in `_bots`, or LEARNER
+        largest = max(settings.opponents.values())
+        for name, share in settings.opponents.items():
+            if fold(name) == "self":
+                self._shares[LEARNER] = self._shares.get(LEARNER, 0) + share / largest
+                continue
             with within("opponents"):
-                bots = self._bots_called(name, rules)
-            choices += range(len(self.bots), len(self.bots) + len(bots)) or [LEARNER]
-            weights += [share / max(len(bots), 1)] * max(len(bots), 1)
-            self.bots += bots
-        self._choices, self._thresholds = np.array(choices), np.cumsum(weights)[:-1] / sum(weights)
+                bots = self._bots_called(name)
+            for bot in bots:
+                self._shares[len(self._bots)] = share / largest / len(bots)
+                self._bots.append(bot)
 
-    def _bots_called(self, name: str, rules: Ruleset) -> list[Any]:
-        if fold(name) == "self":
-            return []
+    def _bots_called(self, name: str) -> list[Player]:
         if fold(name) == "past":
-            return [TorchBot(rules, name, network) for network in self.past]
+            return [TorchBot(self.rules, name, network) for network in self._past]
         if fold(name) == "erratic":
-            return [TorchBot(rules, name, self.past[0], ERRATIC_MISTAKES)]
-        return [from_command_line(name, rules)]
+            return [TorchBot(self.rules, name, self._past[0], ERRATIC_MISTAKES)]
+        announce(name, "opponents")
+        return [from_command_line(name, self.rules)]
 
-    def choose_bots(self, chances: Array) -> Array:
-        """One kind of opponent fills a game's other seats, so that a share is a share of games."""
-        return self._choices[np.searchsorted(self._thresholds, chances[:, :1], side="right")].repeat(
-            chances.shape[1], 1
-        )
+    def games(self, count: int, seed: int | None = None) -> LeagueGames:
+        """Make games against the league, under the run's `random_openings` and `margin_weight`.
 
-    def remember(self, network: Network) -> None:
-        """Keep the network as a past version. Each place is renewed a fourth as often as the one before."""
-        for place, version in enumerate(self.past):
+        Args:
+            count: How many are played at once.
+            seed: It decides the deals, the opponents and their random choices.
+        """
+        seating = _Shares(self.rules, self._bots, self._shares)
+        table = Table(self.rules, count, seating, "win", self._settings.random_openings)
+        table.seed(seed)
+        return LeagueGames(table, self._settings.margin_weight)
+
+    def remember(self, network: nn.Module) -> None:
+        """Keep the network as a past version, as the run does. Each place is renewed a fourth as often as the last."""
+        for place, version in enumerate(self._past):
             if self.snapshots % 4**place == 0:
                 version.load_state_dict(network.state_dict())
         self.snapshots += 1
 
     def state_dict(self) -> dict[str, Any]:
-        return {"snapshots": self.snapshots, "past": [network.state_dict() for network in self.past]}
+        return {"snapshots": self.snapshots, "past": [network.state_dict() for network in self._past]}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self.snapshots = state["snapshots"]
-        for network, weights in zip(self.past, state["past"], strict=True):
+        for network, weights in zip(self._past, state["past"], strict=True):
             network.load_state_dict(weights)
 
 
-def outcomes(rules: Ruleset, finished: Array) -> Array:
+def outcomes(rules: Ruleset, finished: Records) -> Floats:
     """(games, seats, 2): the reward for the win, and the margin in typical margins."""
     found = states.results(rules, finished)
     wins = (found.shares * rules.seats - 1) / (rules.seats - 1)
-    return np.stack([wins, np.clip(found.margins / rules.typical_margin, -8, 8)], axis=2, dtype=np.float32)
+    margins = np.clip(found.margins / rules.typical_margin, -LARGEST_MARGIN, LARGEST_MARGIN)
+    return np.stack([wins, margins], axis=2, dtype=np.float32)

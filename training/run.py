@@ -1,184 +1,167 @@
-"""A training run, from its settings to its policy file."""
+"""`train`, and the loop of updates, evaluations and checkpoints that it runs."""
 
-import ctypes
-import importlib
-import platform
-import signal
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import warnings
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import torch
+from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from fridgefeast_env.arena.evaluation import evaluate
-from fridgefeast_env.core import seeds
-from fridgefeast_env.core.seeds import Stream
-from fridgefeast_env.documents.files import PathLike, Source, remove_partials, write_atomically, write_json
+from fridgefeast_env.documents.checks import within
+from fridgefeast_env.documents.files import PathLike, Source
+from fridgefeast_env.documents.outputs import check_folder
 
-from . import checkpoints
-from .export import to_onnx
-from .league import League
+from . import user_code
+from .folder import LOGS, POLICY, new_settings, resumed_settings
 from .learners.learner import Learner
-from .networks.graph import new_network
-from .networks.network import TorchBot, choose_device
-from .settings import Settings, read_settings
-from .starting import first_network
+from .locks import locked
+from .process import StopSignals, stop_signals
+from .state import Run
 
-SETTINGS, CHECKPOINT, POLICY, PROGRESS, LOGS = "settings.toml", "checkpoint.pt", "policy.onnx", "progress.json", "logs"
-PROGRESS_FORMAT = 1
-LEARNERS = {
-    "sb3": ("learners.ppo", "PPOLearner"),
-    "lookahead": ("learners.lookahead", "LookaheadLearner"),
-    "rllib": ("rllib.learner", "RLlibLearner"),
-}
-# A checkpoint does not depend on these, so a resumed run may change them.
-CHANGEABLE = {"steps", "minutes", "threads", "device", "runners", "ray", "checkpoint_every", "evaluation_games"}
+
+@dataclass
+class Update:
+    """What a callback is given after each update.
+
+    Attributes:
+        steps: The decisions learned from so far, over the whole run.
+        seconds: The time spent learning so far.
+        progress: The share of the run that is done, from 0 to 1.
+        figures: The learner's figures for this update, by name.
+        win_shares: Against `random` and `greedy` if this update was evaluated, and else empty.
+        network: The network in training.
+        is_stopped: Whether `stop` has been called.
+    """
+
+    steps: int
+    seconds: float
+    progress: float
+    figures: dict[str, float]
+    win_shares: dict[str, float]
+    network: nn.Module = field(repr=False)
+    is_stopped: bool = False
+
+    def log(self, name: str, value: float) -> None:
+        """Add a figure, which TensorBoard shows as `train/NAME` beside the learner's."""
+        self.figures |= user_code.checked_figures({name: value})
+
+    def stop(self) -> None:
+        """End the run after this update, with an evaluation and a checkpoint. It can be resumed."""
+        self.is_stopped = True
+
+
+Callback = Callable[[Update], object]
 
 
 def train(
-    config: Source | None = None, *, out: PathLike, resume: bool = False, progress: bool = True, **settings: Any
+    config: Source | None = None,
+    *,
+    out: PathLike,
+    resume: bool = False,
+    progress: bool = True,
+    network: str | nn.Module | Callable[..., nn.Module] | None = None,
+    backend: str | Callable[..., Learner] | None = None,
+    callback: str | Callback | None = None,
+    **settings: object,
 ) -> Path:
-    """Train a policy in the folder `out`, and return the path of its policy file.
+    """Train a policy, and keep it with its checkpoint in a folder.
 
-    `config` is a TOML file, the name of a shipped one, or a mapping. `settings` take precedence over it.
+    Args:
+        config: A TOML file of settings, the name of a shipped one, or a mapping. Any `module:object` in it is imported.
+        out: The run's folder.
+        resume: Go on from the checkpoint in `out`.
+        progress: Show a progress bar.
+        network: Your own network: a class or function that takes the game's rules, `module:object` for one, or a torch
+            module, which is then trained in place.
+        backend: `"sb3"`, `"lookahead"`, `"rllib"`, or your own `Learner`: a class, or `module:object` for one.
+        callback: A function, or `module:object` for one, that is given an `Update` after each update.
+        **settings: Any other settings. They take precedence over the config's.
+
+    Returns:
+        The path of the policy file.
+
+    Raises:
+        KeyboardInterrupt: After Ctrl-C or SIGTERM, once the update has ended and a checkpoint is saved.
     """
+    check_folder("--out", out)
     folder = Path(out)
-    run = Run(_resumed(folder, config, settings) if resume else _new(folder, config, settings), folder)
-    with closing(run.learner), _stop_requests() as stop:
-        for name in (SETTINGS, CHECKPOINT, POLICY, PROGRESS):
-            remove_partials(folder / name)
-        write_atomically(folder / SETTINGS, run.settings.to_toml())
-        run.go(stop, progress)
-    if stop.is_set():
+    code = {key: value for key, value in {"network": network, "backend": backend}.items() if value is not None}
+    objects = {key: value for key, value in code.items() if not isinstance(value, str)}
+    changes = settings | code | {key: user_code.name_of(value) for key, value in objects.items()}
+    on_update = None if callback is None else _checked_callback(callback)
+    with stop_signals() as signals, locked(folder):
+        chosen = resumed_settings(folder, config, changes) if resume else new_settings(folder, config, changes)
+        with closing(Run(chosen, folder, objects)) as run:
+            if run.progress() >= 1:
+                warnings.warn(f"{folder} has reached its limit; raise --steps or --minutes to go on", stacklevel=2)
+            signals.is_deferred = True
+            run.write_settings()
+            _learn(run, on_update, signals, progress)
+    if signals.received is not None:
         raise KeyboardInterrupt(f"stopped after {run.steps:,} decisions, with a checkpoint; go on with --resume")
     return folder / POLICY
 
 
-def _new(folder: Path, config: Source | None, changes: dict[str, Any]) -> Settings:
-    if any((folder / name).exists() for name in (SETTINGS, CHECKPOINT, POLICY, PROGRESS)):
-        raise ValueError(f"{folder} already holds a run; go on with --resume, or choose another --out")
-    settings = read_settings(config, changes)
-    seed = seeds.child_seed(None, Stream.TRAINING) if settings.seed is None else settings.seed
-    return settings.model_copy(update={"seed": seed})
+def _checked_callback(callback: str | Callback) -> Callback:
+    found = user_code.find(callback, "callback")
+    with within("callback"):
+        user_code.check_arguments(found, ("update",), {})
+    return found
 
 
-def _resumed(folder: Path, config: Source | None, changes: dict[str, Any]) -> Settings:
-    if not (folder / SETTINGS).exists():
-        raise ValueError(f"{folder} holds no run to resume: it has no {SETTINGS}")
-    stored = read_settings(folder / SETTINGS, {})
-    asked = read_settings(folder / SETTINGS if config is None else config, {"seed": stored.seed} | changes)
-    for key, value in asked:
-        if key not in CHANGEABLE and value != getattr(stored, key):
-            raise ValueError(f"{folder}: a resumed run cannot change {key}; start a new one with --start-from")
-    return asked
+def _learn(run: Run, callback: Callback | None, signals: StopSignals, show_progress: bool) -> None:
+    total = run.settings.steps if run.settings.minutes is None else None
+    bar = tqdm(
+        total=total, initial=run.steps, unit=" decisions", unit_scale=True, disable=not show_progress, mininterval=1
+    )
+    with bar, SummaryWriter(str(run.folder / LOGS), purge_step=run.steps + 1) as log:
+        is_over = run.progress() >= 1
+        while not is_over and signals.received is None:
+            before = run.steps
+            figures = _improve(run, signals)
+            is_due = run.has_passed(run.settings.checkpoint_every, before) or run.progress() >= 1
+            shares = run.evaluate() if is_due else {}
+            update = Update(run.steps, run.seconds, min(run.progress(), 1.0), figures, shares, run.network)
+            if callback is not None:
+                _call_back(run, callback, update)
+            if update.is_stopped and not is_due:
+                shares = run.evaluate()
+            _log(log, "train", update.figures, run.steps)
+            _log(log, "win_share", shares, run.steps)
+            if shares:
+                bar.set_postfix({f"vs {name}": f"{share:.0%}" for name, share in shares.items()}, refresh=False)
+            bar.update(run.steps - before)
+            is_over = update.is_stopped or run.progress() >= 1
+            if is_due and not is_over:
+                run.save()
+        run.save()
 
 
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Turn the first Ctrl-C into a request to stop after this update. A second one stops at once."""
-    stop = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
-
-    def request(number: int, frame: Any) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    before = signal.signal(signal.SIGINT, request)
+def _improve(run: Run, signals: StopSignals) -> dict[str, float]:
+    started, before = time.monotonic(), run.steps
     try:
-        yield stop
-    finally:
-        signal.signal(signal.SIGINT, before)
+        figures = run.improve()
+    except Exception:
+        if signals.received is None:
+            raise
+        return {}  # The signal went to the whole process group, and ended the learner's workers too.
+    return figures | {"decisions_per_second": (run.steps - before) / max(time.monotonic() - started, 1e-9)}
 
 
-def _keep_freed_memory() -> None:
-    """Ask glibc not to hand large blocks back after each step, only to fault them in again at the next."""
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
-        ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+def _call_back(run: Run, callback: Callback, update: Update) -> None:
+    try:
+        reply = callback(update)
+    except (Exception, SystemExit):
+        run.save()  # A slip in a callback must not cost the training so far.
+        raise
+    if reply is not None:
+        warnings.warn("what a callback returns has no effect; to end the run, call update.stop()", stacklevel=4)
 
 
-class Run:
-    def __init__(self, settings: Settings, folder: Path) -> None:
-        self.settings, self.folder, self.rules = settings, folder, settings.rules()
-        saved = checkpoints.load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else {}
-        self.steps: int = saved.get("steps", 0)
-        self.seconds: float = saved.get("seconds", 0.0)
-        self.curve: list[dict[str, float]] = saved.get("curve", [])
-
-        seed = seeds.child_seed(settings.seed, Stream.TRAINING, self.steps)  # A resumed run plays new deals.
-        _keep_freed_memory()
-        torch.manual_seed(seed)
-        torch.set_num_threads(settings.threads or torch.get_num_threads())
-        network = new_network(self.rules, **saved["sizes"]) if saved else first_network(settings, self.rules, seed)
-        self.network = network.to(choose_device(settings.device))
-        self.league = League(self.rules, settings.opponents, self.network)
-        if saved:
-            self.network.load_state_dict(saved["network"])
-            self.league.load_state_dict(saved["league"])
-        module, name = LEARNERS[settings.backend]
-        kind = getattr(importlib.import_module(f".{module}", __package__), name)
-        self.learner: Learner = kind(settings, self.rules, self.network, self.league, seed)
-        if saved:
-            self.learner.load_state_dict(saved["learner"])
-
-    def progress(self) -> float:
-        by_time = 0.0 if self.settings.minutes is None else self.seconds / 60 / self.settings.minutes
-        return max(self.steps / self.settings.steps, by_time)
-
-    def go(self, stop: threading.Event, show_progress: bool) -> None:
-        settings = self.settings
-        total = settings.steps if settings.minutes is None else None
-        bar = tqdm(
-            total=total,
-            initial=self.steps,
-            unit=" decisions",
-            unit_scale=True,
-            disable=not show_progress,
-            mininterval=1,
-        )
-        with bar, SummaryWriter(str(self.folder / LOGS), purge_step=self.steps + 1) as log:
-            while self.progress() < 1 and not stop.is_set():
-                started, before = time.monotonic(), self.steps
-                steps, figures = self.learner.improve(self.progress())
-                self.steps += steps
-                self.seconds += time.monotonic() - started
-                figures["decisions_per_second"] = steps / (time.monotonic() - started)
-                for name, value in figures.items():
-                    log.add_scalar(f"train/{name}", value, self.steps)
-                if self.steps // settings.snapshot_every > before // settings.snapshot_every:
-                    self.league.remember(self.network)
-                if (
-                    self.steps // settings.checkpoint_every > before // settings.checkpoint_every
-                    or self.progress() >= 1
-                ):
-                    shares = self._evaluate()
-                    self.curve.append({"steps": self.steps, "seconds": round(self.seconds, 1), **shares})
-                    for name, share in shares.items():
-                        log.add_scalar(f"win_share/{name}", share, self.steps)
-                    bar.set_postfix({f"vs {name}": f"{share:.0%}" for name, share in shares.items()}, refresh=False)
-                    if self.progress() < 1:
-                        self._save()
-                bar.update(steps)
-            self._save()
-
-    def _evaluate(self) -> dict[str, float]:
-        bot, games = TorchBot(self.rules, "the learner", self.network), self.settings.evaluation_games
-        seed = seeds.child_seed(self.settings.seed, Stream.EVALUATION)
-        return {name: evaluate(bot, name, games, seed).win_share for name in ("random", "greedy") if games}
-
-    def _save(self) -> None:
-        # The export comes first: it refuses a network that has diverged, which must not replace a good checkpoint.
-        policy = to_onnx(self.network, self.rules)
-        contents = {"steps": self.steps, "seconds": self.seconds, "curve": self.curve, "sizes": self.network.sizes}
-        parts = {"network": self.network, "league": self.league, "learner": self.learner}
-        checkpoints.save(self.folder / CHECKPOINT, contents | {key: part.state_dict() for key, part in parts.items()})  # type: ignore[attr-defined]
-        write_atomically(self.folder / POLICY, policy)
-        write_json(self.folder / PROGRESS, {"format": PROGRESS_FORMAT, "curve": self.curve})
+def _log(log: SummaryWriter, group: str, figures: Mapping[str, float], steps: int) -> None:
+    for name, value in figures.items():
+        log.add_scalar(f"{group}/{name}", value, steps)

@@ -1,36 +1,55 @@
 """A run's first network: new, read from one of our policy files, or taught to play like any other bot."""
 
+import copy
 import json
-from typing import Any
 
 import numpy as np
 import onnx
 import torch
+from torch import Tensor, nn
 
+from fridgefeast_env.bots.batch_driver import BatchDriver
 from fridgefeast_env.bots.loading import from_command_line
 from fridgefeast_env.bots.network import NetworkBot
+from fridgefeast_env.bots.players import Player, has_memory, reseed
 from fridgefeast_env.bots.seated import Seated
+from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Json, Ruleset
-from fridgefeast_env.envs.batch import Batch
+from fridgefeast_env.documents.checks import within
+from fridgefeast_env.engine.record import PLAYING
+from fridgefeast_env.envs.batch import deal_streams
 
 from .export import NETWORK_KEY
-from .networks.graph import GraphNetwork, new_network
-from .networks.network import Network, masked
+from .networks.built_in import new_network
+from .networks.checks import outputs, some_positions
+from .networks.graph import GraphNetwork
+from .networks.network import Network, as_network, masked
 from .settings import Settings
+from .user_code import announce
 
 IMITATION_UPDATES = 600
 IMITATION_GAMES = 512
+IMITATION_RATE = 2e-3
+SMOOTHING = 0.05  # This leaves every legal move some chance, so that the learner can still find better ones.
 
 
-def first_network(settings: Settings, rules: Ruleset, seed: int) -> Network:
-    if settings.start_from is not None and settings.start_players not in (None, rules.seats):
+def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module | None = None) -> nn.Module:
+    """The user's `own` network, or else a built-in one, once it has begun as `start_from`."""
+    if settings.start_from is None:
+        return new_network(rules, **settings.sizes()) if own is None else own
+    announce(settings.start_from, "start_from")
+    if settings.start_players not in (None, rules.seats):
+        if own is not None:
+            raise ValueError("start_players: only a built-in network can move to another player count")
         return _for_other_seats(settings, rules)
-    teacher = None if settings.start_from is None else from_command_line(settings.start_from, rules)
-    if isinstance(teacher, NetworkBot) and (network := _read(teacher.model, rules)) is not None:
-        return network
-    network = new_network(rules, **settings.sizes())
-    if teacher is not None:
-        _imitate(network, teacher, rules, seed)
+    with within("start_from"):
+        teacher = from_command_line(settings.start_from, rules)
+    if own is None and (stored := _built_in_network(teacher, rules)) is not None:
+        return stored
+    if own is not None and _take_weights(own, teacher, rules):
+        return own
+    network = new_network(rules, **settings.sizes()) if own is None else own
+    _imitate(as_network(network, rules), teacher, rules, seed)
     return network
 
 
@@ -38,8 +57,7 @@ def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     """A network for another number of players. Inputs keep their weights, and those of a new seat start at 0."""
     keywords: Json = rules.keywords() | {"num_players": settings.start_players, "first_player": 0}
     other = type(rules).create(**keywords)
-    bot = from_command_line(str(settings.start_from), other)
-    old = _read(bot.model, other) if isinstance(bot, NetworkBot) else None
+    old = _built_in_network(from_command_line(str(settings.start_from), other), other)
     if not isinstance(old, GraphNetwork):
         raise ValueError(f"start_players: {settings.start_from} was not trained with a card_width above 0")
     new = GraphNetwork(rules, **old.sizes)
@@ -52,32 +70,65 @@ def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     return new
 
 
-def _read(model: bytes, rules: Ruleset) -> Network | None:
-    """The network in a file that this package trained; None for any other."""
-    proto = onnx.load_from_string(model)
-    weights = {tensor.name.removeprefix("module."): tensor for tensor in proto.graph.initializer}
+def _built_in_network(bot: Player, rules: Ruleset) -> Network | None:
+    """The built-in network in a bot's policy file; None for any other bot."""
+    if not isinstance(bot, NetworkBot):
+        return None
+    proto = onnx.load_from_string(bot.model)
+    metadata = {entry.key: entry.value for entry in proto.metadata_props}
     try:
-        sizes = Settings.parse(json.loads({entry.key: entry.value for entry in proto.metadata_props}[NETWORK_KEY]))
-        network = new_network(rules, **sizes.sizes())
-        network.load_state_dict(
-            {name: torch.tensor(onnx.numpy_helper.to_array(weights[name])) for name in network.state_dict()}
-        )
+        network = new_network(rules, **Settings.parse(json.loads(metadata[NETWORK_KEY])).sizes())
+        network.load_state_dict(_weights_for(network, proto))
     except (KeyError, ValueError, RuntimeError):
         return None
     return network
 
 
-def _imitate(network: Network, teacher: Any, rules: Ruleset, seed: int) -> None:
-    batch = Batch(rules, IMITATION_GAMES, seed, "win", "raise", 1)
-    optimizer, out = torch.optim.Adam(network.parameters(), 2e-3), batch.reset()
-    seated, rows = Seated(teacher, IMITATION_GAMES, rules.seats), np.arange(IMITATION_GAMES)
+def _take_weights(network: nn.Module, bot: Player, rules: Ruleset) -> bool:
+    """Give a user's network the weights in a bot's policy file, if that makes it the same policy."""
+    if not isinstance(bot, NetworkBot) or has_memory(bot):
+        return False
+    trial = copy.deepcopy(network)
+    try:
+        trial.load_state_dict(_weights_for(trial, onnx.load_from_string(bot.model)))
+    except (KeyError, RuntimeError):
+        return False
+    seen = some_positions(rules)
+    logits = masked(outputs(trial, rules)[0].cpu(), torch.from_numpy(seen["action_mask"]))
+    if not np.allclose(logits.numpy(), bot.logits(seen), rtol=1e-3, atol=1e-3):
+        return False
+    network.load_state_dict(trial.state_dict())
+    return True
+
+
+def _weights_for(network: nn.Module, proto: onnx.ModelProto) -> dict[str, Tensor]:
+    stored = {tensor.name.removeprefix("module."): tensor for tensor in proto.graph.initializer}
+    return {name: torch.tensor(onnx.numpy_helper.to_array(stored[name])) for name in network.state_dict()}
+
+
+def _imitate(network: Network, teacher: Player, rules: Ruleset, seed: int) -> None:
+    """Teach the network the moves of a bot that plays every seat."""
+    reseed(teacher, seed)
+    rows = np.arange(IMITATION_GAMES)
+    games = states.empty(rules, len(rows))
+    streams = deal_streams(seed, len(rows))
+    seated = Seated(teacher, len(rows), rules.seats)
+    driver = BatchDriver(rules, games, [seated])
+    optimizer = torch.optim.Adam(network.parameters(), IMITATION_RATE)
+    to_deal = rows
     for _ in range(IMITATION_UPDATES):
-        actions = seated.act({"observation": out.observation, "action_mask": out.action_mask}, rows, out.player)
-        logits = masked(network(network.take_in(out.observation))[0], torch.from_numpy(out.action_mask))
-        # Smoothing leaves every legal move some chance, so that the learner can still find better ones.
-        legal = out.action_mask / out.action_mask.sum(axis=1, keepdims=True)
-        targets = torch.from_numpy(0.95 * np.eye(rules.num_actions)[actions] + 0.05 * legal)
+        rules.loops.deal_next(games, rules.tables, to_deal, streams)
+        driver.begin(to_deal, np.zeros((len(to_deal), rules.seats), np.int64))
+        seen = states.observe(rules, games, rows)
+        logits = network(network.take_in(seen["observation"].copy()))[0]  # The teacher may write to its own.
+        masks = torch.tensor(seen["action_mask"], device=logits.device)
+        actions = seated.act(seen, rows, games["player"].astype(np.int64))
+
+        chosen = nn.functional.one_hot(torch.as_tensor(actions, device=logits.device), rules.num_actions)
+        targets = (1 - SMOOTHING) * chosen + SMOOTHING * masks / masks.sum(dim=1, keepdim=True)
         optimizer.zero_grad()
-        torch.nn.functional.cross_entropy(logits, targets).backward()
+        nn.functional.cross_entropy(masked(logits, masks), targets).backward()
         optimizer.step()
-        out = batch.step(actions)
+        driver.step(rows, actions)
+        to_deal = np.flatnonzero(games["ending"] != PLAYING)
+    optimizer.zero_grad()

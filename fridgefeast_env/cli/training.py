@@ -6,7 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from fridgefeast_training.run import SETTINGS, train
+from fridgefeast_training.folder import SETTINGS
+from fridgefeast_training.run import train
 from fridgefeast_training.settings import read_settings
 
 from ..arena.evaluation import evaluate

@@ -7,63 +7,20 @@ import subprocess
 import time
 import tomllib
 
-import numpy as np
 import pytest
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
-from fridgefeast_env.bots.batch_driver import LEARNER
-from fridgefeast_env.envs.table import Table
 from fridgefeast_training import checkpoints, train
-from fridgefeast_training.learners.ppo import seat_returns
-from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
+from fridgefeast_training.state import Run
 from tests.helpers import COMMAND, ROOT, python
+from tests.training.runs import TINY, TINY_FLAGS, assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
-
-ID = "fridgefeast_env:FridgeFeast-v0"
-TINY = {
-    "envs": 32,
-    "rollout": 8,
-    "minibatch": 128,
-    "width": 16,
-    "head_width": 4,
-    "threads": 1,
-    "evaluation_games": 0,
-    "seed": 1,
-}
-TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
 
 
 def some_positions():
     return fridge_feast_v0.batch(20, seed=3).reset()._asdict()
-
-
-def test_each_seat_is_credited_with_its_own_result():
-    movers, values = np.array([[0], [1], [0], [1], [0]]), np.array([[0.0], [0.1], [0.2], [0.3], [0.4]], np.float32)
-    endings = [([], np.zeros((0, 2)))] * 5
-    endings[2] = [0], np.array([[-1.0, 1.0]])  # Seat 0 makes the last move, and loses.
-    returns = seat_returns(values, movers, endings, np.array([[np.nan, 0.9]], np.float32), trace=0.5)
-    assert returns[:, 0] == pytest.approx([0.2 + 0.5 * (-1 - 0.2), 1, -1, 0.9, 0.4])
-
-
-def test_the_league_keeps_its_shares(tmp_path):
-    league = Run(read_settings(None, TINY | {"options": {"num_players": 4}}), tmp_path).league
-    players = league.draw(20_000)
-    greedy = [bot.name for bot in league.bots].index("greedy")
-    assert (players == greedy).any(axis=1).mean() == pytest.approx(0.1, abs=0.01)
-    assert (players == LEARNER).all(axis=1).mean() == pytest.approx(0.75, abs=0.015) and (players == LEARNER).any(
-        axis=1
-    ).all()
-
-
-def test_random_openings_put_the_learner_in_every_house(tmp_path):
-    run = Run(read_settings(None, TINY | {"game": "local_foods", "opponents": "self"}), tmp_path)
-    table = Table(run.rules, 3000, run.league, "win", 0.6)
-    table.seed(0)
-    table.deal(table.rows)
-    shares = np.bincount(table.states["house"][:, 0] + 1) / 3000
-    assert shares == pytest.approx([0.4] + [0.1] * 6, abs=0.03)
 
 
 def test_the_default_run_beats_random_after_400_000_decisions(tmp_path, cli):
@@ -102,7 +59,7 @@ def test_a_resumed_run_has_its_optimiser_steps_and_pool(tmp_path, backend):
     )
     assert (run.steps, run.progress(), run.league.snapshots) == (1024, 0.5, 4)
     for key in ("network", "league", "learner"):
-        assert "tensor" in str(saved[key]) and str(getattr(run, key).state_dict()) == str(saved[key])
+        assert assert_same(getattr(run, key).state_dict(), saved[key]) > 0
     train(out=tmp_path, resume=True, steps=2048, progress=False)
     assert [point["steps"] for point in json.loads((tmp_path / "progress.json").read_text())["curve"]] == [1024, 2048]
     with pytest.raises(ValueError, match="already holds a run"):
@@ -155,9 +112,12 @@ def test_ctrl_c_and_sigkill_lose_nothing(tmp_path):
 
 
 def test_a_run_can_start_from_a_shipped_policy(tmp_path):
-    policy = train(out=tmp_path, start_from="strong", steps=256, learning_rate=0, progress=False, **TINY)
+    with pytest.warns(UserWarning, match="keeps the sizes of strong-v1: width is 160, not 16, head_width is 24, not 4"):
+        policy = train(out=tmp_path, start_from="strong-v1", steps=256, learning_rate=0, progress=False, **TINY)
+    recorded = tomllib.loads((tmp_path / "settings.toml").read_text())
+    assert [recorded[key] for key in ("width", "depth", "head_width", "card_width")] == [160, 3, 24, 32]
     assert load_policy(policy).logits(some_positions()) == pytest.approx(
-        load_policy("strong").logits(some_positions()), abs=1e-4
+        load_policy("strong-v1").logits(some_positions()), abs=1e-4
     )
 
 

@@ -17,7 +17,9 @@ from torch import Tensor
 from fridgefeast_env.core import registry
 
 from ..learners.ppo import NetworkPolicy
-from ..networks.network import Network, TorchBot, masked
+from ..networks.bot import TorchBot
+from ..networks.mlp import MlpNetwork
+from ..networks.network import Network, masked
 from .factory import EnvFactory
 
 # A new network almost never wins, so it learns from points, counted in the game's typical margins.
@@ -61,7 +63,7 @@ class ScaledRewards(VecEnvWrapper):
 def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
     torch.manual_seed(seed)
     rules = registry.ruleset(make_env.game, **make_env.options)
-    return TorchBot(rules, "the learner", Network(rules, **NETWORK))
+    return TorchBot(rules, "the learner", MlpNetwork(rules, **NETWORK))
 
 
 def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:

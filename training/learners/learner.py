@@ -1,32 +1,46 @@
 """What a training run needs of a learning algorithm."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Protocol
 
-from fridgefeast_env.core.contract import Ruleset
+from torch import nn
 
 from ..league import League
-from ..networks.network import Network
 from ..settings import Settings
 
+State = Mapping[str, Any]  # tensors and plain values, nested as in torch's own state dicts
+REQUIRED_METHODS = "improve", "state_dict", "load_state_dict"
+CONSTRUCTOR_ARGUMENTS = "network", "league", "settings", "seed"
+# The settings that every built-in learner applies.
+COMMON_SETTINGS = "envs", "rollout", "minibatch", "epochs", "learning_rate", "entropy", "gamma", "gae_lambda"
 
-class Learner(ABC):
-    """Improves `network` in place. The run saves the network and the league; the learner, whatever else it has."""
 
-    def __init__(self, settings: Settings, rules: Ruleset, network: Network, league: League, seed: int) -> None:
-        self.settings, self.rules, self.network, self.league, self.seed = settings, rules, network, league, seed
+class Learner(Protocol):
+    """A learning algorithm, for `train(backend=...)`. A class needs these methods, and need not inherit from this.
 
-    @abstractmethod
-    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        """Play and learn once, `progress` of the way through the schedules. Return the decisions made, and figures."""
+    It may also have `uses`, the names of the settings that it applies, and `close()`, which the run calls at its end.
 
-    @abstractmethod
-    def state_dict(self) -> dict[str, Any]:
-        """Tensors and plain values only, so that a checkpoint loads without running a pickle."""
+    Args:
+        network: The module to train in place. It is already on the run's device, with any stored weights.
+        league: The opponents. `league.games(count, seed)` makes games against them.
+        settings: The run's settings. Its `backend_options` are passed too, as keyword arguments.
+        seed: For all random choices. A resumed run gets a new one, so that it plays new deals.
+    """
 
-    @abstractmethod
-    def load_state_dict(self, state: Mapping[str, Any]) -> None: ...
+    def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None: ...
 
-    def close(self) -> None:  # noqa: B027
-        """Release what the learner started."""
+    def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
+        """Play and learn once. This is one update.
+
+        Args:
+            progress: The share of the run that is done, from 0 to 1.
+
+        Returns:
+            How many decisions it made, and figures to log, by name.
+        """
+
+    def state_dict(self) -> State:
+        """What a checkpoint must keep besides the network and the league: tensors and plain Python values only."""
+
+    def load_state_dict(self, state: State) -> None:
+        """Take up a stored state, whose tensors are on the CPU. A resumed run calls this before `improve`."""

@@ -8,10 +8,12 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor
 
-from ..networks.network import fastest_dtype
+from ..networks.devices import fastest_dtype
 
-MOMENTUM, WEIGHT_DECAY = 0.95, 0.04
-ITERATIONS, COEFFICIENTS = 4, (3.4445, -4.775, 2.0315)  # of Newton and Schulz's method, as Jordan et al. tuned it
+MOMENTUM = 0.95
+WEIGHT_DECAY = 0.04
+ITERATIONS = 4  # of Newton and Schulz's method
+COEFFICIENTS = 3.4445, -4.775, 2.0315  # of each iteration, as Jordan et al. tuned them
 ADAM_SIZE = 0.2  # the size of Adam's usual update, which this matches so that both take one learning rate
 
 

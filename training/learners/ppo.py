@@ -5,93 +5,166 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
-from torch import Tensor
+from stable_baselines3.common.type_aliases import Schedule
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
+from torch import Tensor, nn
 
-from fridgefeast_env.engine.compiled import Array
-from fridgefeast_env.envs.table import Table
+from fridgefeast_env.engine.arrays import Flags, Floats, Ints, Masks
+from fridgefeast_env.envs.common import observation_box
 
-from ..league import outcomes
-from ..networks.network import Network, masked
-from ..settings import along
-from ..vec_env import TableVecEnv
-from .learner import Learner
+from ..league import League, LeagueGames
+from ..networks.devices import device_of
+from ..networks.network import Network, as_network, masked
+from ..settings import Settings
+from .advantages import seat_advantages
+from .learner import COMMON_SETTINGS, State
+
+# MaskablePPO takes these under the same names.
+PPO_SETTINGS = "clip_range", "clip_range_vf", "vf_coef", "max_grad_norm", "target_kl", "normalize_advantage"
+FIGURES = "value_loss", "approx_kl", "clip_fraction", "explained_variance"
 
 
-class SelfPlayVecEnv(TableVecEnv):
-    """The buffer reads movers and outcomes from the env itself, so there are no infos to build."""
+class LeagueVecEnv(VecEnv):
+    """League games, with as much of SB3's interface as MaskablePPO calls. The buffer reads `latest` and `movers`."""
 
-    def _infos(self) -> list[dict[str, Any]]:
-        return [{}] * self.num_envs
+    def __init__(self, games: LeagueGames) -> None:
+        self.games = games
+        super().__init__(len(games), observation_box(games.rules), spaces.Discrete(games.rules.num_actions))
+
+    def reset(self) -> Floats:
+        self.latest = self.games.reset()
+        return self.latest.observation
+
+    def step_async(self, actions: Ints) -> None:
+        self.movers = self.latest.player
+        self.latest = self.games.step(actions)
+
+    def step_wait(self) -> tuple[Floats, Floats, Flags, list[dict[str, object]]]:
+        rewards = self.latest.rewards[np.arange(self.num_envs), self.movers]
+        return self.latest.observation, rewards, self.latest.done, [{}] * self.num_envs
+
+    def env_method(self, method_name: str, *args: object, indices: VecEnvIndices = None, **kwargs: object) -> Any:
+        assert method_name == "action_masks"
+        return self.latest.action_mask
+
+    def has_attr(self, attr_name: str) -> bool:
+        return attr_name == "action_masks"
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[None]:
+        assert attr_name == "render_mode"
+        return [None] * self.num_envs
+
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
+        raise AttributeError(attr_name)
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False] * self.num_envs
+
+    def close(self) -> None:
+        """The games hold nothing that needs releasing."""
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
     """Our network behind the three methods that MaskablePPO calls."""
 
-    def __init__(self, *args: Any, network: Network, **kwargs: Any) -> None:
-        self._pending = [network]  # A module cannot be assigned before torch's own constructor has run.
-        super().__init__(*args, **kwargs)
+    def __init__(
+        self, observation_space: spaces.Space, action_space: spaces.Space, lr_schedule: Schedule, network: Network
+    ) -> None:
+        super().__init__(observation_space, action_space, lr_schedule)
+        self.network = network
+        self.optimizer = torch.optim.Adam(network.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
-    def _build(self, lr_schedule: Any) -> None:
-        self.network = self._pending.pop()
-        self.optimizer = torch.optim.Adam(self.network.parameters(), lr_schedule(1), eps=1e-5, fused=True)
+    def _build(self, lr_schedule: Schedule) -> None:
+        """SB3 would make its own layers here."""
 
-    def _assess(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor]:
+    def _assess(self, observations: Tensor, masks: Masks | Tensor) -> tuple[Tensor, Tensor]:
         logits, values = self.network(self.network.take_in(observations))
         return masked(logits, torch.as_tensor(masks, device=logits.device)).log_softmax(dim=1), values[:, 0]
 
-    def forward(
-        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    def forward(  # type: ignore[override]
+        self, obs: Tensor, *, action_masks: Masks
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._assess(obs, action_masks)
-        actions = (log_chances - torch.empty_like(log_chances).exponential_().log()).argmax(dim=1)
-        return actions, values, log_chances.gather(1, actions[:, None])[:, 0]
+        log_probs, values = self._assess(obs, action_masks)
+        actions = (log_probs - torch.empty_like(log_probs).exponential_().log()).argmax(dim=1)
+        return actions, values, log_probs.gather(1, actions[:, None])[:, 0]
 
-    def evaluate_actions(self, obs: Any, actions: Tensor, action_masks: Any = None) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._assess(obs, action_masks)
-        return values, log_chances.gather(1, actions[:, None])[:, 0], -(log_chances.exp() * log_chances).sum(dim=1)
+    def evaluate_actions(  # type: ignore[override]
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_probs, values = self._assess(obs, action_masks)
+        return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.exp() * log_probs).sum(dim=1)
 
-    def predict_values(self, obs: Any) -> Tensor:
-        return self.network.judge(self.network.take_in(obs))[:, 0]
+    def predict_values(self, obs: Tensor) -> Tensor:  # type: ignore[override]
+        return self.network.value(self.network.take_in(obs))[:, 0]
 
 
 class SeatBuffer(MaskableRolloutBuffer):
     """A rollout in which the mover changes from step to step. Each seat's advantages follow its own decisions."""
 
-    def __init__(self, *args: Any, env: SelfPlayVecEnv, network: Network, margin_weight: float, **kwargs: Any) -> None:
-        self._env, self._network = env, network
-        self._weights = np.array([1, margin_weight], np.float32)
-        super().__init__(*args, **kwargs)
+    def __init__(
+        self,
+        buffer_size: int,
+        observation_space: spaces.Space,
+        action_space: spaces.Space,
+        device: torch.device,
+        gae_lambda: float,
+        gamma: float,
+        n_envs: int,
+        env: LeagueVecEnv,
+        network: Network,
+    ) -> None:
+        super().__init__(buffer_size, observation_space, action_space, device, gae_lambda, gamma, n_envs)
+        rules = env.games.rules
+        shape = buffer_size, n_envs
+        self._env = env
+        self.seen = network.take_in(torch.zeros(*shape, rules.layout.size))
+        self.action_masks = np.zeros((*shape, rules.num_actions), np.bool_)
+        self.actions = np.zeros(shape, np.int64)
+        self.movers = np.zeros(shape, np.int64)
+        self.values = np.zeros(shape, np.float32)
+        self.log_probs = np.zeros(shape, np.float32)
+        self.rewards = np.zeros((*shape, rules.seats), np.float32)
+        self.done = np.zeros(shape, np.bool_)
 
     def reset(self) -> None:
-        shape = self.buffer_size, self.n_envs
-        if not hasattr(self, "seen"):
-            self.seen = self._network.take_in(torch.zeros(*shape, *self.obs_shape))  # type: ignore[arg-type]
-            self.action_masks = np.zeros((*shape, self._env.table.rules.num_actions), np.bool_)
-            self.actions, self.movers = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
-            self.values, self.log_probs = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-        self.endings: list[tuple[Array, Array]] = []
-        self.pos, self.full = 0, False
+        """Each rollout writes over the last, in the same arrays."""
+        self.pos = 0
+        self.full = False
 
-    def add(self, *step: Any, action_masks: Any = None, **kwargs: Any) -> None:
-        observations, actions, _, _, values, log_probs = step
-        env, at = self._env, self.pos
-        self.seen[at] = torch.as_tensor(observations)
-        self.action_masks[at], self.actions[at], self.movers[at] = action_masks, actions[:, 0], env.movers
-        self.values[at], self.log_probs[at] = values.cpu().numpy(), log_probs.cpu().numpy()
-        self.endings.append((env.finished_rows, outcomes(env.table.rules, env.finished) @ self._weights))
+    def add(  # type: ignore[override]
+        self,
+        obs: Floats,
+        action: Ints,
+        reward: Floats,
+        episode_start: Flags,
+        value: Tensor,
+        log_prob: Tensor,
+        action_masks: Masks,
+    ) -> None:
+        step = self.pos
+        self.seen[step] = torch.as_tensor(obs)
+        self.action_masks[step] = action_masks
+        self.actions[step] = action[:, 0]
+        self.movers[step] = self._env.movers
+        self.values[step] = value.cpu().numpy()
+        self.log_probs[step] = log_prob.cpu().numpy()
+        self.rewards[step] = self._env.latest.rewards
+        self.done[step] = self._env.latest.done
         self.pos += 1
         self.full = self.pos == self.buffer_size
 
-    def compute_returns_and_advantage(self, last_values: Tensor, dones: Array) -> None:
-        table, rows = self._env.table, np.arange(self.n_envs)
-        following = np.full((self.n_envs, table.rules.seats), np.nan, np.float32)
-        following[rows, table.states["player"]] = last_values.cpu().numpy()
-        self.returns = seat_returns(self.values, self.movers, self.endings, following, self.gae_lambda)
-        self.advantages = self.returns - self.values
+    def compute_returns_and_advantage(self, last_values: Tensor, dones: Flags) -> None:
+        last = last_values.cpu().numpy(), self._env.latest.player
+        self.advantages = seat_advantages(
+            self.values, self.movers, self.rewards, self.done, *last, self.gamma, self.gae_lambda
+        )
+        self.returns = self.values + self.advantages
 
     def get(self, batch_size: int | None = None) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
         arrays = self.actions, self.values, self.log_probs, self.advantages, self.returns, self.action_masks
@@ -101,57 +174,42 @@ class SeatBuffer(MaskableRolloutBuffer):
             yield MaskableRolloutBufferSamples(*(column.flatten(0, 1).index_select(0, rows) for column in columns))
 
 
-def seat_returns(
-    values: Array, movers: Array, endings: list[tuple[Array, Array]], following: Array, trace: float
-) -> Array:
-    """Lambda-returns with no discount, for (steps, games) of values and movers.
+class PPOLearner:
+    uses = COMMON_SETTINGS + PPO_SETTINGS
 
-    `endings` has, for each step, the games that ended and every seat's reward. `following` is (games, seats): the
-    value of each seat's next decision after the rollout, or NaN. A decision with nothing after it keeps its value.
-    """
-    returns, rows, following = np.empty_like(values), np.arange(values.shape[1]), following.copy()
-    for step in reversed(range(len(values))):
-        ended, rewards = endings[step]
-        following[ended] = rewards
-        later = following[rows, movers[step]]
-        returns[step] = np.where(np.isnan(later), values[step], later)
-        following[rows, movers[step]] = values[step] + trace * (returns[step] - values[step])
-    return returns
-
-
-class PPOLearner(Learner):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        settings, network = self.settings, self.network
-        table = Table(self.rules, settings.envs, self.league, "win", settings.random_openings)
-        env = SelfPlayVecEnv(table, self.seed, "raise")
+    def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
+        network = as_network(network, league.rules)
+        env = LeagueVecEnv(league.games(settings.envs, seed))
+        self._settings = settings
         self._progress = 0.0
         self._model = MaskablePPO(
             NetworkPolicy,
             env,
-            learning_rate=lambda _: along(settings.learning_rate, self._progress),
+            learning_rate=lambda _: settings.learning_rate_at(self._progress),
             n_steps=settings.rollout,
             batch_size=settings.minibatch,
             n_epochs=settings.epochs,
-            gamma=1.0,
-            gae_lambda=settings.trace,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
             rollout_buffer_class=SeatBuffer,
-            rollout_buffer_kwargs={"env": env, "network": network, "margin_weight": settings.margin_weight},
+            rollout_buffer_kwargs={"env": env, "network": network},
             policy_kwargs={"network": network},
-            device=network.first.weight.device,
+            device=device_of(network),
+            **{name: getattr(settings, name) for name in PPO_SETTINGS},
         )
         self._model.set_logger(Logger(None, []))
 
-    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        model, steps = self._model, self.settings.envs * self.settings.rollout
-        self._progress, model.ent_coef = progress, along(self.settings.entropy, progress)
-        model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
-        logged = model.logger.name_to_value
-        figures = {name: float(logged[f"train/{name}"]) for name in ("value_loss", "approx_kl", "explained_variance")}
+    def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
+        steps = self._settings.envs * self._settings.rollout
+        self._progress = progress
+        self._model.ent_coef = self._settings.entropy_at(progress)
+        self._model.learn(steps, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
+        logged = self._model.logger.name_to_value
+        figures = {name: float(logged[f"train/{name}"]) for name in FIGURES}
         return steps, figures | {"entropy": -float(logged["train/entropy_loss"])}
 
-    def state_dict(self) -> dict[str, Any]:
+    def state_dict(self) -> State:
         return {"optimizer": self._model.policy.optimizer.state_dict()}
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state: State) -> None:
         self._model.policy.optimizer.load_state_dict(state["optimizer"])

@@ -14,10 +14,10 @@ from fridgefeast_env.core.abilities import HasCardGraph
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.engine.layout import Layout
 
-from .network import Network, linear
+from .network import Network, linear, trunk
 
-# How much of a forecast of the scores lies beyond the seat's next decision. Forecasts only help to train the trunk.
-FORECAST_REACHES = (0.5, 0.8)
+# The discounts, for each of a seat's decisions, of its forecasts of the scores. They only help to train the trunk.
+FORECAST_DISCOUNTS = (0.5, 0.8)
 # Sums over many cards are scaled down by this, to about the size of the other inputs.
 SUM_SCALE = 0.25
 
@@ -42,27 +42,39 @@ def _by_card(rows: Tensor) -> Tensor:
 
 
 class GraphNetwork(Network):
-    """Ingredients inform the recipes that need them, and the trunk reads the recipes place by place.
+    """A graph network over the cards, for a game that has such a graph, as Fridge Feast does.
 
-    For the logits it runs backwards: the trunk advises the recipes, those the ingredients, and those their cells.
+    Ingredients inform the recipes that need them, and the trunk reads the recipes place by place. For the logits it
+    runs backwards: the trunk advises the recipes, those the ingredients, and those their cells.
+
+    Args:
+        rules: The game with its options, such as `load_policy("random", num_players=3).rules`.
+        width: Units in each layer of the trunk.
+        depth: Layers in the trunk.
+        head_width: Units in the layer that scores each cell.
+        card_width: Units for each ingredient. A recipe has three quarters as many.
     """
 
+    forecast_discounts = FORECAST_DISCOUNTS
     needs: Tensor
     place_weights: Tensor
     place_biases: Tensor
 
-    def __init__(self, rules: Ruleset, width: int, depth: int, head_width: int, card_width: int) -> None:
-        nn.Module.__init__(self)
+    def __init__(
+        self, rules: Ruleset, width: int = 192, depth: int = 2, head_width: int = 24, card_width: int = 32
+    ) -> None:
+        super().__init__(rules, {"width": width, "depth": depth, "head_width": head_width, "card_width": card_width})
         if not isinstance(rules, HasCardGraph):
             raise ValueError(f"card_width: {rules.title} has no graph of cards, so this must be 0")
-        graph, layout = rules.card_graph(), rules.layout
-        self.sizes = {"width": width, "depth": depth, "head_width": head_width, "card_width": card_width}
-        self.num_actions, self.value_inputs, self.reaches = rules.num_actions, layout.size, FORECAST_REACHES
-        (self.recipes, self.kinds), recipe_width = graph.needs.shape, card_width * 3 // 4
+        graph = rules.card_graph()
+        layout = rules.layout
+        self.recipes, self.kinds = graph.needs.shape
+        recipe_width = card_width * 3 // 4
 
         on_cards = (*graph.ingredients, *graph.places, graph.used_up, *graph.ignored)
         plain = _columns(layout, tuple(p.name for p in layout.parts if p.actions is None and p.name not in on_cards))
-        counts, marks = _columns(layout, graph.ingredients), _columns(layout, (*graph.places, graph.used_up))
+        counts = _columns(layout, graph.ingredients)
+        marks = _columns(layout, (*graph.places, graph.used_up))
         self.plain_runs, self.count_runs, self.mark_runs = _runs(plain), _runs(counts), _runs(marks)
         self.actions = next(part.actions for part in layout.parts if part.name == graph.cells) or range(0)
         self.cells_start = layout.offsets[graph.cells]
@@ -89,7 +101,7 @@ class GraphNetwork(Network):
         )
         self.first = nn.Linear(len(plain) + card_width + (places + 1) * recipe_width, width)
         self.layers = nn.ModuleList(nn.Linear(width, width) for _ in range(depth - 1))
-        self.values = nn.Linear(width, 2 + rules.seats * len(self.reaches))
+        self.values = nn.Linear(width, 2 + rules.seats * len(FORECAST_DISCOUNTS))
         self.logits = nn.Linear(width, rules.num_actions)
         self.advice_sizes = [places * recipe_width, head_width, head_width, head_width]
         self.advice = nn.Linear(width, sum(self.advice_sizes))
@@ -111,8 +123,11 @@ class GraphNetwork(Network):
             columns = sum(run.stop - run.start for run in runs)
             return torch.cat([observation[:, run] for run in runs], dim=1).reshape(-1, columns // cards, cards)
 
-        cards, dtype, cells = self.cards, observation.dtype, len(self.actions)
-        needs, own = self.needs.to(dtype), dict(cards["own"].named_parameters())
+        cards = self.cards
+        dtype = observation.dtype
+        cells = len(self.actions)
+        needs = self.needs.to(dtype)
+        own = dict(cards["own"].named_parameters())
         places = self.place_weights.to(dtype) @ rows(self.mark_runs, self.recipes) + self.place_biases.to(dtype)
         planes = observation[:, self.cells_start :].reshape(-1, (self.value_inputs - self.cells_start) // cells, cells)
         holds, features = planes[:, : self.kinds], planes[:, self.kinds :]
@@ -129,12 +144,18 @@ class GraphNetwork(Network):
             (places @ recipes.transpose(0, 1)).flatten(1),
             linear(cards["cell"], features).relu_().sum(dim=0) * SUM_SCALE,
         ]
-        return self._trunk(torch.cat(inputs, dim=1)), ingredients, recipes, places, holds, features
+        return trunk(self.first, self.layers, torch.cat(inputs, dim=1)), ingredients, recipes, places, holds, features
 
-    def summarise(self, observation: Tensor) -> Tensor:
-        return self._read(observation)[0]
+    def value(self, observation: Tensor) -> Tensor:
+        """The values alone, at less cost than `forward`."""
+        return self.values(self._read(observation)[0].float())
 
     def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        """Turn observations, (N, size), into logits, (N, actions), which are not yet masked, and values.
+
+        The values are (N, 2 + 2 * seats), and the first is the expected reward. Only `lookahead` trains the others,
+        as the margin and as forecasts of each seat's points.
+        """
         summary, ingredients, recipes, places, holds, features = self._read(observation)
         for_places, for_ingredients, shift, weight = linear(self.advice, summary).split(self.advice_sizes, dim=1)
         count = len(self.place_weights)
@@ -143,16 +164,11 @@ class GraphNetwork(Network):
         worth = (linear(self.cards["worth"], torch.cat([ingredients, wanted], dim=2)) + for_ingredients).relu_()
         in_cells = (holds.transpose(1, 2) @ worth.transpose(0, 1)).transpose(0, 1)
         takes = ((linear(self.cards["take"], features) + shift + in_cells).relu_() * weight).sum(dim=2).T.float()
-        padding, precise = (self.actions.start, self.num_actions - self.actions.stop), summary.float()
+        padding = self.actions.start, self.num_actions - self.actions.stop
+        precise = summary.float()
         return self.logits(precise) + nn.functional.pad(takes, padding), self.values(precise)
 
 
 def _mix(matrix: Tensor, cards: Tensor) -> Tensor:
     """Sum one kind of card into another."""
     return (matrix @ cards.flatten(1)).reshape(matrix.shape[0], -1, cards.shape[2])
-
-
-def new_network(rules: Ruleset, width: int, depth: int, head_width: int, card_width: int = 0) -> Network:
-    if card_width:
-        return GraphNetwork(rules, width, depth, head_width, card_width)
-    return Network(rules, width, depth, head_width)

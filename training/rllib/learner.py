@@ -2,66 +2,40 @@
 
 import gc
 from collections.abc import Mapping
-from typing import Any
 
-import gymnasium
-import numpy as np
 import ray
+from ray.rllib.algorithms import Algorithm
+from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.algorithms.ppo.torch.ppo_torch_learner import PPOTorchLearner
 from ray.rllib.core.rl_module.multi_rl_module import MultiRLModuleSpec
-from ray.rllib.env.multi_agent_env import MultiAgentEnv
-
-from fridgefeast_env.core import registry
-from fridgefeast_env.envs.common import Dealer
+from ray.rllib.utils.schedules.scheduler import Scheduler
+from torch import nn
 
 from ..cluster import connect
-from ..league import outcomes
-from ..learners.learner import Learner
-from ..settings import along
-from .module import joined, joined_space, module_spec, ppo_config
+from ..league import League
+from ..learners.learner import COMMON_SETTINGS, State
+from ..networks.devices import device_of
+from ..networks.network import as_network
+from ..settings import Settings
+from .env import SelfPlayEnv
+from .module import module_spec, ppo_config
 
 SHARED = "shared"
 ENVS_A_RUNNER = 32
 TRIES = 5
+FIGURES = {  # by RLlib's names
+    "vf_loss": "vf_loss",
+    "entropy": "entropy",
+    "curr_entropy_coeff": "entropy_weight",
+    "default_optimizer_learning_rate": "learning_rate",
+}
 
 
-class SelfPlayEnv(MultiAgentEnv):
-    """Agents are seat numbers. Only the seat to move is given an observation, until all end together."""
-
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        super().__init__()
-        self._rules = rules = registry.ruleset(config["game"], **config["options"])
-        self._dealer, self._weights = Dealer(rules), np.array([1, config["margin_weight"]])
-        self.agents = self.possible_agents = list(range(rules.seats))
-        self.observation_spaces = dict.fromkeys(self.agents, joined_space(rules))
-        self.action_spaces = dict.fromkeys(self.agents, gymnasium.spaces.Discrete(rules.num_actions))
-
-    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Any, Any]:
-        self._game = self._dealer.deal(seed)
-        return self._observe([self._game.player]), {}
-
-    def step(self, action_dict: Any) -> tuple[Any, Any, Any, Any, Any]:
-        game = self._game
-        game.step(action_dict[game.player])
-        if not game.is_over:
-            return self._observe([game.player]), {game.player: 0.0}, {"__all__": False}, {"__all__": False}, {}
-        rewards = dict(enumerate((outcomes(self._rules, game.record)[0] @ self._weights).tolist()))
-        return (
-            self._observe(self.agents),
-            rewards,
-            dict.fromkeys([*self.agents, "__all__"], True),
-            {"__all__": False},
-            {},
-        )
-
-    def _observe(self, seats: list[Any]) -> dict[int, Any]:
-        return {seat: joined(*self._game.observe(seat).values()) for seat in seats}
-
-
-def _shared(agent: Any, episode: Any, **more: Any) -> str:
+def _shared(agent: int, episode: object, **more: object) -> str:
     return SHARED
 
 
-def _start(config: Any) -> Any:
+def _start(config: PPOConfig) -> Algorithm:
     """Build the algorithm. RLlib asks its first runner for the spaces, and cannot go on if that one has just died."""
     for _ in range(TRIES):
         try:
@@ -72,66 +46,90 @@ def _start(config: Any) -> Any:
     raise OSError(f"RLlib's env runners failed to start {TRIES} times ({cause}); see Ray's logs")
 
 
-class RLlibLearner(Learner):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        self._algorithm: Any = None
-        self._optimizer_state: Any = None
-        self._owns_ray = connect(self.settings.ray)
+class RLlibLearner:
+    """The learning is in this process, on the network's device. Only the env runners are remote."""
 
-    def _build(self, progress: float) -> Any:
-        """RLlib counts its schedules from its own start, so it gets the part of ours that is left."""
-        settings, rules = self.settings, self.rules
-        left = max(1, int(settings.steps * (1 - progress)))
-        rate, entropy = ([[0, along(s, progress)], [left, s[1]]] for s in (settings.learning_rate, settings.entropy))
+    uses = (*COMMON_SETTINGS, "clip_range", "vf_coef", "max_grad_norm", "runners", "ray")
+
+    def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
+        self._network = as_network(network, league.rules)
+        self._rules = league.rules
+        self._settings = settings
+        self._config = self._configure(seed)
+        self._algorithm: Algorithm | None = None
+        self._optimizer_state: State | None = None
+        self._owns_ray = connect(settings.ray)
+
+    def _configure(self, seed: int) -> PPOConfig:
+        settings, rules = self._settings, self._rules
+        device = device_of(self._network)
+        if device.type not in ("cpu", "cuda"):
+            raise ValueError(f"device: the backend rllib runs on cpu or cuda, not {device.type}")
         decisions = settings.envs * settings.rollout
-        training = {"minibatch_size": min(settings.minibatch, decisions), "num_epochs": settings.epochs}
         env = {"game": rules.game, "options": rules.keywords(), "margin_weight": settings.margin_weight}
-        algorithm = _start(
-            ppo_config(self.seed, decisions, lr=rate, entropy_coeff=entropy, lambda_=settings.trace, **training)
+        return (
+            ppo_config(
+                seed,
+                decisions,
+                minibatch_size=min(settings.minibatch, decisions),
+                num_epochs=settings.epochs,
+                gamma=settings.gamma,
+                lambda_=settings.gae_lambda,
+                clip_param=settings.clip_range,
+                vf_loss_coeff=settings.vf_coef,
+                grad_clip=settings.max_grad_norm,
+            )
             .environment(SelfPlayEnv, env_config=env)
             .env_runners(num_env_runners=settings.runners, num_envs_per_env_runner=ENVS_A_RUNNER)
             .env_runners(batch_mode="complete_episodes", sample_timeout_s=600)
+            .learners(num_gpus_per_learner=int(device.type == "cuda"), local_gpu_idx=device.index or 0)
             .multi_agent(policies={SHARED}, policy_mapping_fn=_shared)
-            .rl_module(
-                rl_module_spec=MultiRLModuleSpec(rl_module_specs={SHARED: module_spec(rules, self.network.sizes)})
-            )
+            .rl_module(rl_module_spec=MultiRLModuleSpec(rl_module_specs={SHARED: module_spec(rules, self._network)}))
         )
-        # The learner is in this process; only the env runners are remote.
-        self._local = algorithm.learner_group._learner
-        self._local.module[SHARED].network.load_state_dict(self.network.state_dict())
-        if self._optimizer_state is not None:
-            self._local.get_optimizer(SHARED).load_state_dict(self._optimizer_state)
-        # RLlib's `sync_weights` skips a runner that is still starting, which would then play with random weights.
-        weights = self._local.module.get_state()
-        algorithm.env_runner_group.foreach_env_runner(lambda runner: runner.module.set_state(weights))
-        return algorithm
 
-    def improve(self, progress: float) -> tuple[int, dict[str, float]]:
-        self._algorithm = self._algorithm or self._build(progress)
+    def algorithm(self) -> Algorithm:
+        """RLlib's PPO, which is built when it is first needed."""
+        if self._algorithm is None:
+            self._algorithm = _start(self._config)
+            if self._optimizer_state is not None:
+                self._local().get_optimizer(SHARED).load_state_dict(self._optimizer_state)
+        return self._algorithm
+
+    def _local(self) -> PPOTorchLearner:
+        (reply,) = self.algorithm().learner_group.foreach_learner(lambda learner: learner)
+        return reply.get()
+
+    def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
+        local = self._local()
+        self._follow_schedules(local, progress)
         for _ in range(TRIES):  # A round in which every runner died brings nothing.
-            result = self._algorithm.train()
+            result = self.algorithm().train()
             if steps := int(result.get("env_runners", {}).get("num_env_steps_sampled", 0)):
                 break
         else:
             raise OSError(f"RLlib's env runners brought no games in {TRIES} rounds; see Ray's logs")
-        self.network.load_state_dict(self._local.module[SHARED].network.state_dict())
-        self._optimizer_state = self._local.get_optimizer(SHARED).state_dict()
+        self._network.load_state_dict(local.module[SHARED].network.state_dict())
+        self._optimizer_state = local.get_optimizer(SHARED).state_dict()
         learned = result.get("learners", {}).get(SHARED, {})
-        figures = {name: float(learned[name]) for name in ("vf_loss", "entropy") if name in learned}
-        return steps, figures
+        return steps, {ours: float(learned[theirs]) for theirs, ours in FIGURES.items() if theirs in learned}
 
-    def state_dict(self) -> dict[str, Any]:
-        state = self._optimizer_state
-        for group in state["param_groups"] if state else ():
-            group["lr"] = float(group["lr"])  # RLlib leaves a NumPy number or a tensor here.
-        return {"optimizer": state}
+    def _follow_schedules(self, local: PPOTorchLearner, progress: float) -> None:
+        """RLlib's own schedules count steps from its start, while ours may follow the clock, and outlast a process."""
+        for group in local.get_optimizer(SHARED).param_groups:
+            group["lr"] = self._settings.learning_rate_at(progress)
+        entropy = Scheduler(self._settings.entropy_at(progress), framework="torch", device=local.device)
+        local.entropy_coeff_schedulers_per_module[SHARED] = entropy
 
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+    def state_dict(self) -> State:
+        return {"optimizer": self._optimizer_state}
+
+    def load_state_dict(self, state: State) -> None:
         self._optimizer_state = state["optimizer"]
 
     def close(self) -> None:
-        if self._algorithm is not None:
-            self._algorithm.stop()
-        if self._owns_ray:
-            ray.shutdown()
+        try:
+            if self._algorithm is not None:
+                self._algorithm.stop()
+        finally:
+            if self._owns_ray:
+                ray.shutdown()

@@ -1,62 +1,80 @@
 """Our network as an RLlib module. RLlib sees one flat array: the observation, and then the mask."""
 
-from typing import Any
+import copy
+import tempfile
+from collections.abc import Mapping
 
 import gymnasium
 import numpy as np
-from ray.rllib.algorithms.ppo import PPOConfig
+from ray.rllib.algorithms.ppo import PPO, PPOConfig
 from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.torch import TorchRLModule
+from torch import Tensor
 
-from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.engine.compiled import Array
+from fridgefeast_env.engine.arrays import Floats, Masks
 
-from ..networks.graph import new_network
-from ..networks.network import masked
+from ..networks.network import Network, masked
 
 
 def joined_space(rules: Ruleset) -> gymnasium.spaces.Box:
-    mask = np.zeros(rules.num_actions, np.float32)
-    return gymnasium.spaces.Box(joined(rules.layout.low, mask), joined(rules.layout.high, mask + 1))
+    mask = np.zeros(rules.num_actions, np.int8)
+    return gymnasium.spaces.Box(joined(rules.layout.low, mask), joined(rules.layout.high, np.ones_like(mask)))
 
 
-def joined(observation: Array, mask: Array) -> Array:
+def joined(observation: Floats, mask: Masks) -> Floats:
     return np.concatenate([observation, mask], dtype=np.float32)
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
-        config = self.model_config
-        self.network = new_network(registry.ruleset(config["game"], **config["options"]), **config["sizes"])
+        self.network: Network = copy.deepcopy(self.model_config["network"])
 
-    def _forward(self, batch: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+    def _split(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         observations, masks = batch[Columns.OBS].tensor_split([-self.network.num_actions], dim=1)
-        logits, _ = self.network(self.network.take_in(observations))
-        return {Columns.ACTION_DIST_INPUTS: masked(logits, masks)}
+        return self.network.take_in(observations), masks
 
-    def compute_values(self, batch: dict[str, Any], embeddings: Any = None) -> Any:
-        return self.network.judge(self.network.take_in(batch[Columns.OBS]))[:, 0]
+    def _forward(self, batch: Mapping[str, Tensor], **kwargs: object) -> dict[str, Tensor]:
+        observations, masks = self._split(batch)
+        return {Columns.ACTION_DIST_INPUTS: masked(self.network(observations)[0], masks)}
+
+    def compute_values(self, batch: Mapping[str, Tensor], embeddings: object = None) -> Tensor:
+        return self.network.value(self._split(batch)[0])[:, 0]
 
 
-def module_spec(rules: Ruleset, sizes: dict[str, int]) -> RLModuleSpec:
+def module_spec(rules: Ruleset, network: Network) -> RLModuleSpec:
+    """The network itself travels to each runner, so all begin with its weights, whoever wrote its class."""
     return RLModuleSpec(
         MaskedModule,
         joined_space(rules),
         gymnasium.spaces.Discrete(rules.num_actions),
-        model_config={"game": rules.game, "options": rules.keywords(), "sizes": sizes},
+        model_config={"network": copy.deepcopy(network).cpu()},
     )
 
 
-def ppo_config(seed: int, decisions: int, **training: Any) -> PPOConfig:
+class TidyPPO(PPO):
+    """RLlib's PPO, with a temporary folder in place of one under `~/ray_results`. We keep nothing in it."""
+
+    def _setup_logdir(self) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="fridgefeast-rllib-")
+        self._logdir = self._scratch.name
+
+    def cleanup(self) -> None:
+        try:
+            super().cleanup()
+        finally:
+            self._scratch.cleanup()
+
+
+def ppo_config(seed: int, decisions: int, **training: object) -> PPOConfig:
+    """`training` has keywords of RLlib's own, which take precedence over these."""
     return (
-        PPOConfig()
-        .training(
-            gamma=1.0, train_batch_size_per_learner=decisions, use_kl_loss=False, vf_loss_coeff=0.5, grad_clip=0.5
-        )
-        .training(clip_param=0.2, **training)
+        PPOConfig(TidyPPO)
+        .training(train_batch_size_per_learner=decisions, use_kl_loss=False)
+        .training(gamma=1.0, clip_param=0.2, vf_loss_coeff=0.5, grad_clip=0.5)
+        .training(**training)
         .debugging(seed=seed >> 1, log_level="ERROR")  # RLlib adds to the seed, which must stay within 32 bits.
         .environment(disable_env_checking=True)
     )

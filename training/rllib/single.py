@@ -7,7 +7,7 @@ import gymnasium
 import ray
 
 from ..cluster import connect
-from ..networks.network import TorchBot
+from ..networks.bot import TorchBot
 from .module import joined, joined_space, module_spec, ppo_config
 
 # RLlib copies an env's config, so the factory that counts is passed beside it.

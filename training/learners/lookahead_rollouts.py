@@ -1,0 +1,163 @@
+"""The playing half of `lookahead`: it plays league games, tries moves in a simulator, and works out the targets."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fridgefeast_env.bots.policy_format import MASKED_LOGIT
+from fridgefeast_env.core.simulator import Simulator
+from fridgefeast_env.engine.arrays import Counts, Floats, Ints
+
+from ..league import LeagueGames, outcomes
+from ..networks.devices import device_of
+from ..networks.network import Network, masked
+from ..settings import Settings
+from .advantages import look_back
+
+# The moves to try are drawn from a flatter policy than the move to play, so that neglected ones get a hearing.
+TRIAL_SHARPNESS = 0.5
+FORECAST_UNIT = 0.6  # in typical margins
+ROWS_A_RUN = 512  # Larger batches fall out of the processor's cache.
+
+
+class Decisions(NamedTuple):
+    """Each has the leading axes (steps, games). The first of the moves is the one that was played."""
+
+    before: Tensor  # the observation
+    after: Tensor  # what the values need of the mover's observation after its move
+    moves: Tensor
+    is_legal: Tensor  # false where the position has fewer moves than are tried
+    q_values: Tensor  # each move's expected reward
+    before_targets: Tensor
+    after_targets: Tensor
+
+
+class Rollouts:
+    """Collects decisions from one set of games, in which `network` plays and values the moves.
+
+    The network's values are those of the result, and then any forecasts of the scores. The result is the win and the
+    margin, or for a network with one value, the reward that they add up to.
+    """
+
+    def __init__(self, games: LeagueGames, network: Network, settings: Settings) -> None:
+        self.rules = games.rules
+        self._games = games
+        self._network = network
+        self._settings = settings
+        self._device = device_of(network)
+        self._latest = games.reset()
+
+        reward_weights = np.array([1, settings.margin_weight], np.float32)
+        # (2, result values): from the win and the margin to the network's first values
+        self._to_values = np.eye(2, dtype=np.float32) if network.has_margin else reward_weights[:, None]
+        self._to_reward = torch.as_tensor(reward_weights if network.has_margin else reward_weights[:1]).to(self._device)
+        self._result_values = len(self._to_reward)
+        forecasts = network.forecast_discounts * self.rules.seats
+        self._discounts = np.array([settings.gamma] * self._result_values + [*forecasts], np.float32)
+        self.num_values = len(self._discounts)
+
+        shape = settings.rollout, len(games)
+        tried = min(settings.candidates, self.rules.num_actions)
+        self._kept = Decisions(
+            before=network.take_in(torch.zeros(*shape, self.rules.layout.size)),
+            after=network.take_in(torch.zeros(*shape, network.value_inputs)),
+            moves=torch.zeros(*shape, tried, dtype=torch.int64, device=self._device),
+            is_legal=torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
+            q_values=torch.zeros(*shape, tried, device=self._device),
+            before_targets=torch.zeros(*shape, self.num_values, device=self._device),
+            after_targets=torch.zeros(*shape, self.num_values, device=self._device),
+        )
+        self._movers = np.zeros(shape, np.int64)
+        self._done = np.zeros(shape, np.bool_)
+        self._results = np.zeros((*shape, self.rules.seats, self.num_values), np.float32)  # only where `_done`
+        self._earned_before = np.zeros((*shape, self.num_values), np.float32)
+        self._earned_after = np.zeros((*shape, self.num_values), np.float32)
+
+    @torch.no_grad()
+    def collect(self) -> Decisions:
+        """Play one rollout. The next call writes over the tensors that this one returns."""
+        for step in range(self._settings.rollout):
+            self._decide(step)
+            self._latest = self._games.step(self._kept.moves[step, :, 0].cpu().numpy())
+            done = self._latest.done
+            self._done[step] = done
+            self._results[step, done] = self._final_values(self._latest.outcomes[done], self._latest.scores[done])
+        self._mix_in_later_values()
+        return self._kept
+
+    def _decide(self, step: int) -> None:
+        """Choose a move in each game, and keep what one move's lookahead says of it and of some others."""
+        kept = self._kept
+        kept.before[step] = torch.from_numpy(self._latest.observation)
+        logits = torch.cat([self._network(piece)[0] for piece in kept.before[step].split(ROWS_A_RUN)])
+        logits = masked(logits, torch.as_tensor(self._latest.action_mask, device=self._device))
+        kept.moves[step] = self._moves_to_try(logits)
+        logits = logits.gather(1, kept.moves[step])
+        kept.is_legal[step] = logits > MASKED_LOGIT
+
+        games = self._games.simulator()
+        self._movers[step] = self._latest.player
+        self._earned_before[step] = self._earned(games.scores(), self._movers[step])
+        values = self._try_moves(step, games)
+        kept.q_values[step] = values[:, :, : self._result_values] @ self._to_reward
+        kept.before_targets[step] = (logits.softmax(dim=1).unsqueeze(2) * values).sum(dim=1)
+        kept.after_targets[step] = values[:, 0]
+
+    def _moves_to_try(self, logits: Tensor) -> Tensor:
+        gumbel = -torch.rand_like(logits).clamp_(min=1e-20).log_().neg_().log_()
+        played = (logits + gumbel).argmax(dim=1, keepdim=True)
+        ranking = (logits * TRIAL_SHARPNESS + gumbel).scatter_(1, played, torch.inf)
+        return ranking.topk(self._kept.moves.shape[2]).indices
+
+    def _try_moves(self, step: int, games: Simulator) -> Tensor:
+        """The mover's values after each move, (games, moves, values)."""
+        network, kept = self._network, self._kept
+        columns, rows = kept.is_legal[step].T.nonzero(as_tuple=True)  # The played moves come first.
+        trials = games.select(rows.cpu().numpy())
+        seats = trials.player
+        trials.step(kept.moves[step, rows, columns].cpu().numpy())
+
+        seen = trials.observe(seats)["observation"][:, : network.value_inputs]
+        earned = self._earned(trials.scores(), seats)
+        kept.after[step] = torch.from_numpy(seen[: len(games)])
+        self._earned_after[step] = earned[: len(games)]
+        pieces = network.take_in_padded(seen).split(ROWS_A_RUN)
+        found = torch.cat([network.value(piece) for piece in pieces])[: len(trials)]
+        found += torch.as_tensor(earned, device=self._device)
+
+        ended = np.flatnonzero(trials.is_over)
+        finished = trials.select(ended)
+        results = self._final_values(outcomes(self.rules, finished.records), finished.scores())
+        found[ended] = torch.as_tensor(results[np.arange(len(ended)), seats[ended]], device=self._device)
+        values = found.new_zeros(*kept.moves.shape[1:], self.num_values)
+        values[rows, columns] = found
+        return values
+
+    def _earned(self, scores: Counts, seats: Ints) -> Floats:
+        """What a seat's values are counted from: 0 for the result, and each seat's score for its forecasts."""
+        rules = self.rules
+        from_own_seat = np.take_along_axis(scores, (seats[:, None] + np.arange(rules.seats)) % rules.seats, axis=1)
+        forecasts = from_own_seat.repeat(len(self._network.forecast_discounts), axis=1)
+        earned = np.zeros((len(scores), self.num_values), np.float32)
+        earned[:, self._result_values :] = forecasts / (FORECAST_UNIT * rules.typical_margin)
+        return earned
+
+    def _final_values(self, ends: Floats, scores: Counts) -> Floats:
+        """Every seat's values in finished games, (games, seats, values), from their outcomes and scores."""
+        by_seat = [self._earned(scores, np.full(len(scores), seat)) for seat in range(self.rules.seats)]
+        results = np.stack(by_seat, axis=1)
+        results[:, :, : self._result_values] = ends @ self._to_values
+        return results
+
+    def _mix_in_later_values(self) -> None:
+        """Mix each seat's later values and its result into the targets, which so far hold one move's lookahead."""
+        gae_lambda = self._settings.gae_lambda
+        before = self._kept.before_targets.cpu().numpy()
+        after = self._kept.after_targets.cpu().numpy()
+        later = np.full(self._results.shape[1:], np.nan, np.float32)
+        rollout = self._movers, self._results, self._done
+        advantages = look_back(before, after, *rollout, later, self._discounts, gae_lambda, self._earned_before)
+        self._kept.before_targets[:] = torch.from_numpy(before + gae_lambda * advantages - self._earned_before)
+        self._kept.after_targets[:] = torch.from_numpy(after + advantages - self._earned_after)

@@ -1,0 +1,13 @@
+"""The one place where a built-in network is chosen, from the settings that `settings.SIZES` names."""
+
+from fridgefeast_env.core.contract import Ruleset
+
+from .graph import GraphNetwork
+from .mlp import MlpNetwork
+from .network import Network
+
+
+def new_network(rules: Ruleset, width: int, depth: int, head_width: int, card_width: int = 0) -> Network:
+    if card_width:
+        return GraphNetwork(rules, width, depth, head_width, card_width)
+    return MlpNetwork(rules, width, depth, head_width)
