@@ -1,1 +1,9 @@
-"""The HTTP server. Only `app.py` and the routes need the extra `serve`."""
+"""The HTTP server, which needs the extra `serve`."""
+
+from ..extras import require
+
+require("serve")
+
+from .app import create_app  # noqa: E402
+
+__all__ = ["create_app"]

@@ -1,158 +1,149 @@
-"""The routes."""
+"""Putting the app together."""
 
 import os
-from collections.abc import Awaitable, Callable
-from pathlib import Path
-from typing import Annotated, Any
+import warnings
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 
-import anyio
-from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import FileResponse, JSONResponse
-from fastapi.routing import APIRoute
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..bots.portable import describe_layout
-from ..bots.search import SearchBot
-from ..core.contract import Json
-from . import acting
-from .bodies import ActReply, ActRequest, CreatedGame, MoveRequest, NewGame, SeatReply, documented, read_body
-from .hosting import Hosted
+from ..documents.files import PathLike, Source
+from .hosting import Host
 from .roster import Roster
-from .settings import SEARCHES_AT_ONCE, SETTINGS_VARIABLE, ServerSettings
+from .routes import KEY_HEADER, Api
+from .routing import route_class
+from .searches import Searches
+from .settings import BODY_BYTES, ServerSettings
+from .static import add_page
+from .stopping import Stopping
 from .store import Store
 
-PAGE = Path(__file__).parent / "page"
-Token = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
-Think = Callable[[bool, Callable[[], Any]], Awaitable[Any]]
+# Each worker process of `serve` builds its own app, from the settings in this variable.
+SETTINGS_VARIABLE = "FRIDGEFEAST_SERVER"
 
 
-class DirectRoute(APIRoute):
-    """For an endpoint from a request to a response, which has no use for the time that FastAPI spends on parameters."""
+def create_app(
+    *,
+    game: str | Sequence[str] | None = None,
+    cards: Source | Sequence[Source] | None = None,
+    policy: PathLike | Sequence[PathLike] | None = None,
+    allow_origin: str | Sequence[str] | None = None,
+    max_games: int | None = None,
+    max_searches: int | None = None,
+    expire_minutes: float | None = None,
+    data: PathLike | None = None,
+    root_path: str | None = None,
+    api_key: str | None = None,
+    host: str | None = None,
+    port: int | None = None,
+    workers: int | None = None,
+    access_log: bool | None = None,
+) -> FastAPI:
+    """The app that `fridgefeast serve` runs, for your own ASGI server, or to mount or include in your own app.
 
-    def get_route_handler(self) -> Any:
-        return self.endpoint
+    The keywords are the flags of `serve`. One that is left out is read from the environment, as `FRIDGEFEAST_DATA` is
+    for `data`, and else has its default.
+
+    Args:
+        game: The game or games to serve. By default, each registered game that has views.
+        cards: The card set or sets to offer, as files, names or mappings. The first is the default.
+        policy: The bots to offer in place of the shipped ones, each as `BOT` or `NAME=BOT`.
+        allow_origin: The web origins whose pages may call the API.
+        max_games: How many unfinished games are hosted at once (1,000).
+        max_searches: How many searches and reviews may run or wait at once (64).
+        expire_minutes: How long a hosted game is kept after its last move (120).
+        data: A folder that keeps hosted games across restarts, and that several processes may share.
+        root_path: The path prefix under which a proxy publishes the app.
+        api_key: A key that clients must send as `X-API-Key`.
+        host: This and the next three belong to whatever runs the app, so here they only draw a warning.
+        port: See `host`.
+        workers: See `host`.
+        access_log: See `host`.
+
+    Returns:
+        A FastAPI app. Its `router` holds every route, with the limits and the errors.
+    """
+    for key, value in {"host": host, "port": port, "workers": workers, "access_log": access_log}.items():
+        if value is not None:
+            warnings.warn(f"{key} has no effect on the app; give it to the server that runs the app", stacklevel=2)
+    keywords = {
+        "game": _listed(game),
+        "cards": _listed(cards),
+        "policy": _listed(policy),
+        "allow_origin": _listed(allow_origin),
+        "max_games": max_games,
+        "max_searches": max_searches,
+        "expire_minutes": expire_minutes,
+        "data": data,
+        "root_path": root_path,
+        "api_key": api_key,
+    }
+    return build_app(ServerSettings.parse({key: value for key, value in keywords.items() if value is not None}))
 
 
-def app_from_environment() -> FastAPI:
-    return create_app(ServerSettings.model_validate_json(os.environ[SETTINGS_VARIABLE]))
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | os.PathLike | Mapping) else value
 
 
-def create_app(settings: ServerSettings) -> FastAPI:
+def app_for_worker() -> FastAPI:
+    return build_app(ServerSettings.model_validate_json(os.environ[SETTINGS_VARIABLE]))
+
+
+def build_app(settings: ServerSettings) -> FastAPI:
     roster = Roster(settings)
+    store = Store(settings)
+    stopping = Stopping()
+    searches = Searches(settings.max_searches, stopping)
     roster.warm_up()
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        """A mounted app is given none, so nothing depends on it."""
+        yield
+        store.close()
+
     app = FastAPIOffline(
-        title="Fridge Feast bots", version="1", redoc_url=None, swagger_ui_parameters={"validatorUrl": None}
+        title="Fridge Feast bots",
+        version="1",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        separate_input_output_schemas=False,
+        lifespan=lifespan,
     )
+    # A view holds its card set, and then names each card at most a few times more.
+    app.router.route_class = route_class(BODY_BYTES + 2 * roster.largest_cards(), stopping)
+    api = Api(app.router, roster, settings.api_key)
+    api.add_bot_routes(searches)
+    api.add_game_routes(Host(roster, store, searches, stopping))
+    add_page(app.router, roster)
     if settings.allow_origin:
-        origins = [origin.rstrip("/") for origin in settings.allow_origin]
-        app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["Authorization"])
-
-    @app.exception_handler(ValueError)
-    async def refuse(request: Request, error: ValueError) -> Response:
-        return JSONResponse({"detail": str(error).encode(errors="replace").decode()}, 422)
-
-    searches = anyio.CapacityLimiter(SEARCHES_AT_ONCE)
-
-    async def think(is_slow: bool, work: Callable[[], Any]) -> Any:
-        """Searches queue for threads of their own, so that they hold up nothing else."""
-        return await anyio.to_thread.run_sync(work, limiter=searches if is_slow else None)
-
-    _add_bot_routes(app.router, roster, think)
-    _add_game_routes(app.router, roster, Store(settings), think)
-    _add_page(app, roster)
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=[origin.rstrip("/") for origin in settings.allow_origin],
+            allow_methods=["*"],
+            allow_headers=["Authorization", KEY_HEADER],
+            expose_headers=["Retry-After", "WWW-Authenticate"],
+        )
+    if settings.root_path:
+        app.add_middleware(UnderPrefix, prefix=settings.root_path)
     return app
 
 
-def _add_bot_routes(routes: APIRouter, roster: Roster, think: Think) -> None:
-    @routes.get("/v1/health")
-    async def health() -> Json:
-        """Does nothing, for load balancers."""
-        return {"ok": True}
+class UnderPrefix:
+    """Serves an app under a path prefix, whether or not the proxy in front takes the prefix off."""
 
-    async def act(request: Request) -> Response:
-        """A policy's move for a view. Nothing is kept."""
-        game, bot = acting.prepare(roster, await read_body(request, ActRequest))
-        if isinstance(bot, SearchBot):
-            return JSONResponse(await think(True, lambda: acting.answer(game, bot)))
-        return JSONResponse(acting.answer(game, bot))  # quicker than handing it to a thread
+    def __init__(self, app: ASGIApp, prefix: str) -> None:
+        self._app = app
+        self._prefix = prefix
 
-    about: Any = {"response_model": ActReply, "openapi_extra": documented(ActRequest)}
-    routes.add_api_route("/v1/act", act, methods=["POST"], route_class_override=DirectRoute, **about)
-
-    @routes.get("/v1/policies")
-    async def policies() -> Json:
-        """Each game, with the policies for each number of players."""
-        return roster.listing()
-
-    @routes.get("/v1/schema/{game}")
-    def schema(game: str) -> Json:
-        """The JSON Schema of a view."""
-        return roster.kind(game).view_model.model_json_schema()
-
-    @routes.get("/v1/layout/{game}")
-    def layout(game: str, num_players: int = 2) -> Json:
-        """The cards, the actions and the parts of the observation."""
-        return describe_layout(roster.rules(game, {"num_players": num_players}))
-
-
-def _add_game_routes(routes: APIRouter, roster: Roster, store: Store, think: Think) -> None:
-    async def let_bots_play(hosted: Hosted) -> None:
-        bots = (
-            roster.bot(name, hosted.game.rules, 0)
-            for seat, name in enumerate(hosted.players)
-            if seat not in hosted.tokens
-        )
-        if hosted.game.player not in hosted.tokens:
-            await think(any(isinstance(bot, SearchBot) for bot in bots), lambda: hosted.let_bots_play(roster))
-
-    @routes.post("/v1/games", status_code=201, response_model=CreatedGame, openapi_extra=documented(NewGame))
-    async def create(request: Request) -> Json:
-        """Deal a game. Bots move until it is a human's turn."""
-        hosted = Hosted.create(roster, await read_body(request, NewGame))
-        await let_bots_play(hosted)
-        return {"id": await think(False, lambda: store.add(hosted)), "tokens": hosted.tokens}
-
-    @routes.get("/v1/games/{id}", response_model=SeatReply)
-    def show(id: str, token: Token) -> Json:
-        """What the token's seat sees. Another seat's turn is shown only when it is whole."""
-        hosted, _ = store.get(id)
-        return hosted.shown_to(hosted.seat_of(token.credentials))
-
-    @routes.post("/v1/games/{id}/moves", response_model=SeatReply, openapi_extra=documented(MoveRequest))
-    async def move(id: str, token: Token, request: Request) -> Json:
-        """Play a move. The bots reply before this returns."""
-        action = (await read_body(request, MoveRequest)).action
-        hosted, version = await think(False, lambda: store.get(id))
-        seat = hosted.seat_of(token.credentials)
-        hosted.move(seat, action)
-        await let_bots_play(hosted)
-        await think(False, lambda: store.replace(id, hosted, version))
-        return await think(False, lambda: hosted.shown_to(seat))
-
-    @routes.get("/v1/games/{id}/replay")
-    def replay(id: str, token: Token) -> Json:
-        """The replay of a finished game, with its seed."""
-        hosted, _ = store.get(id)
-        hosted.seat_of(token.credentials)
-        return hosted.replay()
-
-    @routes.delete("/v1/games/{id}", status_code=204)
-    def remove(id: str, token: Token) -> None:
-        """End a game for all its players, and free its place."""
-        store.get(id)[0].seat_of(token.credentials)
-        store.remove(id)
-
-
-def _add_page(app: FastAPI, roster: Roster) -> None:
-    @app.get("/", include_in_schema=False)
-    def page() -> Response:
-        return FileResponse(
-            PAGE / "index.html", headers={"Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
-        )
-
-    app.mount("/page", StaticFiles(directory=PAGE))
-    for name, kind in roster.kinds.items():
-        app.mount(f"/boards/{name}", StaticFiles(directory=kind.page_folder))
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            path = scope["path"].removeprefix(scope.get("root_path", ""))
+            if f"{path}/".startswith(f"{self._prefix}/"):
+                path = path.removeprefix(self._prefix)
+            root = scope.get("root_path", "") + self._prefix
+            scope = {**scope, "root_path": root, "path": root + path}
+        await self._app(scope, receive, send)

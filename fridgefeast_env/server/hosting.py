@@ -1,76 +1,125 @@
-"""A hosted game: who may see it, what each seat is shown, and the bots' replies."""
+"""Moving hosted games on.
 
-import secrets
-from dataclasses import dataclass
+Nothing runs in the background. A person's move is stored first, and the bots' turns are then played by whichever
+request next asks about the game. So a reply that a kill or a hang-up cut off is simply worked out again.
+"""
 
-from fastapi import HTTPException
+import asyncio
+import functools
+import time
+from contextlib import AbstractContextManager, nullcontext, suppress
 
-from ..core import replays, seeds
+from fastapi import HTTPException, Request
+
+from ..bots.base import Bot
+from ..bots.search import SearchBot
 from ..core.contract import Json
-from ..core.game import Game, new_game
-from ..core.seeds import Stream
-from ..documents.checks import fold
-from .bodies import NewGame
-from .roster import HUMAN, Roster
+from .bodies import MoveRequest, NewGame
+from .hosted import Hosted
+from .roster import Roster
+from .routing import hung_up
+from .searches import Places, Searches
+from .settings import MAX_WAITING_CLIENTS
+from .stopping import Stopping
+from .store import Store
+
+POLL_SECONDS = 0.1  # Another worker may make the move, so a waiting request looks in the store this often.
 
 
-@dataclass
-class Hosted:
-    game: Game
-    settled: Game  # as it stood when the last whole turn ended
-    players: list[str]
-    tokens: dict[int, str]
-    seed: int
+class Host:
+    def __init__(self, roster: Roster, store: Store, searches: Searches, stopping: Stopping) -> None:
+        self._roster = roster
+        self._store = store
+        self._searches = searches
+        self._stopping = stopping
+        self._waiting = Places(MAX_WAITING_CLIENTS, "waiting clients")
+        self._thinking: set[str] = set()  # the games in which one of this worker's requests is playing a bot's turn
 
-    @classmethod
-    def create(cls, roster: Roster, request: NewGame) -> "Hosted":
-        seats = len(request.players)
-        rules = roster.rules(request.game or next(iter(roster.kinds)), {"num_players": seats} | request.options)
-        if rules.seats != seats:
-            raise ValueError(f"num_players is {rules.seats}, but {seats} players are listed")
-        players = [HUMAN if fold(name) == HUMAN else name for name in request.players]
-        if HUMAN not in players:
-            raise ValueError(f"players: at least one must be {HUMAN!r}")
-        for name in set(players) - {HUMAN}:
-            roster.bot(name, rules, 0)
-        seed = secrets.randbits(53)  # the most that JavaScript keeps exactly
-        tokens = {seat: secrets.token_urlsafe(24) for seat, name in enumerate(players) if name == HUMAN}
-        game = new_game(rules, seed)
-        return cls(game, game.clone(), players, tokens, seed)
+    async def create(self, request: Request, new: NewGame) -> Json:
+        hosted, tokens = Hosted.deal(self._roster, new)
+        bots = hosted.bots(self._roster)
+        with self._place(hosted, bots):
+            while hosted.is_bots_turn():
+                hosted = await self._after_bots_turn(request, hosted, bots)
+        return {"id": await asyncio.to_thread(self._store.add, hosted), "tokens": tokens}
 
-    def seat_of(self, token: str) -> int:
-        for seat, known in self.tokens.items():
-            if secrets.compare_digest(known.encode(), token.encode()):
-                return seat
-        raise HTTPException(403, "this token is not for any seat of this game")
+    async def open(self, name: str, token: str) -> tuple[Hosted, int]:
+        """The game as it is stored, and the token's seat."""
+        hosted = await self._get(name)
+        return hosted, hosted.seat_of(token)
 
-    def move(self, seat: int, action: int) -> None:
-        if self.game.is_over:
-            raise HTTPException(409, "the game is over")
-        if seat != self.game.player:
-            raise HTTPException(409, f"it is player {self.settled.player}'s turn, not seat {seat}'s")
-        self._step(action)
+    async def show(self, request: Request, name: str, token: str) -> Json:
+        """The seat's board, once the bots have moved."""
+        hosted, seat = await self.open(name, token)
+        if hosted.is_bots_turn():
+            bots = hosted.bots(self._roster)
+            with self._place(hosted, bots):
+                while hosted.is_bots_turn():
+                    hosted = await self._move_on(request, name, hosted, bots)
+        return hosted.shown_to(seat)
 
-    def let_bots_play(self, roster: Roster) -> None:
-        game = self.game
-        while not game.is_over and game.player not in self.tokens:
-            seed = seeds.child_seed(self.seed, Stream.BOTS, len(game.history.actions))
-            self._step(roster.bot(self.players[game.player], game.rules, seed).act(game.observe(game.player)))
+    async def show_after(self, request: Request, name: str, token: str, turn: int, seconds: float) -> Json:
+        """The seat's board, once its turn is no longer `turn`, or after that long."""
+        hosted, seat = await self.open(name, token)
+        ends = time.monotonic() + seconds
+        self._stopping.listen()
+        with self._waiting.take():
+            while hosted.turn(seat) == turn and not self._stopping.has_begun:
+                if hosted.is_bots_turn():
+                    bots = hosted.bots(self._roster)
+                    with self._place(hosted, bots):
+                        hosted = await self._move_on(request, name, hosted, bots)
+                elif seconds:
+                    hosted = await self._look_again(request, name)
+                if time.monotonic() >= ends:
+                    break
+        return hosted.shown_to(seat)
 
-    def _step(self, action: int) -> None:
-        mover = self.game.player
-        self.game.step(action)
-        if self.game.is_over or self.game.player != mover:
-            self.game.events(mover)  # Work the events out once, before there are two copies to do it for.
-            self.settled = self.game.clone()
+    async def move(self, request: Request, name: str, token: str, move: MoveRequest) -> Json:
+        before, seat = await self.open(name, token)
+        bots = before.bots(self._roster)
+        hosted = await asyncio.to_thread(before.after_move, seat, move.action, move.turn, bots)
+        with self._place(hosted, bots) if move.wait else nullcontext():
+            if not await asyncio.to_thread(self._store.replace, name, before, hosted):
+                raise HTTPException(409, "another move was made meanwhile; fetch the game again")
+            with suppress(HTTPException):  # The move stands, and an error would tell the client that it does not.
+                while move.wait and hosted.is_bots_turn():
+                    hosted = await self._move_on(request, name, hosted, bots)
+        return hosted.shown_to(seat)
 
-    def shown_to(self, seat: int) -> Json:
-        game = self.game if seat == self.game.player else self.settled
-        view = game.view(seat)
-        moves = [{"action": action, "text": text} for action, text in game.describe_all(view["legal_actions"]).items()]
-        return {"players": self.players, "view": view, "events": game.events(seat), "moves": moves}
+    async def remove(self, name: str, token: str) -> None:
+        await self.open(name, token)
+        await asyncio.to_thread(self._store.remove, name)
 
-    def replay(self) -> Json:
-        if not self.game.is_over:
-            raise HTTPException(409, "a replay holds every secret, so it is given only once the game is over")
-        return replays.record(self.game, self.players, self.seed)
+    async def _get(self, name: str) -> Hosted:
+        return await asyncio.to_thread(self._store.get, name)
+
+    async def _look_again(self, request: Request, name: str) -> Hosted:
+        await asyncio.sleep(POLL_SECONDS)
+        if await request.is_disconnected():
+            raise hung_up()
+        return await self._get(name)
+
+    def _place(self, hosted: Hosted, bots: dict[int, Bot]) -> AbstractContextManager[None]:
+        """A place in the queue of searches, if the bots' reply may need one."""
+        if hosted.is_bots_turn() and any(isinstance(bot, SearchBot) for bot in bots.values()):
+            return self._searches.places.take()
+        return nullcontext()
+
+    async def _move_on(self, request: Request, name: str, hosted: Hosted, bots: dict[int, Bot]) -> Hosted:
+        """Play and store a bot's turn, or wait a little if another request is doing that."""
+        if name in self._thinking:
+            return await self._look_again(request, name)
+        self._thinking.add(name)
+        try:
+            after = await self._after_bots_turn(request, hosted, bots)
+            is_stored = await asyncio.to_thread(self._store.replace, name, hosted, after)
+        finally:
+            self._thinking.discard(name)
+        return after if is_stored else await self._get(name)
+
+    async def _after_bots_turn(self, request: Request, hosted: Hosted, bots: dict[int, Bot]) -> Hosted:
+        work = functools.partial(hosted.after_bots_turn, bots)
+        if isinstance(bots[hosted.game.mover], SearchBot):
+            return await self._searches.run(request, work)
+        return await asyncio.to_thread(work, lambda: None)

@@ -1,82 +1,192 @@
-"""The games and policies that the operator loaded. A client's word is only ever looked up here."""
+"""The games, card sets and policies that the operator loaded. A client's word is only ever looked up here."""
 
+import json
 import re
 import warnings
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from ..bots.base import Bot
 from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
 from ..core import positions, registry, states
-from ..core.abilities import HasPage, ability_of
-from ..core.contract import Json, Ruleset
+from ..core.abilities import HasPositions, ability_of
+from ..core.contract import CardSet, Json, Ruleset
 from ..core.game import new_game
-from ..documents.checks import Names
-from ..engine.record import MAX_SEATS
+from ..documents.checks import Names, fold, within
 from .settings import ServerSettings
 
 HUMAN = "human"
+STANDARD = "standard"
+
+
+class Offer:
+    """One game with one card set, and the bots that can play it."""
+
+    def __init__(self, kind: type[HasPositions], name: str, cards: CardSet) -> None:
+        self.kind = kind
+        self.name = name
+        self.cards = cards
+        self.written_cards = cards.model_dump(exclude_defaults=True)  # as views hold them
+        self.bots: dict[int, dict[str, Bot]] = {}  # by the number of players
+
+    def rules(self, options: Json) -> Ruleset:
+        return self.kind.create(self.cards, **self.kind.parse_options(options).model_dump())
+
+    def usual_rules(self) -> Ruleset:
+        """With the default options, for the fewest players."""
+        return self.rules({"num_players": min(self.bots)})
+
+    def policy_name(self, name: str, seats: int) -> str:
+        bots = self.bots.get(seats, {})
+        return name if name in bots else Names(bots, "policy").match(name)
+
+    def bot(self, name: str, rules: Ruleset, seed: int | None, skill: float | None = None) -> Bot:
+        """A copy of a loaded bot, for one request to use."""
+        name = self.policy_name(name, rules.seats)
+        bot = self.bots[rules.seats][name].fork(rules, seed)
+        return bot if skill is None else bot.with_skill(skill)
 
 
 class Roster:
     def __init__(self, settings: ServerSettings) -> None:
-        only_one = settings.game is not None or settings.cards is not None
-        games = [settings.game or registry.DEFAULT_GAME] if only_one else registry.GYMNASIUM_IDS
-        self.kinds = {kind.name: ability_of(kind, HasPage) for kind in map(registry.ruleset_type, games)}
-        self.cards = {name: kind.create(settings.cards).cards for name, kind in self.kinds.items()}
-        self._games = Names(self.kinds, "game")
-        self._bots: dict[tuple[str, int], dict[str, Bot]] = {}
+        self.offers: dict[str, dict[str, Offer]] = {}  # by game, then by card set; the first of each is the default
+        for offer in _offers(settings):
+            offers = self.offers.setdefault(offer.kind.game, {})
+            if fold(offer.name) in map(fold, offers):
+                raise ValueError(f"cards: two sets are named {offer.name!r}; give their files different names")
+            offers[offer.name] = offer
+        self._games = Names(self.offers, "game")
         refusals: dict[str, ValueError] = {}
-        for game in self.kinds:
-            for seats in range(2, MAX_SEATS + 1):
-                try:
-                    rules = self.rules(game, {"num_players": seats})
-                except ValueError:  # The operator's cards are too few for this many players.
-                    continue
-                self._bots[game, seats] = self._load(rules, settings.policy, refusals)
-        offered = {name for bots in self._bots.values() for name in bots}
+        for offer in self.all_offers():
+            _load_bots(offer, settings.policy, refusals)
+        offered = {name for offer in self.all_offers() for bots in offer.bots.values() for name in bots}
         for entry in settings.policy:
             if _name_and_source(entry)[0] not in offered:
                 raise refusals[entry]
 
-    def _load(self, rules: Ruleset, entries: list[str], refusals: dict[str, ValueError]) -> dict[str, Bot]:
-        """Every entry that fits these rules."""
-        bots, loaded = {}, dict[str, Bot]()
-        for entry in entries or [*SIMPLE_BOTS, *shipped_policies(rules)]:
-            name, source = _name_and_source(entry)
-            source = shipped_policies(rules).get(source, (source,))[0]
-            try:
-                with warnings.catch_warnings(action=None if entries else "ignore"):
-                    bots[name] = loaded[source] = loaded.get(source) or load(source, rules)
-            except ValueError as error:
-                refusals.setdefault(entry, error)
-        return bots
+    def all_offers(self) -> list[Offer]:
+        return [offer for offers in self.offers.values() for offer in offers.values()]
 
-    def kind(self, game: Any) -> type[HasPage]:
-        return self.kinds[self._games.match(game)]
+    def default_offers(self) -> list[Offer]:
+        return [self.offer(game) for game in self.offers]
 
-    def rules(self, game: Any, options: Json) -> Ruleset:
-        kind = self.kind(game)
-        return kind.create(self.cards[kind.name], **kind.parse_options(options).model_dump())
+    def offer(self, game: object, cards: str | None = None) -> Offer:
+        """A game's card set by its name, or else its first."""
+        offers = self._offers_of(game)
+        return next(iter(offers.values())) if cards is None else offers[Names(offers, "card set").match(cards)]
 
-    def bot(self, name: str, rules: Ruleset, seed: int | None) -> Bot:
-        bots = self._bots.get((rules.name, rules.seats), {})
-        return bots[name if name in bots else Names(bots, "policy").match(name)].fork(rules, seed)
+    def offer_for_view(self, view: Mapping[str, object]) -> Offer:
+        """A view that holds no cards is of the standard set if that is loaded, and else of the first."""
+        if "game" not in view:
+            raise ValueError("view: game: this key is missing")
+        offers, written = self._offers_of(view["game"]), view.get("cards")
+        first = next(iter(offers.values()))
+        if written is None:
+            return offers.get(STANDARD, first)
+        for offer in offers.values():
+            if written == offer.written_cards:
+                return offer
+        with within("view: cards"):
+            if not isinstance(written, Mapping):
+                raise ValueError("this must be a whole card set, or be left out")
+            digest = first.kind.read_cards(written).digest
+            for offer in offers.values():
+                if offer.cards.digest == digest:
+                    return offer
+            raise ValueError(f"this server has not loaded these cards; it has {', '.join(offers)}")
 
-    def listing(self) -> Json:
-        games: Json = {name: {"title": kind.title, "policies": {}} for name, kind in self.kinds.items()}
-        for (game, seats), bots in self._bots.items():
-            games[game]["policies"][str(seats)] = list(bots)
-        return games
+    def offer_for_rules(self, rules: Ruleset) -> Offer | None:
+        offers = self.offers.get(rules.game, {}).values()
+        return next((offer for offer in offers if offer.cards.digest == rules.cards.digest), None)
+
+    def largest_cards(self) -> int:
+        """The most bytes that a loaded card set takes as JSON."""
+        return max(len(json.dumps(offer.cards.model_dump(), indent=4)) for offer in self.all_offers())
 
     def warm_up(self) -> None:
         """Compile or load what a request needs, so that the first is as quick as the rest."""
-        for game in self.kinds:
-            rules = self.rules(game, {})
+        for offer in self.default_offers():
+            rules = offer.usual_rules()
             start = new_game(rules, 0)
             positions.read_view(type(rules), start.view(0), {})
-            start.resample(0).step(load("greedy", rules).act(start.observe(start.player)))
+            for name in SIMPLE_BOTS:
+                start.resample(start.player).step(load(name, rules).act(start.observe(start.player)))
             states.results(rules, start.record)
+
+    def _offers_of(self, game: object) -> dict[str, Offer]:
+        if isinstance(game, str) and game not in self.offers:
+            game = next((name for name in self.offers if self.offer(name).kind.id == fold(game)), game)
+        return self.offers[self._games.match(game)]
+
+
+def _offers(settings: ServerSettings) -> list[Offer]:
+    """Each card set, with the game that it is for. A game that was named, and got no set, has its standard one."""
+    named = [ability_of(registry.ruleset_type(game), HasPositions) for game in settings.game]
+    kinds = list(dict.fromkeys(named)) or _registered_games()
+    offers = [_read_cards(kinds, source) for source in settings.cards if not _is_standard(source)]
+    in_use = list(dict.fromkeys(offer.kind for offer in offers))
+    served = kinds if named or not in_use else in_use
+    places = [place for place, source in enumerate(settings.cards) if _is_standard(source)]
+    standard = [Offer(kind, STANDARD, kind.standard_cards()) for kind in served if places or kind not in in_use]
+    place = places[0] if places else len(offers)
+    offers[place:place] = standard
+    return sorted(offers, key=lambda offer: served.index(offer.kind))
+
+
+def _is_standard(source: str | Json) -> bool:
+    return isinstance(source, str) and fold(source) == STANDARD
+
+
+def _registered_games() -> list[type[HasPositions]]:
+    """Every game that has views. A faulty one from another package must not keep the rest from being served."""
+    kinds = []
+    for id in registry.game_ids():
+        try:
+            kind = registry.ruleset_type(id)
+        except ValueError as error:
+            warnings.warn(f"a game is not served: {error}", stacklevel=2)
+        else:
+            if issubclass(kind, HasPositions):
+                kinds.append(kind)
+    return kinds
+
+
+def _read_cards(kinds: list[type[HasPositions]], source: str | Json) -> Offer:
+    """The set, for the first game that reads it. If none does, the error is that of a game that knows its keys."""
+    refusals = []
+    for kind in kinds:
+        try:
+            cards = kind.read_cards(source)
+        except ValueError as error:
+            refusals.append(error)
+        else:
+            return Offer(kind, Path(source).stem if isinstance(source, str) else cards.name, cards)
+    raise min(refusals, key=lambda error: "unknown key" in str(error) or "fixed set" in str(error))
+
+
+def _load_bots(offer: Offer, entries: list[str], refusals: dict[str, ValueError]) -> None:
+    for seats in offer.kind.player_counts:
+        with suppress(ValueError):  # The operator's cards may be too few for this many players.
+            offer.bots[seats] = _fitting_bots(offer.rules({"num_players": seats}), entries, refusals)
+    if not offer.bots:
+        with within(offer.name):
+            offer.rules({"num_players": offer.kind.player_counts[0]})
+
+
+def _fitting_bots(rules: Ruleset, entries: list[str], refusals: dict[str, ValueError]) -> dict[str, Bot]:
+    shipped = shipped_policies(rules)
+    bots: dict[str, Bot] = {}
+    by_source: dict[str, Bot] = {}
+    for entry in entries or [*SIMPLE_BOTS, *shipped]:
+        name, source = _name_and_source(entry)
+        source = shipped.get(source, (source,))[0]
+        try:
+            with warnings.catch_warnings(action=None if entries else "ignore"):
+                bots[name] = by_source[source] = by_source.get(source) or load(source, rules)
+        except ValueError as error:
+            refusals.setdefault(entry, error)
+    return bots
 
 
 def _name_and_source(entry: str) -> tuple[str, str]:

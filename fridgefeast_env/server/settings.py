@@ -1,27 +1,76 @@
 """What the operator chooses, and the fixed limits."""
 
-from typing import Annotated
+import os
+from pathlib import Path
+from typing import Annotated, TypeVar
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from ..documents.checks import Model, between
+from ..core.contract import Json
+from ..documents.checks import Model, Whole, between
 
-# Each worker process builds its own app, from the settings in this variable.
-SETTINGS_VARIABLE = "FRIDGEFEAST_SERVER"
-
-MAX_BODY_BYTES = 64 << 10
+BODY_BYTES = 1 << 20  # Very large card sets add to this.
+BODY_SECONDS = 30
+MAX_HISTORY = 256
 MAX_SIMULATIONS = 2000
-SEARCHES_AT_ONCE = 4
+SEARCHES_AT_ONCE = 2
+MAX_WAITING_CLIENTS = 500
+MAX_WAIT_SECONDS = 60
+FINISHED_GAMES = 1000  # Finished games are kept up to this many, or `max_games` if that is more.
+
+Entry = TypeVar("Entry")
 
 
-class ServerSettings(Model):
-    folder: str  # private to the server, for the games that its workers share
+def _entries(value: object) -> object:
+    """A variable in the environment holds a list as text with commas."""
+    if isinstance(value, str):
+        return [entry.strip() for entry in value.split(",") if entry.strip()]
+    if isinstance(value, list | tuple):
+        return [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in value]
+    return value
+
+
+Several = Annotated[list[Entry], NoDecode, BeforeValidator(_entries)]
+
+
+class ServerSettings(Model, BaseSettings):
+    """One field for each flag of `serve`. A field that is not given is read from the environment."""
+
+    model_config = SettingsConfigDict(env_prefix="FRIDGEFEAST_")
+
     host: str = "127.0.0.1"
-    port: Annotated[int, between(1, 65535)] = 8000
-    workers: Annotated[int, between(1, 256)] = 1
-    game: str | None = None
-    cards: str | None = None
-    policy: list[str] = Field(default_factory=list)
-    allow_origin: list[str] = Field(default_factory=list)
-    max_games: Annotated[int, between(0, 1_000_000)] = 1000
-    expire_minutes: Annotated[float, Field(gt=0)] = 120
+    port: Annotated[int, between(1, 65535), Whole] = 8000
+    workers: Annotated[int, between(1, 256), Whole] = 1
+    access_log: bool = False
+    game: Several[str] = Field(default_factory=list)
+    cards: Several[str | Json] = Field(default_factory=list)
+    policy: Several[str] = Field(default_factory=list)
+    allow_origin: Several[str] = Field(default_factory=list)
+    max_games: Annotated[int, between(0, 1_000_000), Whole] = 1000
+    max_searches: Annotated[int, between(1, 10_000), Whole] = 64
+    expire_minutes: Annotated[float, Field(gt=0), Whole] = 120
+    data: Path | None = None
+    root_path: str = ""
+    api_key: str | None = Field(None, repr=False)
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _named_folder(cls, data: object) -> object:
+        if data == "":
+            raise ValueError("this needs a folder's name, not an empty one")
+        return data
+
+    @field_validator("root_path")
+    @classmethod
+    def _plain_path(cls, path: str) -> str:
+        if not all(letter.isascii() and (letter.isalnum() or letter in "/-._~") for letter in path):
+            raise ValueError(f"this must be a plain path such as /bots, not {path!r}")
+        return "".join(f"/{part}" for part in path.split("/") if part)
+
+    @field_validator("api_key")
+    @classmethod
+    def _fits_a_header(cls, key: str | None) -> str | None:
+        if key is not None and not (key and key.isascii() and key.isprintable() and key == key.strip()):
+            raise ValueError("this must be printable ASCII, not empty, and with no space at either end")
+        return key

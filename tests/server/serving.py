@@ -1,4 +1,4 @@
-"""A real server on loopback."""
+"""A real server on loopback, and a client for one seat."""
 
 import socket
 import subprocess
@@ -17,19 +17,62 @@ def free_port():
 
 
 @contextmanager
-def running_server(*flags):
+def client_of(port, is_alive):
+    """A client, once the server answers."""
+    with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=120) as client:
+        for _ in range(3000):
+            assert is_alive()
+            try:
+                client.get("/v1/health")
+                break
+            except httpx.TransportError:
+                time.sleep(0.1)
+        yield client
+
+
+@contextmanager
+def server_process(*flags, **details):
+    """`fridgefeast serve`, and a client of it."""
     port = free_port()
-    process = subprocess.Popen([*COMMAND, "serve", "--port", str(port), *map(str, flags)], stderr=subprocess.DEVNULL)
+    words = [*COMMAND, "serve", "--port", str(port), *map(str, flags)]
+    process = subprocess.Popen(words, **{"stderr": subprocess.DEVNULL} | details)
     try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=120) as client:
-            for _ in range(1500):
-                assert process.poll() is None
-                try:
-                    client.get("/v1/health")
-                    break
-                except httpx.TransportError:
-                    time.sleep(0.2)
-            yield client
+        with client_of(port, lambda: process.poll() is None) as client:
+            yield process, client
     finally:
         process.terminate()
         process.wait(60)
+
+
+@contextmanager
+def running_server(*flags):
+    with server_process(*flags) as (_, client):
+        yield client
+
+
+class Seat:
+    def __init__(self, client, created, seat=0):
+        self.client = client
+        self.path = f"/v1/games/{created['id']}"
+        self.headers = {"Authorization": f"Bearer {created['tokens'][str(seat)]}"}
+
+    def get(self, more="", **query):
+        return self.client.get(self.path + more, headers=self.headers, params=query)
+
+    def move(self, action, **keys):
+        return self.client.post(f"{self.path}/moves", json={"action": action, **keys}, headers=self.headers)
+
+    def play(self, moves):
+        """Play the first legal move this many times, or until it is another's turn, and give the last reply."""
+        shown = self.get().json()
+        for _ in range(moves):
+            if shown["moves"]:
+                shown = self.move(shown["moves"][0]["action"], turn=shown["turn"]).json()
+        return shown
+
+
+def deal(client, **body):
+    """A new game's human seats."""
+    reply = client.post("/v1/games", json=body)
+    assert reply.status_code == 201, reply.text
+    return [Seat(client, reply.json(), seat) for seat in reply.json()["tokens"]]

@@ -11,34 +11,21 @@ from fastapi.testclient import TestClient
 from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.bots.search import SearchBot
 from fridgefeast_env.core import replays
-from fridgefeast_env.server.app import create_app
-from fridgefeast_env.server.settings import ServerSettings
+from fridgefeast_env.server import create_app
 from tests.helpers import ROOT, playthrough
-from tests.server.serving import running_server
+from tests.server.serving import Seat, running_server
 
 VIEW = fridge_feast_v0.new_game(seed=0).view(0)
 
 
-def client_for(folder, **settings):
-    return TestClient(create_app(ServerSettings(folder=str(folder), **settings)))
+def client_for(**settings):
+    return TestClient(create_app(**settings))
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
-    with client_for(tmp_path_factory.mktemp("server"), allow_origin=["http://localhost:5173"]) as client:
+def client():
+    with client_for(allow_origin=["http://localhost:5173"]) as client:
         yield client
-
-
-class Seat:
-    def __init__(self, client, created, seat):
-        self.client, self.path = client, f"/v1/games/{created['id']}"
-        self.headers = {"Authorization": f"Bearer {created['tokens'][str(seat)]}"}
-
-    def get(self, more=""):
-        return self.client.get(self.path + more, headers=self.headers)
-
-    def move(self, action):
-        return self.client.post(f"{self.path}/moves", json={"action": action}, headers=self.headers)
 
 
 @pytest.mark.parametrize("policy", ["random", "greedy", "strong", "master"])
@@ -83,7 +70,7 @@ def test_a_view_needs_only_the_keys_that_the_schema_requires(client, name, modul
         ("{", 400, "not JSON"),
         ("[" * 20_000, 400, "nested"),
         ("[]", 422, "entry with keys"),
-        (" " * 70_000, 413, "limit"),
+        (" " * 2_000_000, 413, "limit"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else None,
 )
@@ -137,8 +124,8 @@ def test_bad_new_games(client, body):
     assert client.post("/v1/games", json=body).status_code == 422
 
 
-def test_games_are_capped_and_expire(tmp_path, monkeypatch):
-    client = client_for(tmp_path, max_games=1, expire_minutes=1, policy=["greedy"])
+def test_games_are_capped_and_expire(monkeypatch):
+    client = client_for(max_games=1, expire_minutes=1, policy=["greedy"])
     new = {"players": ["human", "greedy"]}
     seat = Seat(client, client.post("/v1/games", json=new).json(), 0)
     assert client.post("/v1/games", json=new).status_code == 429 and seat.get().status_code == 200
@@ -147,10 +134,10 @@ def test_games_are_capped_and_expire(tmp_path, monkeypatch):
     assert seat.get().status_code == 404 and client.post("/v1/games", json=new).status_code == 201
 
 
-def test_the_operator_chooses_the_policies_and_the_cards(tmp_path):
-    client = client_for(tmp_path, policy=[f"mine={ROOT}/policies/fridge_feast/easy-v1-2p.onnx"])
+def test_the_operator_chooses_the_policies_and_the_cards():
+    client = client_for(policy=[f"mine={ROOT}/policies/fridge_feast/easy-v1-2p.onnx"])
     assert client.get("/v1/policies").json()["fridge_feast"]["policies"] == {"2": ["mine"], "3": [], "4": []}
-    client = client_for(tmp_path, cards="food-truck")
+    client = client_for(cards="food-truck")
     assert client.get("/v1/policies").json()["fridge_feast"]["policies"]["2"] == ["random", "greedy"]
     view = fridge_feast_v0.new_game(cards="food-truck").view(0)
     assert client.post("/v1/act", json={"policy": "greedy", "view": view}).status_code == 200

@@ -1,0 +1,132 @@
+"""What `/docs` shows: bodies with the served games' views as their types, examples that work, and the errors."""
+
+import functools
+import operator
+from typing import Annotated, Any, Literal
+
+from fastapi.openapi.models import Example
+from pydantic import BaseModel, Field, SkipValidation, create_model
+from pydantic.fields import FieldInfo
+
+from ..bots.loading import load
+from ..core import replays, states
+from ..core.abilities import HasPositions
+from ..core.completion import HasLooseViews
+from ..core.game import Game, new_game
+from ..documents.checks import Model
+from . import bodies
+from .roster import HUMAN, Offer, Roster
+
+EXAMPLE_ROUNDS = 2  # An example comes from this far into a game, where there is something on the table.
+
+CAUSES = {
+    400: "The body is not JSON.",
+    401: "The API key or the seat's token is missing, or the key is wrong.",
+    403: "The token is not for this game.",
+    404: "There is no such game.",
+    408: "The body did not arrive in time.",
+    409: "The game is not at the point that the request needs.",
+    413: "The body is too large.",
+    422: "A value is malformed or impossible.",
+    429: "The server hosts as many games as it may.",
+    503: "The server is busy or stopping. Nothing was played; try again after `Retry-After` seconds.",
+}
+BODY_ERRORS = 400, 408, 413, 422
+
+
+def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    return {status: {"model": bodies.Error, "description": CAUSES[status]} for status in sorted(statuses)}
+
+
+class TypedBodies:
+    """The bodies that hold views. A view is checked once, when it is read, so its type here only describes it."""
+
+    def __init__(self, roster: Roster) -> None:
+        kinds = [offer.kind for offer in roster.default_offers()]
+        shown = functools.reduce(operator.or_, map(_shown_view, kinds))
+        sent = Annotated[functools.reduce(operator.or_, map(_sent_view, kinds)), SkipValidation]  # type: ignore[valid-type]
+        self.act = _retyped(bodies.ActRequest, view=sent, history=list[_retyped(bodies.Earlier, view=sent)])  # type: ignore[misc]
+        self.seat = _retyped(bodies.SeatReply, view=shown)
+        self.review = _retyped(bodies.ReviewReply, steps=list[_retyped(bodies.ReviewStep, view=shown)])  # type: ignore[misc]
+
+
+def _retyped(model: type[BaseModel], **types: object) -> type[BaseModel]:
+    fields: dict[str, Any] = {key: (kind, _copy_of(model.model_fields[key])) for key, kind in types.items()}
+    return create_model(model.__name__, __base__=model, __doc__=model.__doc__, **fields)
+
+
+def _copy_of(field: FieldInfo) -> FieldInfo:
+    copy: FieldInfo = Field(field.default, description=field.description)
+    copy.metadata = list(field.metadata)
+    return copy
+
+
+def _name_of(kind: type[HasPositions]) -> str:
+    return kind.game.title().replace("_", "").replace("-", "")
+
+
+@functools.cache
+def _options(kind: type[HasPositions]) -> type[BaseModel]:
+    seat = Annotated[int, Field(ge=0, lt=max(kind.player_counts))] | Literal["random"]
+    declared = kind.options_model.model_fields
+    fields: dict[str, Any] = {key: (field.annotation, _copy_of(field)) for key, field in declared.items()}
+    return create_model(f"{_name_of(kind)}Options", __base__=Model, **fields | {"first_player": (seat, 0)})
+
+
+def _view(kind: type[HasPositions], model: type[BaseModel], name: str) -> type[BaseModel]:
+    options = _options(kind), Field({}, description=model.model_fields["options"].description)
+    game = Literal[kind.game, kind.id], ...
+    return create_model(_name_of(kind) + name, __base__=model, __doc__=model.__doc__, game=game, options=options)
+
+
+@functools.cache
+def _shown_view(kind: type[HasPositions]) -> type[BaseModel]:
+    return _view(kind, kind.view_model, "View")
+
+
+@functools.cache
+def _sent_view(kind: type[HasPositions]) -> type[BaseModel]:
+    return _view(kind, kind.loose_view_model, "LooseView") if issubclass(kind, HasLooseViews) else _shown_view(kind)
+
+
+class Examples:
+    """For each game, requests that this server answers as they stand."""
+
+    def __init__(self, roster: Roster) -> None:
+        self.game: dict[str, Example] = {}
+        self.act: dict[str, Example] = {}
+        self.new_game: dict[str, Example] = {}
+        self.move: dict[str, Example] = {}
+        self.review: dict[str, Example] = {}
+        for offer in roster.default_offers():
+            self._add(offer)
+
+    def _add(self, offer: Offer) -> None:
+        name, title = offer.kind.game, offer.kind.title
+        seats = next((seats for seats, bots in offer.bots.items() if bots), min(offer.bots))
+        policies = list(offer.bots[seats]) or [HUMAN]
+        policy = "strong" if "strong" in policies else policies[0]
+        game = new_game(offer.rules({"num_players": seats}), 0)
+        opening = game.legal_actions()[0]
+        self.game[name] = Example(summary=title, value=name)
+        self.new_game[name] = Example(summary=title, value={"game": name, "players": [HUMAN, *[policy] * (seats - 1)]})
+        self.move[name] = Example(summary=f"The first move in {title}", value={"action": opening, "turn": 0})
+        game = _played_on(game, EXAMPLE_ROUNDS * seats)
+        if policy != HUMAN:
+            self.act[name] = Example(summary=title, value={"policy": policy, "view": game.view(game.player)})
+        game = _played_on(Game(game.rules, states.select(game.record, [0])), seats)
+        self.review[name] = Example(summary=title, value={"replay": replays.record(game, [HUMAN] * seats)})
+
+
+def _played_on(game: Game, turns: int) -> Game:
+    """The game after some random turns, or at its last move if it ends sooner."""
+    bot = load("random", game.rules, 0)
+    while turns:
+        after = game.clone()
+        after.step(bot.act(game.observe(game.player)))
+        if after.is_over:
+            break
+        if after.player != game.player:
+            turns -= 1
+        game = after
+    return game

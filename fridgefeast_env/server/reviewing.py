@@ -1,0 +1,40 @@
+"""A review for the page: the judgements, with what one seat saw at each step."""
+
+from ..arena.review import Judge, can_judge, read_replay, review_game
+from ..bots.base import Bot
+from ..bots.loading import load
+from ..bots.portable import describe_layout
+from ..core.abilities import HasWords
+from ..core.contract import Json, Ruleset
+from ..documents.checks import Names, whole_number
+from .bodies import ReviewRequest
+from .roster import Roster
+from .searches import Checkpoint
+
+
+def review_with_views(roster: Roster, request: ReviewRequest, checkpoint: Checkpoint) -> Json:
+    if "game" in request.replay:
+        roster.offer(request.replay["game"])  # Only a game that is served is read.
+    played = read_replay(request.replay)
+    rules = played.start.rules
+    seat = whole_number(request.seat, "seat", 0, rules.seats - 1)
+    name, bot = _judge(roster, rules, request.policy)
+    review = review_game(played, Judge(bot, checkpoint), name)
+    told = 0
+    for step, game in zip(review["steps"], played.games(), strict=True):
+        checkpoint()
+        step["view"] = {key: value for key, value in game.view(seat).items() if key != "cards"}
+        step["events"] = game.history.events(seat, told) if isinstance(rules, HasWords) else []
+        told += len(step["events"])
+    return review | {"seat": seat, "layout": describe_layout(rules)}
+
+
+def _judge(roster: Roster, rules: Ruleset, policy: str | None) -> tuple[str, Bot]:
+    """`greedy` can judge any cards, so it is always there, even for a set that the server has not loaded."""
+    offer = roster.offer_for_rules(rules)
+    loaded = offer.bots.get(rules.seats, {}) if offer else {}
+    judges = {"greedy": load("greedy", rules)} | {name: bot for name, bot in loaded.items() if can_judge(bot)}
+    if policy is None:
+        policy = "strong" if "strong" in judges else list(judges)[-1]
+    name = Names(judges, "policy to review these cards with").match(policy)
+    return name, judges[name].fork(rules, 0)

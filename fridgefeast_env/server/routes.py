@@ -1,0 +1,163 @@
+"""The routes of the API. Each returns its JSON as it is; `response_model` only describes it."""
+
+import functools
+import secrets
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Depends, HTTPException, Path, Query, Request, Response
+from fastapi.responses import JSONResponse
+from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
+
+from ..bots.portable import describe_layout
+from ..core.contract import Json
+from ..core.replays import Replay
+from . import bodies
+from .acting import Question
+from .hosting import Host
+from .listing import listing
+from .openapi import BODY_ERRORS, Examples, TypedBodies, errors
+from .reviewing import review_with_views
+from .roster import Roster
+from .searches import Searches
+from .settings import MAX_WAIT_SECONDS
+
+KEY_HEADER = "X-API-Key"
+GAME_ERRORS = 401, 403, 404, 422, 503
+
+# FastAPI's own refusal is a 403 in some versions and a 401 in others, so these two leave it to us.
+_BEARER = HTTPBearer(auto_error=False, description="A seat's token, from POST /v1/games.")
+_KEY = APIKeyHeader(name=KEY_HEADER, auto_error=False, description="The key that the server's operator set.")
+
+
+async def _token(credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
+    if credentials is None:
+        cause = "this needs the seat's token, as `Authorization: Bearer TOKEN`"
+        raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
+    return credentials.credentials
+
+
+Token = Annotated[str, Depends(_token)]
+
+
+class Api:
+    """Adds the routes to a router."""
+
+    def __init__(self, router: APIRouter, roster: Roster, api_key: str | None) -> None:
+        self._router = router
+        self._roster = roster
+        self._api_key = api_key
+        self._typed = TypedBodies(roster)
+        self._examples = Examples(roster)
+
+    def add_bot_routes(self, searches: Searches) -> None:
+        roster, examples = self._roster, self._examples
+        games = listing(roster)
+        act_request = self._typed.act
+
+        @self._router.get("/v1/health", response_model=bodies.Health)
+        async def health() -> Response:
+            """Does nothing, for load balancers. It needs no key."""
+            return JSONResponse({"ok": True})
+
+        @self._router.post("/v1/act", **self._about(bodies.ActReply, *BODY_ERRORS, 409, 503))
+        async def act(request: Request, body: Annotated[act_request, Body(openapi_examples=examples.act)]) -> Response:  # type: ignore[valid-type]
+            """A policy's move for a view. Nothing is kept."""
+            question = Question(roster, body)
+            if not question.is_slow:
+                return JSONResponse(question.answer())  # quicker than handing it to a thread
+            with searches.places.take():
+                return JSONResponse(await searches.run(request, question.answer))
+
+        @self._router.get("/v1/policies", **self._about(dict[str, bodies.GameEntry]))
+        async def policies() -> Response:
+            """Each game, with its bots, its options and its card sets."""
+            return JSONResponse(games)
+
+        @self._router.get("/v1/schema/{game}", **self._about(Json, 404, 422))
+        async def schema(game: Annotated[str, Path(openapi_examples=examples.game)]) -> Response:
+            """The JSON Schema of a view."""
+            return JSONResponse(roster.offer(game).kind.view_model.model_json_schema())
+
+        @self._router.get("/v1/layout/{game}", **self._about(Json, 404, 422))
+        async def layout(
+            game: Annotated[str, Path(openapi_examples=examples.game)],
+            num_players: int = 2,
+            cards: Annotated[str | None, Query(description="The name of a loaded card set.")] = None,
+        ) -> Response:
+            """The cards, the actions and the parts of the observation."""
+            return JSONResponse(describe_layout(roster.offer(game, cards).rules({"num_players": num_players})))
+
+        @self._router.post("/v1/review", **self._about(self._typed.review, *BODY_ERRORS, 503))
+        async def review(
+            request: Request, body: Annotated[bodies.ReviewRequest, Body(openapi_examples=examples.review)]
+        ) -> Response:
+            """Each seat's chances at every step of a replay, and its costliest moves. This takes some seconds."""
+            work = functools.partial(review_with_views, roster, body)
+            with searches.places.take():
+                return await searches.run(request, lambda checkpoint: JSONResponse(work(checkpoint)))
+
+    def add_game_routes(self, host: Host) -> None:
+        examples, seat_reply = self._examples, self._typed.seat
+
+        @self._router.post("/v1/games", status_code=201, **self._about(bodies.CreatedGame, *BODY_ERRORS, 429, 503))
+        async def create(
+            request: Request, body: Annotated[bodies.NewGame, Body(openapi_examples=examples.new_game)]
+        ) -> Response:
+            """Deal a game. Bots move until it is a human's turn."""
+            return JSONResponse(await host.create(request, body), 201)
+
+        @self._router.get("/v1/games/{id}", **self._about(seat_reply, *GAME_ERRORS, 409))
+        async def show(
+            request: Request,
+            id: str,
+            token: Token,
+            after: Annotated[int | None, Query(description="Wait until `turn` is no longer this.")] = None,
+            timeout: Annotated[
+                float, Query(ge=0, le=MAX_WAIT_SECONDS, description="With `after`, the seconds to wait.")
+            ] = 20,
+        ) -> Response:
+            """What the token's seat sees. Another seat's turn is shown only when it is whole."""
+            if after is None:
+                return _private(await host.show(request, id, token))
+            return _private(await host.show_after(request, id, token, after, timeout))
+
+        @self._router.post("/v1/games/{id}/moves", **self._about(seat_reply, *BODY_ERRORS, *GAME_ERRORS, 409))
+        async def move(
+            request: Request,
+            id: str,
+            token: Token,
+            body: Annotated[bodies.MoveRequest, Body(openapi_examples=examples.move)],
+        ) -> Response:
+            """Play a move. One with a stale `turn` gets 409, and is not played."""
+            return _private(await host.move(request, id, token, body))
+
+        @self._router.get("/v1/games/{id}/replay", **self._about(Replay, *GAME_ERRORS, 409))
+        async def replay(id: str, token: Token) -> Response:
+            """The replay of a finished game, with its seed."""
+            hosted, _ = await host.open(id, token)
+            return _private(hosted.replay())
+
+        @self._router.delete("/v1/games/{id}", status_code=204, **self._about(None, *GAME_ERRORS))
+        async def remove(id: str, token: Token) -> Response:
+            """End a game for all its players, and free its place."""
+            await host.remove(id, token)
+            return Response(status_code=204)
+
+    def _about(self, reply: object, *statuses: int) -> dict[str, Any]:
+        """A route's reply, its errors, and the check of the API key if there is one."""
+        if self._api_key is None:
+            return {"response_model": reply, "responses": errors(*statuses)}
+        return {
+            "response_model": reply,
+            "responses": errors(401, *statuses),
+            "dependencies": [Depends(self._check_key)],
+        }
+
+    async def _check_key(self, key: Annotated[str | None, Depends(_KEY)]) -> None:
+        if key is None or not secrets.compare_digest(key.encode(), str(self._api_key).encode()):
+            raise HTTPException(401, f"this needs the server's key, as `{KEY_HEADER}`", {"WWW-Authenticate": "APIKey"})
+
+
+def _private(document: Json) -> Response:
+    """A reply for one seat alone, which no cache may keep."""
+    return JSONResponse(document, headers={"Cache-Control": "no-store"})

@@ -1,0 +1,71 @@
+"""The queue for slow work, which is searches and reviews. It has threads of its own, so it holds up nothing else."""
+
+import asyncio
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from fastapi import Request
+
+from .routing import busy, hung_up
+from .settings import SEARCHES_AT_ONCE
+from .stopping import Stopping
+
+Result = TypeVar("Result")
+# Long work calls this between its steps. It raises once nobody waits for the result.
+Checkpoint = Callable[[], None]
+
+
+async def until_hang_up(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+class Places:
+    """A limit on how many requests may do one thing at a time."""
+
+    def __init__(self, most: int, what: str) -> None:
+        self._most = most
+        self._what = what
+        self._free = threading.Semaphore(most)
+
+    @contextmanager
+    def take(self) -> Iterator[None]:
+        if not self._free.acquire(blocking=False):
+            raise busy(f"the server has as many {self._what} as it takes, which is {self._most}")
+        try:
+            yield
+        finally:
+            self._free.release()
+
+
+class Searches:
+    def __init__(self, most: int, stopping: Stopping) -> None:
+        self.places = Places(most, "searches")
+        self._stopping = stopping
+        self._threads = ThreadPoolExecutor(SEARCHES_AT_ONCE, "search")
+
+    async def run(self, request: Request, work: Callable[[Checkpoint], Result]) -> Result:
+        """Do the work for a request that has taken a place. A hang-up or a shutdown drops it."""
+        is_dropped = threading.Event()
+
+        def checkpoint() -> None:
+            if is_dropped.is_set():
+                raise CancelledError
+
+        job = asyncio.wrap_future(self._threads.submit(work, checkpoint))
+        hang_up = asyncio.ensure_future(until_hang_up(request))
+        try:
+            async with self._stopping.deadline(None):
+                await asyncio.wait([job, hang_up], return_when=asyncio.FIRST_COMPLETED)
+            if not job.done():
+                raise hung_up()
+            return job.result()
+        except TimeoutError:
+            raise busy("the server is stopping") from None
+        finally:
+            is_dropped.set()
+            job.cancel()
+            hang_up.cancel()

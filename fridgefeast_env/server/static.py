@@ -1,0 +1,44 @@
+"""The page's files. They are routes, not mounts, so that they follow our router into an app that includes it."""
+
+import mimetypes
+from pathlib import Path
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+from ..core.abilities import HasPage
+from .roster import Roster
+
+PAGE = Path(__file__).parent / "page"
+HEADERS = {"Cache-Control": "no-cache", "Content-Security-Policy": "default-src 'self'; img-src 'self' data:"}
+# Python takes these from the system, and Windows may call a script plain text, which browsers then refuse to run.
+TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
+
+
+def add_page(router: APIRouter, roster: Roster) -> None:
+    for suffix, media_type in TYPES.items():
+        mimetypes.add_type(media_type, suffix)  # for the scripts of `/docs` too
+    page_files = StaticFiles(directory=PAGE)
+    kinds = [offer.kind for offer in roster.default_offers()]
+    boards = {kind.game: StaticFiles(directory=kind.page_folder) for kind in kinds if issubclass(kind, HasPage)}
+
+    @router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page(request: Request) -> Response:
+        return await _file(page_files, "index.html", request)
+
+    @router.api_route("/page/{path:path}", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page_file(request: Request, path: str) -> Response:
+        return await _file(page_files, path, request)
+
+    @router.api_route("/boards/{game}/{path:path}", methods=["GET", "HEAD"], include_in_schema=False)
+    async def board_file(request: Request, game: str, path: str) -> Response:
+        if game not in boards:
+            raise HTTPException(404, "Not Found")
+        return await _file(boards[game], path, request)
+
+
+async def _file(files: StaticFiles, path: str, request: Request) -> Response:
+    """`StaticFiles` gives nothing from outside its folder."""
+    response = await files.get_response(path, request.scope)
+    response.headers.update(HEADERS)
+    return response
