@@ -1,15 +1,12 @@
 """A seat's view as plain text."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from ...core.contract import Json
 from .cards import Cards
 from .state import SIDE
-from .words import cells_of, lacking, recipes_in_reach
+from .words import cells_of, lacking, recipe_named, recipes_in_reach
 
 
-def headline(view: Mapping[str, Any]) -> str:
+def headline(view: Json) -> str:
     if view["phase"] == "over":
         return f"Round {view['round']}: the game is over ({view['end_reason'].replace('_', ' ')})"
     return f"Round {view['round']}: player {view['player']} to {view['phase']}"
@@ -21,34 +18,36 @@ def goal_line(cards: Cards, player: Json) -> str:
         count = len(player["spoiled_used"])
     else:
         count = sum(
-            cards.recipes[cards.recipe_names.number(done["name"])].has_tag(goal.tag)
+            recipe_named(cards, done["name"]).has_tag(goal.tag)
             and goal.count in ("recipes", "private" if done["private"] else "public")
             for done in player["completed"]
         )
     return f"{goal.name} ({goal.points}): {goal.in_words()}; {count} so far"
 
 
-def deck_line(view: Mapping[str, Any]) -> str:
+def deck_line(view: Json) -> str:
     return (
         f"Deck: {view['ingredient_deck_size']} cards, with {view['top_card'] or 'nothing'} on top. "
         f"Discards: {len(view['ingredient_discard'])}. Recipe deck: {view['recipe_deck_size']}."
     )
 
 
-def recipe_lines(cards: Cards, view: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+def recipe_lines(cards: Cards, view: Json) -> list[tuple[str, str, str]]:
     """The title, the needs and the state of each recipe in the seat's reach."""
-    lines, seat = [], view["seat"]
+    seat = view["seat"]
+    lines = []
     for kind, name in zip(("Public", "Public", "Private"), recipes_in_reach(view, seat), strict=True):
         if name is None:
             lines.append((f"{kind}: none", "", ""))
             continue
-        recipe, lacks = cards.recipes[cards.recipe_names.number(name)], lacking(cards, view["players"][seat], name)
+        recipe = recipe_named(cards, name)
+        lacks = lacking(recipe, view["players"][seat])
         status = f"player {seat} " + (f"lacks {', '.join(lacks)}" if lacks else "has it all")
         lines.append((f"{kind}: {name} ({recipe.points})", ", ".join(recipe.needs), status))
     return lines
 
 
-def score_line(view: Mapping[str, Any], seat: int) -> str:
+def score_line(view: Json, seat: int) -> str:
     player = view["players"][seat]
     counts = f"{len(player['completed'])} cooked, {len(player['spoiled_used'])} spoiled used"
     return f"Player {seat}: {view['scores'][seat]} points, {counts}"
@@ -58,9 +57,16 @@ def hand_line(player: Json) -> str:
     return ", ".join(player["fresh"] + [f"spoiled {name}" for name in player["spoiled"]]) or "nothing"
 
 
-def draw_text(cards: Cards, view: Mapping[str, Any]) -> str:
-    cells = enumerate(cells_of(view))
-    labels = ["" if card is None else f"{cell:2} {card['name']}{'*' * card['spoiled']}" for cell, card in cells]
+def cell_label(cell: int, card: Json | None) -> str:
+    if card is None:
+        return ""
+    mark = "*" if card["spoiled"] else ""
+    return f"{cell:2} {card['name']}{mark}"
+
+
+def draw_text(cards: Cards, view: Json) -> str:
+    """The fridge, the recipes in the seat's reach, and each player's cards."""
+    labels = [cell_label(cell, card) for cell, card in enumerate(cells_of(view))]
     width = max(map(len, cards.ingredient_names)) + 4
     lines = [headline(view), "", "Fridge (* is spoiled)"]
     for start in range(0, len(labels), SIDE):

@@ -1,14 +1,13 @@
 """A view as plain text."""
 
 import textwrap
-from collections.abc import Mapping
-from typing import Any
 
 from ...core.contract import Json
 from .cards import Cards, by_store
 from .state import HUNGRY_DAYS_TO_LOSE, STORE_POINTS, STORE_TITLES, STORES
 from .words import food_wanted, house_of
 
+WIDTH = 100
 DOING = {
     "house": "picks a house",
     "first_meal": "makes the first meal",
@@ -18,17 +17,19 @@ DOING = {
 }
 
 
-def headline(cards: Cards, view: Mapping[str, Any]) -> str:
+def headline(cards: Cards, view: Json) -> str:
     line = f"Day {view['day']} of {view['options']['days']}: "
     if view["phase"] == "over":
         return line + f"the game is over ({view['end_reason'].replace('_', ' ')})"
     line += f"player {view['player']} {DOING[view['phase']]}"
     if trip := view["trip"]:
         line += f" at the {STORE_TITLES[STORES.index(trip['store'])]}"
-        line += f", with room for {trip['bike_room']} on the bike" if trip["bike_room"] else ""
+        if trip["bike_room"]:
+            line += f", with room for {trip['bike_room']} on the bike"
     if meal := view["meal"]:
         line += f": {meal['items']} items, {meal['points']} points"
-        line += f"; which {food_wanted(cards, meal)}?" if food_wanted(cards, meal) else ""
+        if food := food_wanted(cards, meal):
+            line += f"; which {food}?"
     return line
 
 
@@ -36,8 +37,10 @@ def player_line(cards: Cards, seat: int, player: Json) -> str:
     line = f"Player {seat}: {player['points']} points, ${player['money']}"
     if player["house"]:
         line += f", {player['house']} (fares ${', $'.join(map(str, by_store(house_of(cards, player))))})"
-    if player["hungry_days"]:
-        line += ", out" if player["hungry_days"] == HUNGRY_DAYS_TO_LOSE else f", hungry days: {player['hungry_days']}"
+    if player["hungry_days"] == HUNGRY_DAYS_TO_LOSE:
+        line += ", out"
+    elif player["hungry_days"]:
+        line += f", hungry days: {player['hungry_days']}"
     return line
 
 
@@ -54,15 +57,17 @@ def store_title(store: int) -> str:
     return f"{STORE_TITLES[store].capitalize()} (points: {STORE_POINTS[store]})"
 
 
-def shelf_lines(cards: Cards, view: Mapping[str, Any], store: int) -> list[str]:
+def shelf_lines(cards: Cards, view: Json, store: int) -> list[str]:
     shelf = view["stores"][STORES[store]].items()
     return [f"{food} ${by_store(cards.food(food))[store].price} x{count}" for food, count in shelf] or ["sold out"]
 
 
-def draw_text(cards: Cards, view: Mapping[str, Any]) -> str:
-    def block(title: str, contents: str) -> list[str]:
-        return [title, *textwrap.wrap(contents, 100, initial_indent="  ", subsequent_indent="  ")]
+def block(title: str, contents: str) -> list[str]:
+    return [title, *textwrap.wrap(contents, WIDTH, initial_indent="  ", subsequent_indent="  ")]
 
+
+def draw_text(cards: Cards, view: Json) -> str:
+    """The stores, the recipes, and each player's pantry."""
     lines = [headline(cards, view), ""]
     for store in range(len(STORES)):
         lines += block(store_title(store), ", ".join(shelf_lines(cards, view, store)))
