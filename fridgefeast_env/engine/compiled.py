@@ -1,55 +1,93 @@
-"""How engine code is compiled and cached. It never allocates, and it does not check bounds."""
+"""How engine code is compiled. It never allocates, and it does not check bounds."""
 
-import functools
-import hashlib
-import types
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+from types import FunctionType
+from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import is_jitted, overload
 
-F = TypeVar("F", bound=Callable[..., Any])
+from .cache import KernelCache
+from .fingerprint import OPTIONS_ATTRIBUTE, fingerprint
 
-# NumPy records, whose fields a type checker cannot see.
+F = TypeVar("F", bound=Callable[..., object])
+
 State = Any
 Tables = Any
 Array = Any
 
 # Without Numba's runtime, passing an array costs no reference counting.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_compiled_rules: dict[object, str] = {}  # the fingerprint of each, when this process first compiled it
 
 
 def rule(function: F) -> F:
-    """Mark a function that compiled code calls."""
-    return register_jitable(**_OPTIONS)(function)
+    """Mark a function as part of a game's compiled code.
+
+    Numba compiles it when the game is first played. It may use numbers, tuples, records, the arrays that it is
+    given, module-level constants and other rules. It cannot make arrays or lists, and its indices are not checked.
+
+    Args:
+        function: A plain Python function.
+
+    Returns:
+        The same function.
+    """
+    return _register(function, _OPTIONS)
 
 
 def inline(function: F) -> F:
-    """The same for a few instructions, which would cost more to call than to run."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    """The same as `rule`, for a few instructions that would cost more to call than to run."""
+    return _register(function, _OPTIONS | {"forceinline": True})
 
 
-def kernel(function: Callable[..., Any], label: str = "", **names: Any) -> Callable[..., Any]:
-    """Compile a function that Python calls, with `names` added to its globals. It runs without the GIL.
+def splice(function: F) -> F:
+    """The same as if the function's text stood in its caller. `inline` would also inline all that it calls."""
+    return _register(function, _OPTIONS | {"inline": "always"})
 
-    Numba's cache notices edits only in the function's own file. So the copy's name, which names its cache
-    file, carries a digest of all the code that it could call.
+
+def is_rule(function: object) -> bool:
+    """Whether compiled code can call this."""
+    return hasattr(function, OPTIONS_ATTRIBUTE) or is_jitted(function)
+
+
+def kernel(function: F, label: str = "") -> F:
+    """Compile a function that Python calls, when it is first called. It runs without the GIL, and is kept on disk.
+
+    Args:
+        function: A plain Python function, which may call rules.
+        label: Begins the names of its cache files.
     """
-    copy = types.FunctionType(function.__code__, function.__globals__ | names, function.__name__)
-    copy.__qualname__ = f"{function.__name__}_{label}_{_source_digest()}"
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(copy)
-    except RuntimeError:  # No folder is writable, so there can be no cache.
-        return numba.njit(nogil=True, **_OPTIONS)(copy)
+    options = _OPTIONS | {"nogil": True}
+    copy = with_globals(function, cast(FunctionType, function).__globals__)
+    setattr(copy, OPTIONS_ATTRIBUTE, options)
+    dispatcher = numba.njit(**options)(copy)
+    # Numba has no public way to give a function another cache.
+    dispatcher._cache = KernelCache(cast(FunctionType, copy), label + function.__name__, _rules_are_current)
+    return cast(F, dispatcher)
 
 
-@functools.cache
-def _source_digest() -> str:
-    digest = hashlib.sha256(str(numba.config.BOUNDSCHECK).encode())  # type: ignore[attr-defined]
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
-        source = path.read_bytes()
-        if any(mark in source for mark in (b"@rule", b"@inline", b"@intrinsic", b"@kernel", b"record_dtype(")):
-            digest.update(source)
-    return digest.hexdigest()[:12]
+def with_globals(function: F, namespace: dict[str, object]) -> F:
+    """A copy of a function that looks up its global names in `namespace`."""
+    plain = cast(FunctionType, function)
+    return cast(F, FunctionType(plain.__code__, namespace, plain.__name__, plain.__defaults__, plain.__closure__))
+
+
+def _register(function: F, options: dict[str, Any]) -> F:
+    def implementation(*types: object, **keyword_types: object) -> F:
+        _compiled_rules.setdefault(function, fingerprint(function))
+        copy = with_globals(function, cast(FunctionType, function).__globals__)
+        # Machine code is linked by name, and Numba's own names can repeat between two processes' cache files.
+        copy.__qualname__ = f"{function.__name__}_{fingerprint(function, types, keyword_types)}"
+        return copy
+
+    setattr(function, OPTIONS_ATTRIBUTE, options)
+    jit_options = dict(options)
+    splicing = jit_options.pop("inline", "never")
+    overload(function, jit_options=jit_options, inline=splicing, strict=False)(implementation)
+    return function
+
+
+def _rules_are_current() -> bool:
+    """Numba compiles a rule once in a process. If a constant has changed since, as in a notebook, the code is old."""
+    return all(fingerprint(function) == first for function, first in _compiled_rules.items())

@@ -3,20 +3,42 @@
 They are written in LLVM's portable IR, so they compile for any processor.
 """
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Generic, ParamSpec, TypeVar
 
+import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic as typed_intrinsic
+from numba.core import cgutils, types
+from numba.core.base import BaseContext
+from numba.core.typing.templates import Signature
+from numba.extending import intrinsic
 
-# Callers leave out the first parameter, which a type checker cannot know.
-intrinsic: Any = typed_intrinsic
+from .arrays import Floats, Ints
+from .fields import Row
 
 LANES = 16
 
+P = ParamSpec("P")
+R = TypeVar("R")
+Values = Sequence[ir.Value]
+# What Numba asks of an intrinsic: its signature, and a function that writes its instructions.
+Definition = tuple[Signature, Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value | None]]
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: int) -> Any:
+
+class Intrinsic(Generic[P, R]):
+    """`@Intrinsic[[int], int].define` is Numba's `@intrinsic`, with the types that callers see.
+
+    The definition itself is given Numba's typing context, and the Numba type of each argument.
+    """
+
+    @classmethod
+    def define(cls, definition: Callable[..., Definition]) -> Callable[P, R]:
+        return intrinsic(definition)
+
+
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, kind: types.Array, array: ir.Value, at: ir.Value, lanes: int
+) -> ir.Value:
     """A pointer to `lanes` elements of a one-dimensional array, checked when Numba's bounds checks are on."""
     view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
@@ -28,20 +50,20 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, lanes: 
     return builder.bitcast(pointer, ir.VectorType(context.get_data_type(kind.dtype), lanes).as_pointer())
 
 
-def _spread(builder: Any, value: Any, lanes: int) -> Any:
+def _spread(builder: ir.IRBuilder, value: ir.Value, lanes: int) -> ir.Value:
     first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
 
 
-def _as_bits(builder: Any, flags: Any) -> Any:
+def _as_bits(builder: ir.IRBuilder, flags: ir.Value) -> ir.Value:
     return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
 
 
-@intrinsic
-def sharing_bits(typing: Any, values: Any, bits: Any) -> Any:
+@Intrinsic[[Row, int], int].define
+def sharing_bits(typing: object, values: types.Array, bits: types.Type) -> Definition:
     """The set of indices, among an array's first 32, whose value has any of these bits."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         loaded = builder.load(_address(context, builder, values, args[0], args[1].type(0), 32), align=1)
         shared = builder.and_(loaded, _spread(builder, builder.trunc(args[1], loaded.type.element), 32))
         return _as_bits(builder, builder.icmp_signed("!=", shared, shared.type(None)))
@@ -49,11 +71,11 @@ def sharing_bits(typing: Any, values: Any, bits: Any) -> Any:
     return types.int64(values, types.int64), build
 
 
-@intrinsic
-def naming_members(typing: Any, values: Any, members: Any) -> Any:
+@Intrinsic[[Row, int], int].define
+def naming_members(typing: object, values: types.Array, members: types.Type) -> Definition:
     """The set of indices, among an int8 array's first 16, whose value modulo 32 is in a 32-bit set."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         words = ir.VectorType(ir.IntType(32), LANES)
         loaded = builder.load(_address(context, builder, values, args[0], args[1].type(0), LANES), align=1)
         shifts = builder.and_(builder.zext(loaded, words), words([31] * LANES))
@@ -63,11 +85,11 @@ def naming_members(typing: Any, values: Any, members: Any) -> Any:
     return types.int64(values, types.int64), build
 
 
-@intrinsic
-def nearly_within(typing: Any, sets: Any, start: Any, members: Any) -> Any:
+@Intrinsic[[Row, int, int], tuple[int, int, int]].define
+def nearly_within(typing: object, sets: types.Array, start: types.Type, members: types.Type) -> Definition:
     """Of the 32-bit sets `sets[start : start + 16]`, those with at most 0, 1 and 2 bits outside `members`."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         outside = builder.load(_address(context, builder, sets, args[0], args[1], LANES), align=1)
         outside = builder.and_(outside, _spread(builder, builder.not_(builder.trunc(args[2], ir.IntType(32))), LANES))
         found = []
@@ -79,27 +101,27 @@ def nearly_within(typing: Any, sets: Any, start: Any, members: Any) -> Any:
     return types.UniTuple(types.int64, 3)(sets, types.int64, types.int64), build
 
 
-@intrinsic
-def count_bits(typing: Any, bits: Any) -> Any:
+@Intrinsic[[int], int].define
+def count_bits(typing: object, bits: types.Type) -> Definition:
     """How many bits are set."""
     return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
 
-@intrinsic
-def lowest_bit(typing: Any, bits: Any) -> Any:
+@Intrinsic[[int], int].define
+def lowest_bit(typing: object, bits: types.Type) -> Definition:
     """The position of the lowest bit that is set."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         return builder.cttz(args[0], cgutils.false_bit)
 
     return types.int64(types.int64), build
 
 
-@intrinsic
-def store_bits(typing: Any, out: Any, at: Any, bits: Any) -> Any:
+@Intrinsic[[Floats, int, int], None].define
+def store_bits(typing: object, out: types.Array, at: types.Type, bits: types.Type) -> Definition:
     """Write the low 16 bits as ones and zeros to `out[at : at + 16]`, a contiguous float32 array."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> None:
         flags = builder.bitcast(builder.trunc(args[2], ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES))
         values = builder.uitofp(flags, ir.VectorType(ir.FloatType(), LANES))
         builder.store(values, _address(context, builder, out, args[0], args[1], LANES), align=4)
@@ -107,11 +129,13 @@ def store_bits(typing: Any, out: Any, at: Any, bits: Any) -> Any:
     return types.void(out, types.int64, types.int64), build
 
 
-@intrinsic
-def store_counts(typing: Any, out: Any, at: Any, counts: Any, start: Any, scale: Any) -> Any:
+@Intrinsic[[Floats, int, Row, int, np.float32], None].define
+def store_counts(
+    typing: object, out: types.Array, at: types.Type, counts: types.Array, start: types.Type, scale: types.Type
+) -> Definition:
     """`out[at : at + 16] = counts[start : start + 16] * scale`, from signed integers to float32."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> None:
         floats = ir.VectorType(ir.FloatType(), LANES)
         loaded = builder.load(_address(context, builder, counts, args[2], args[3], LANES), align=1)
         values = builder.fmul(builder.sitofp(loaded, floats), _spread(builder, args[4], LANES))
@@ -120,11 +144,11 @@ def store_counts(typing: Any, out: Any, at: Any, counts: Any, start: Any, scale:
     return types.void(out, types.int64, counts, types.int64, types.float32), build
 
 
-@intrinsic
-def fetch_add(typing: Any, counters: Any, at: Any, amount: Any) -> Any:
+@Intrinsic[[Ints, int, int], int].define
+def fetch_add(typing: object, counters: types.Array, at: types.Type, amount: types.Type) -> Definition:
     """Add to an int64 that threads share, and return what it was."""
 
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         return builder.atomic_rmw("add", _address(context, builder, counters, args[0], args[1], 1), args[2], "seq_cst")
 
     return types.int64(counters, types.int64, types.int64), build

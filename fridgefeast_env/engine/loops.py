@@ -4,83 +4,118 @@
 Callers check every index and action first.
 """
 
-from typing import Any, Protocol, cast
+from collections.abc import Callable
+from types import ModuleType
+from typing import Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from .chance import EVALUATION_BIT, next_random
-from .compiled import Array, State, Tables, inline, kernel, rule
-from .intrinsics import fetch_add
+from .arrays import Counts, Doubles, Flags, Floats, Ints, Keys, Masks, Records
+from .chance import EVALUATION_BIT, Stream, next_random
+from .compiled import F, inline, is_rule, kernel, rule, splice, with_globals
 from .outcome import MARGIN, close_account, final_reward, level_with, open_account, rank
-from .record import PLAYING, forfeit
+from .record import PLAYING, State, Tables, forfeit
+from .threads import finish_run, join_call, leave_call, next_run, take_ticket
+from .values import clear
 
 FORFEIT_ACTION = -1
-GAMES_A_TICKET = 32
-LINGERING_SPINS = 50_000  # about a tenth of a millisecond
 # What `step_one` returns when it does not return the seat to move.
-OVER, ILLEGAL = -1, -2
+OVER = -1
+ILLEGAL = -2
+
+S = TypeVar("S", bound=State)
+T = TypeVar("T", bound=Tables)
 
 
-class Engine(Protocol):
-    """A module with a game's compiled rules."""
+class Engine(NamedTuple, Generic[S, T]):
+    """A game's compiled half: six functions, each marked with `@rule`.
 
-    def deal(self, state: State, tables: Tables) -> None:
-        """Set up a new game, from `state.generator` alone."""
+    Attributes:
+        deal: `deal(state, tables)` sets up a new game from `state.generator` alone. The record may hold an old game,
+            so it sets every field.
+        write_mask: `write_mask(state, tables, mask)` writes 1 for each legal action of a game that is not over, and
+            0 for the rest.
+        play: `play(state, tables, action)` plays a legal action.
+        observe: `observe(state, tables, seat, out)` writes all that the seat can see, to every value of `out`.
+        rebuild: `rebuild(state, tables, seat, observation)` makes a game that gives the seat this observation, and
+            draws the secrets from `state.generator`. Each value is within its part's bounds, but the values may not
+            fit together. It then returns False, or any state that is safe to observe; otherwise True.
+        greedy: `greedy(tables, observation, mask)` returns the move of a simple fixed bot. It must not use a value
+            of the observation as an index.
+    """
 
-    def write_mask(self, state: State, tables: Tables, mask: Array) -> None:
-        """Write 1 for each legal action of a game that is not over, and 0 for the rest."""
-
-    def play(self, state: State, tables: Tables, action: int) -> None:
-        """Play a legal action."""
-
-    def observe(self, state: State, tables: Tables, seat: int, out: Array) -> None:
-        """Write all that the seat can see."""
-
-    def rebuild(self, state: State, tables: Tables, seat: int, observation: Array) -> bool:
-        """Make a game that gives the seat this observation, drawing its secrets from `state.generator`.
-
-        Each value is within its part's bounds, but they may not fit together: then return False, or any safe state.
-        """
-
-    def greedy(self, tables: Tables, observation: Array, mask: Array) -> int:
-        """The fixed yardstick's move. No value in the observation may be used as an index."""
+    deal: Callable[[S, T], None]
+    write_mask: Callable[[S, T, Masks], None]
+    play: Callable[[S, T, int], None]
+    observe: Callable[[S, T, int, Floats], None]
+    rebuild: Callable[[S, T, int, Floats], bool]
+    greedy: Callable[[T, Floats, Masks], int]
 
 
-engine = cast(Engine, None)  # Each game's copy of the loops gets its own; see `Loops`.
+engine = cast(Engine[State, Tables], None)  # Each game's copy of the loops gets its own; see `Loops`.
 
 
 @inline
-def clear(values: Array) -> None:
-    for index in range(len(values)):
-        values[index] = 0
-
-
-@inline
-def write_result(state: State, tables: Tables, scores: Array, ranks: Array) -> None:
+def write_result(state: State, tables: Tables, scores: Counts, ranks: Counts) -> None:
     for seat in range(tables.seats):
         scores[seat] = state.score[seat]
         ranks[seat] = rank(state, tables, seat)
 
 
 @rule
-def next_deal(stream: State) -> np.uint64:
+def next_deal(stream: Stream) -> np.uint64:
     return next_random(stream) & ~EVALUATION_BIT
 
 
-def deal(states: Array, tables: Array, rows: Array, keys: Array) -> None:
+def play_move(state: State, tables: Tables, action: int, reward: int, rewards: Floats) -> None:
+    """Play a legal action or a forfeit, and add what it pays each seat to `rewards`."""
+    open_account(state, tables, reward, rewards)
+    if action == FORFEIT_ACTION:
+        forfeit(state)
+    else:
+        engine.play(state, tables, action)
+    close_account(state, tables, reward, rewards)
+
+
+def step_game(
+    state: State,
+    tables: Tables,
+    stream: Stream,
+    action: int,
+    reward: int,
+    observation: Floats,
+    mask: Masks,
+    rewards: Floats,
+    scores: Counts,
+    ranks: Counts,
+) -> bool:
+    """Step one game of a batch, deal again if it ends, and observe. Return whether it ended."""
+    clear(rewards)
+    play_move(state, tables, action, reward, rewards)
+    write_result(state, tables, scores, ranks)
+    ended = state.ending != PLAYING
+    if ended:
+        state.generator = next_deal(stream)
+        engine.deal(state, tables)
+    engine.observe(state, tables, state.player, observation)
+    engine.write_mask(state, tables, mask)
+    return ended
+
+
+def deal(states: Records, tables: Records, rows: Ints, keys: Keys) -> None:
     for index, row in enumerate(rows):
         states[row].generator = keys[index]
         engine.deal(states[row], tables[0])
 
 
-def deal_next(states: Array, tables: Array, rows: Array, streams: Array) -> None:
+def deal_next(states: Records, tables: Records, rows: Ints, streams: Records) -> None:
     for row in rows:
         states[row].generator = next_deal(streams[row])
         engine.deal(states[row], tables[0])
 
 
-def observe_one(states: Array, tables: Array, seat: int, observation: Array, mask: Array) -> None:
-    state = states[0]
+def observe_one(states: Records, tables: Records, seat: int, observation: Floats, mask: Masks) -> None:
+    state: State = states[0]
     engine.observe(state, tables[0], seat, observation)
     if seat == state.player and state.ending == PLAYING:
         engine.write_mask(state, tables[0], mask)
@@ -88,9 +123,9 @@ def observe_one(states: Array, tables: Array, seat: int, observation: Array, mas
         clear(mask)
 
 
-def step_one(states: Array, tables: Array, action: int, mask: Array) -> int:
+def step_one(states: Records, tables: Records, action: int, mask: Masks) -> int:
     """Play an action if it is legal; `mask` is room to work in."""
-    state = states[0]
+    state: State = states[0]
     if state.ending != PLAYING or not 0 <= action < len(mask):
         return ILLEGAL
     engine.write_mask(state, tables[0], mask)
@@ -100,9 +135,9 @@ def step_one(states: Array, tables: Array, action: int, mask: Array) -> int:
     return state.player if state.ending == PLAYING else OVER
 
 
-def observe(states: Array, tables: Array, rows: Array, seats: Array, observations: Array, masks: Array) -> None:
+def observe(states: Records, tables: Records, rows: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
     for index, row in enumerate(rows):
-        state = states[row]
+        state: State = states[row]
         engine.observe(state, tables[0], seats[index], observations[index])
         if seats[index] == state.player and state.ending == PLAYING:
             engine.write_mask(state, tables[0], masks[index])
@@ -110,93 +145,96 @@ def observe(states: Array, tables: Array, rows: Array, seats: Array, observation
             clear(masks[index])
 
 
-def step(states: Array, tables: Array, rows: Array, actions: Array, reward: int, rewards: Array) -> None:
+def step(states: Records, tables: Records, rows: Ints, actions: Ints, reward: int, rewards: Floats) -> None:
     """Play one action in each of `rows`, adding to those rows of `rewards`."""
     for index, row in enumerate(rows):
-        state = states[row]
-        open_account(state, tables[0], reward, rewards[row])
-        if actions[index] == FORFEIT_ACTION:
-            forfeit(state)
-        else:
-            engine.play(state, tables[0], actions[index])
-        close_account(state, tables[0], reward, rewards[row])
+        play_move(states[row], tables[0], actions[index], reward, rewards[row])
+
+
+def step_all(states: Records, tables: Records, actions: Ints, mask: Masks) -> int:
+    """Play an action in each game that is not over, and return -1; `mask` is room to work in.
+
+    If one of those actions is illegal, change nothing, and return its row.
+    """
+    for row in range(len(states)):
+        if states[row].ending == PLAYING:
+            engine.write_mask(states[row], tables[0], mask)
+            if not 0 <= actions[row] < len(mask) or not mask[actions[row]]:
+                return row
+    for row in range(len(states)):
+        if states[row].ending == PLAYING:
+            engine.play(states[row], tables[0], actions[row])
+    return -1
 
 
 def step_batch(
-    tickets: Array,
-    calls: Array,
-    waits: bool,
-    states: Array,
-    tables: Array,
-    streams: Array,
-    actions: Array,
+    tickets: Ints,
+    calls: Ints,
+    leads: bool,
+    states: Records,
+    tables: Records,
+    streams: Records,
+    actions: Ints,
     reward: int,
-    observations: Array,
-    masks: Array,
-    players: Array,
-    rewards: Array,
-    done: Array,
-    scores: Array,
-    ranks: Array,
+    observations: Floats,
+    masks: Masks,
+    players: Ints,
+    rewards: Floats,
+    done: Flags,
+    scores: Counts,
+    ranks: Counts,
 ) -> None:
-    """Step, deal again where a game ends, and observe. Several threads may share one call.
-
-    `tickets` counts the runs of games that are taken, finished, and taken from the back. The thread that `waits`
-    works from the front and its helpers from the back, so that a game tends to stay in one core's cache.
-    A helper lingers a moment in case `calls` goes up again, since waking from sleep takes much of a step.
-    """
-    table = tables[0]
-    runs = (len(states) + GAMES_A_TICKET - 1) // GAMES_A_TICKET
-    front, call = 0, fetch_add(calls, 0, waits)
-    while fetch_add(tickets, 0, 1) < runs:
-        first = GAMES_A_TICKET * (front if waits else runs - 1 - fetch_add(tickets, 2, 1))
-        front += 1
-        for row in range(first, min(first + GAMES_A_TICKET, len(states))):
-            state = states[row]
-            clear(rewards[row])
-            open_account(state, table, reward, rewards[row])
-            if actions[row] == FORFEIT_ACTION:
-                forfeit(state)
-            else:
-                engine.play(state, table, actions[row])
-            close_account(state, table, reward, rewards[row])
-            write_result(state, table, scores[row], ranks[row])
-            done[row] = state.ending != PLAYING
-            if done[row]:
-                state.generator = next_deal(streams[row])
-                engine.deal(state, table)
-            players[row] = state.player
-            engine.observe(state, table, state.player, observations[row])
-            engine.write_mask(state, table, masks[row])
-        fetch_add(tickets, 1, 1)
-    while waits and fetch_add(tickets, 1, 0) < runs:
-        pass
-    for _ in range(0 if waits else LINGERING_SPINS):
-        if fetch_add(calls, 0, 0) != call:
-            break
+    """`step_game` for every game. Several threads may share one call, through `threads.share`."""
+    call = join_call(calls, leads)
+    own_runs = 0
+    while take_ticket(tickets, len(states)):
+        first, stop = next_run(tickets, len(states), leads, own_runs)
+        for row in range(first, stop):
+            done[row] = step_game(
+                states[row],
+                tables[0],
+                streams[row],
+                actions[row],
+                reward,
+                observations[row],
+                masks[row],
+                rewards[row],
+                scores[row],
+                ranks[row],
+            )
+            players[row] = states[row].player
+        finish_run(tickets)
+        own_runs += 1
+    leave_call(tickets, len(states), leads, calls, call)
 
 
-def results(states: Array, tables: Array, scores: Array, ranks: Array, shares: Array, margins: Array) -> None:
+def results(states: Records, tables: Records, scores: Counts, ranks: Counts, shares: Doubles, margins: Doubles) -> None:
     for row in range(len(states)):
-        state = states[row]
+        state: State = states[row]
         write_result(state, tables[0], scores[row], ranks[row])
         for seat in range(tables[0].seats):
             shares[row, seat] = 1 / level_with(state, tables[0], seat) if ranks[row, seat] == 0 else 0.0
             margins[row, seat] = final_reward(state, tables[0], seat, MARGIN)
 
 
-def settle(states: Array, tables: Array, reward: int, rewards: Array) -> None:
+def settle(states: Records, tables: Records, reward: int, rewards: Floats | Doubles) -> None:
     """Add what one game has paid each seat since it began."""
     close_account(states[0], tables[0], reward, rewards)
 
 
-def rebuild(states: Array, tables: Array, seats: Array, observations: Array, made: Array) -> None:
+def settle_all(states: Records, tables: Records, reward: int, rewards: Floats) -> None:
+    """The same for every game, each in its row of `rewards`."""
+    for row in range(len(states)):
+        close_account(states[row], tables[0], reward, rewards[row])
+
+
+def rebuild(states: Records, tables: Records, seats: Ints, observations: Floats, made: Flags) -> None:
     each = len(states) // len(observations)
     for row in range(len(states)):
         made[row] = engine.rebuild(states[row], tables[0], seats[row // each], observations[row // each])
 
 
-def greedy(tables: Array, observations: Array, masks: Array, actions: Array) -> None:
+def greedy(tables: Records, observations: Floats, masks: Masks, actions: Ints) -> None:
     for row in range(len(observations)):
         actions[row] = engine.greedy(tables[0], observations[row], masks[row])
 
@@ -204,9 +242,13 @@ def greedy(tables: Array, observations: Array, masks: Array, actions: Array) -> 
 class Loops:
     """The loops above for one game. Each compiles, or loads from the cache, when it is first called."""
 
-    def __init__(self, game: str, game_engine: Any) -> None:
-        def bind(loop: Any) -> Any:
-            return kernel(loop, game, engine=game_engine)
+    def __init__(self, game: str, game_engine: Engine[S, T]) -> None:
+        namespace = globals() | {"engine": _as_module(game, game_engine)}
+        namespace["play_move"] = splice(with_globals(play_move, namespace))
+        namespace["step_game"] = splice(with_globals(step_game, namespace))
+
+        def bind(loop: F) -> F:
+            return kernel(with_globals(loop, namespace), f"{game}_")
 
         self.deal = bind(deal)
         self.deal_next = bind(deal_next)
@@ -214,8 +256,21 @@ class Loops:
         self.step_one = bind(step_one)
         self.observe = bind(observe)
         self.step = bind(step)
+        self.step_all = bind(step_all)
         self.step_batch = bind(step_batch)
         self.results = bind(results)
         self.settle = bind(settle)
+        self.settle_all = bind(settle_all)
         self.rebuild = bind(rebuild)
         self.greedy = bind(greedy)
+
+
+def _as_module(game: str, game_engine: Engine[S, T]) -> ModuleType:
+    """Numba calls functions that it finds in a module, but not those in a tuple."""
+    module = ModuleType("engine")
+    for name in Engine._fields:
+        function = getattr(game_engine, name, None)
+        if not is_rule(function):
+            raise ValueError(f"the engine of {game} needs a function marked with @rule for {name}, not {function!r}")
+        setattr(module, name, function)
+    return module

@@ -1,15 +1,15 @@
 """Compiled loops over action masks, which are alike for all games."""
 
-import numpy as np
+from .arrays import Ints, Masks, Records
+from .chance import Stream, random_below
+from .compiled import inline, kernel
+from .fields import record_dtype
 
-from .chance import random_below
-from .compiled import Array, inline, kernel
-
-GENERATOR = np.dtype([("generator", np.uint64)])
+GENERATOR = record_dtype(Stream)
 
 
 @kernel
-def find_illegal(actions: Array, masks: Array, rows: Array) -> int:
+def find_illegal(actions: Ints, masks: Masks, rows: Ints) -> int:
     """List the rows whose action is not legal, and return how many there are."""
     found = 0
     for row, action in enumerate(actions):
@@ -20,7 +20,7 @@ def find_illegal(actions: Array, masks: Array, rows: Array) -> int:
 
 
 @inline
-def random_legal(stream: Array, mask: Array) -> int:
+def random_legal(stream: Stream, mask: Masks) -> int:
     """Any legal action, each as likely; 0 if there is none."""
     count = 0
     for action in range(len(mask)):
@@ -34,6 +34,6 @@ def random_legal(stream: Array, mask: Array) -> int:
 
 
 @kernel
-def choose_each(streams: Array, masks: Array, actions: Array) -> None:
+def choose_each(streams: Records, masks: Masks, actions: Ints) -> None:
     for row in range(len(masks)):
         actions[row] = random_legal(streams[0], masks[row])

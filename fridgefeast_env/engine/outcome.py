@@ -1,7 +1,8 @@
 """Ranks and rewards, the same for every game."""
 
-from .compiled import Array, State, Tables, inline, rule
-from .record import FORFEIT, PLAYING
+from .arrays import Doubles, Floats
+from .compiled import inline, rule
+from .record import FORFEIT, PLAYING, State, Tables
 
 REWARDS = ("win", "rank", "margin", "score")
 WIN, RANK, MARGIN, SCORE = range(4)
@@ -52,14 +53,15 @@ def final_reward(state: State, tables: Tables, seat: int, reward: int) -> float:
         for other in range(seats):
             total += counted_score(state, tables, other)
         return (counted_score(state, tables, seat) * seats - total) / (seats - 1)
-    place, level = rank(state, tables, seat), level_with(state, tables, seat)
+    place = rank(state, tables, seat)
+    level = level_with(state, tables, seat)
     if reward == RANK:
         return 1 - (2 * place + level - 1) / (seats - 1)
     return ((seats / level if place == 0 else 0.0) - 1) / (seats - 1)
 
 
 @inline
-def open_account(state: State, tables: Tables, reward: int, rewards: Array) -> None:
+def open_account(state: State, tables: Tables, reward: int, rewards: Floats) -> None:
     """Call before a move. With `close_account` after it, this adds the move's rewards to `rewards`."""
     if reward == SCORE:
         for seat in range(tables.seats):
@@ -67,7 +69,7 @@ def open_account(state: State, tables: Tables, reward: int, rewards: Array) -> N
 
 
 @rule
-def close_account(state: State, tables: Tables, reward: int, rewards: Array) -> None:
+def close_account(state: State, tables: Tables, reward: int, rewards: Floats | Doubles) -> None:
     if reward == SCORE:
         for seat in range(tables.seats):
             forfeited = state.ending == FORFEIT and seat == state.forfeiter

@@ -1,11 +1,12 @@
 """The fields that every game's state and tables have. Shared code reads no others."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
-from .chance import random_below
-from .compiled import State, Tables, inline, rule
+from .chance import Stream, random_below
+from .compiled import inline, rule
+from .fields import Int8, Int64, Places, Row
 
 MAX_SEATS = 4
 NONE = -1
@@ -13,24 +14,49 @@ NONE = -1
 # Values of `ending`. A game numbers its own endings from 2.
 PLAYING = 0
 FORFEIT = 1
+FINISHED = 2  # the one ending of a game that names no others
 
-STATE_FIELDS: list[Any] = [
-    ("generator", np.uint64),
-    ("score", np.int32, MAX_SEATS),
-    ("out", np.int8, MAX_SEATS),  # ranks below all who are not out
-    ("forfeiter", np.int8),  # a seat, or NONE
-    ("player", np.int8),  # the seat to move; the first player once the game is over
-    ("first_player", np.int8),
-    ("ending", np.int8),
-]
 
-TABLE_FIELDS: list[Any] = [
-    ("seats", np.int64),
-    ("endings", np.int64),
-    ("first_player", np.int64),  # NONE to draw one
-    ("lowest_score", np.int64),  # bounds on any score, which set the price of a forfeit
-    ("highest_score", np.int64),
-]
+class State(Stream):
+    """The record that holds one game. A game's subclass adds its own fields.
+
+    Attributes:
+        generator: The state of the game's random generator, which `shuffle` and `random_below` advance.
+        score: Each seat's points so far. The highest wins.
+        out: 1 for a seat that is out of the game, and ranks below all who are not.
+        forfeiter: The seat that forfeited, or `NONE`.
+        player: The seat to move. Once the game is over, the first player.
+        first_player: The seat that moved first.
+        ending: `PLAYING`, or the place of the game's ending in the ruleset's `endings`, counted from 1.
+    """
+
+    score: Annotated[Row, np.int32, MAX_SEATS]
+    out: Annotated[Row, np.int8, MAX_SEATS]
+    forfeiter: Int8
+    player: Int8
+    first_player: Int8
+    ending: Int8
+
+
+class Tables:
+    """The record that holds the options and the cards, which no move changes. A subclass may add fields.
+
+    Attributes:
+        seats: The number of players.
+        endings: The number of the ruleset's `endings`.
+        first_player: The option of that name; `NONE` to draw one.
+        lowest_score: A bound on any seat's score, which `fill_tables` sets. With `highest_score`, it lets a forfeit
+            be given a worse reward than any finished game.
+        highest_score: The other bound.
+        at: Where each part of the observation lies, as `tables.at.NAME`, for `put` and `get`.
+    """
+
+    seats: Int64
+    endings: Int64
+    first_player: Int64
+    lowest_score: Int64
+    highest_score: Int64
+    at: Places
 
 
 @inline
@@ -62,12 +88,24 @@ def choose_first_player(state: State, tables: Tables) -> None:
 
 
 @rule
+def start_game(state: State, tables: Tables) -> None:
+    """Set all of `State`'s fields for a new game, with no points, and choose the first player. `deal` calls this."""
+    for seat in range(MAX_SEATS):
+        state.score[seat] = 0
+        state.out[seat] = 0
+    state.forfeiter = NONE
+    state.ending = PLAYING
+    choose_first_player(state, tables)
+
+
+@inline
+def end_game(state: State, ending: int) -> None:
+    """End the game. `ending` is `FINISHED`, or the place of another in the ruleset's `endings`, counted from 1."""
+    state.player = state.first_player
+    state.ending = ending
+
+
+@rule
 def forfeit(state: State) -> None:
     state.forfeiter = state.player
-    state.player = state.first_player
-    state.ending = FORFEIT
-
-
-def record_dtype(fields: list[Any]) -> np.dtype:
-    """A record whose size is a multiple of eight bytes, so that it can be copied a word at a time."""
-    return np.dtype(fields, align=True)
+    end_game(state, FORFEIT)

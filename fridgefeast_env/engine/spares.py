@@ -3,10 +3,10 @@
 import math
 import weakref
 from collections import deque
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+
+from .arrays import Floats
 
 KEPT = 2
 
@@ -18,12 +18,12 @@ class Spares:
         self._shape = shape
         self._free: deque[bytearray] = deque(maxlen=KEPT)
 
-    def take(self) -> NDArray[np.float32]:
+    def take(self) -> Floats:
         memory = self._free.pop() if self._free else bytearray(4 * math.prod(self._shape))
-        array: NDArray[np.float32] = np.ndarray(self._shape, np.float32, memory)
+        array: Floats = np.ndarray(self._shape, np.float32, memory)
         # The memory is no array, so NumPy makes every view refer to `array`, which lives as long as any of them.
         weakref.finalize(array, self._free.append, memory)
         return array
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Spares, (self._shape,)

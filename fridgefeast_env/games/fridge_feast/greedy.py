@@ -2,15 +2,23 @@
 
 import math
 
-from ...engine.compiled import Array, Tables, rule
-from ...engine.layout import get
+from ...engine.arrays import Floats, Masks
+from ...engine.compiled import rule
+from ...engine.values import get
+from .rows import (
+    PROSPECT_CARDS,
+    CellAdvances,
+    CellCard,
+    ProspectCards,
+)
 from .state import CELLS, COOK_FIRST, EXCHANGE, PASS, SLOTS, USE_FRESH
+from .tables import FridgeTables
 
 TIE = 1e-9
 
 
 @rule
-def greedy(tables: Tables, observation: Array, mask: Array) -> int:
+def greedy(tables: FridgeTables, observation: Floats, mask: Masks) -> int:
     if mask[USE_FRESH]:
         return USE_FRESH
     if mask[PASS]:
@@ -19,31 +27,36 @@ def greedy(tables: Tables, observation: Array, mask: Array) -> int:
 
 
 @rule
-def richest_recipe(tables: Tables, observation: Array, mask: Array) -> int:
-    best, most = PASS, -1
+def richest_recipe(tables: FridgeTables, observation: Floats, mask: Masks) -> int:
+    best = PASS
+    most = -1
     for slot in range(SLOTS):
         points = get(observation, tables.at.recipe_points, slot)
         if mask[COOK_FIRST + slot] and points > most:
-            best, most = COOK_FIRST + slot, points
+            best = COOK_FIRST + slot
+            most = points
     return best
 
 
 @rule
-def urgency(tables: Tables, observation: Array, slot: int) -> float:
-    missing = max(get(observation, tables.at.prospect_cards, 4 * slot), 1)
+def urgency(tables: FridgeTables, observation: Floats, slot: int) -> float:
+    missing = max(get(observation, tables.at.prospect_cards, slot * PROSPECT_CARDS + ProspectCards.LACKING), 1)
     return 1 / (missing * math.sqrt(missing))
 
 
 @rule
-def best_card(tables: Tables, observation: Array, mask: Array) -> int:
+def best_card(tables: FridgeTables, observation: Floats, mask: Masks) -> int:
     at = tables.at
     urgencies = (urgency(tables, observation, 0), urgency(tables, observation, 1), urgency(tables, observation, 2))
-    best, most = EXCHANGE, 0.0
+    best = EXCHANGE
+    most = 0.0
     for cell in range(CELLS):
-        worth, spoiled = 0.0, observation[at.cell_card.start + cell]
+        worth = 0.0
+        spoiled = observation[at.cell_card.start + CellCard.SPOILED * CELLS + cell]
         for slot in range(SLOTS):
-            lacking = observation[at.cell_advances.start + slot * CELLS + cell]
+            lacking = observation[at.cell_advances.start + (CellAdvances.OWN_FIRST + slot) * CELLS + cell]
             worth += lacking * (get(observation, at.recipe_points, slot) - spoiled) * urgencies[slot]
         if worth * mask[cell] > most + TIE:
-            best, most = cell, worth
+            best = cell
+            most = worth
     return best

@@ -1,22 +1,45 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.arrays import Floats
+from ...engine.compiled import inline, rule
 from ...engine.intrinsics import LANES, count_bits, lowest_bit, nearly_within
-from ...engine.layout import one_hot, put, put_bits, put_counts
 from ...engine.record import FORFEIT, NONE, PLAYING, score_lead, seat_after
-from ...engine.turn import write_turn
+from ...engine.values import one_hot, put
+from ...engine.wide import put_bits, put_counts, put_turn
 from .grid import in_rows_of
 from .piles import kinds_held, recipe_in, top_card
 from .prospects import write_prospects_and_fridge
+from .rows import (
+    NEAR_COLUMNS,
+    Choice,
+    GoalPoints,
+    GoalProgress,
+    Near,
+    Secret,
+    ShortRow,
+    Size,
+)
 from .rules import cards_missing, is_last_round
 from .scoring import chef_lead, goal_count, goal_is_met
-from .state import CHOOSE, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED, MAX_CARDS, PHASES, PRIVATE, RECIPES_TO_END, SLOTS
+from .state import (
+    CHOOSE,
+    COUNT_PRIVATE,
+    COUNT_PUBLIC,
+    COUNT_RECIPES,
+    MAX_CARDS,
+    PHASES,
+    PRIVATE,
+    RECIPES_TO_END,
+    SLOTS,
+    FridgeState,
+)
+from .tables import FridgeTables
 
 PHASE_COUNT = len(PHASES)
 
 
 @rule
-def observe(state: State, tables: Tables, seat: int, out: Array) -> None:
+def observe(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
     write_move(state, tables, seat, out)
     write_cards(state, tables, seat, out)
     write_standings(state, tables, seat, out)
@@ -25,30 +48,36 @@ def observe(state: State, tables: Tables, seat: int, out: Array) -> None:
 
 
 @rule
-def write_move(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, moving = tables.at, state.ending == PLAYING and state.player == seat
-    put_bits(out, at.phase, 0, PHASE_COUNT, int(moving) << state.phase)
-    write_turn(state, tables, seat, out)
+def write_move(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+    at = tables.at
+    moving = state.ending == PLAYING and state.player == seat
+    put_bits(out, at.phase, 0, PHASE_COUNT, 1 << state.phase if moving else 0)
+    put_turn(state, tables, seat, out)
     put(out, at.round, 0, state.round)
     put(out, at.cooked_this_round, 0, state.cooked_this_round)
     choosing = moving and state.phase == CHOOSE
     settled = (1 << state.needs_settled) - 1 if choosing else 0
     put_bits(out, at.cooking, 0, SLOTS, one_hot(state.cooking) if choosing else 0)
-    put_bits(out, at.choices, 0, tables.longest, settled & ~state.needs_spoiled)
-    put_bits(out, at.choices, 1, tables.longest, settled & state.needs_spoiled)
+    put_bits(out, at.choices, Choice.FRESH, tables.longest, settled & ~state.needs_spoiled)
+    put_bits(out, at.choices, Choice.SPOILED, tables.longest, settled & state.needs_spoiled)
 
 
 @rule
-def write_cards(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, seats, recipes, kinds = tables.at, tables.seats, tables.recipes, tables.ingredients
+def write_cards(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+    at = tables.at
+    seats = tables.seats
+    recipes = tables.recipes
+    kinds = tables.ingredients
     for place in range(seats):
-        put(out, at.has_secret, place, state.private[seat_after(tables, seat, place)] != NONE)
-        put(out, at.has_secret, seats + place, state.goal[seat_after(tables, seat, place)] != NONE)
+        other = seat_after(tables, seat, place)
+        put(out, at.has_secret, Secret.RECIPE * seats + place, state.private[other] != NONE)
+        put(out, at.has_secret, Secret.GOAL * seats + place, state.goal[other] != NONE)
     for slot in range(SLOTS):
         put_bits(out, at.recipes, slot, recipes, one_hot(recipe_in(state, seat, slot)))
     for place in range(seats):
         shown = place == 0 or state.ending > FORFEIT
-        put_bits(out, at.goals, place, tables.goals, one_hot(state.goal[seat_after(tables, seat, place)]) * shown)
+        goal = state.goal[seat_after(tables, seat, place)]
+        put_bits(out, at.goals, place, tables.goals, one_hot(goal) if shown else 0)
     put_bits(out, at.recipe_discard, 0, recipes, state.recipe_discard)
     for place in range(seats):
         put_bits(out, at.completed, place, recipes, state.completed[seat_after(tables, seat, place)])
@@ -66,7 +95,7 @@ def write_cards(state: State, tables: Tables, seat: int, out: Array) -> None:
 
 
 @rule
-def unseen_recipes(state: State, tables: Tables, seat: int) -> int:
+def unseen_recipes(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     """The recipes that are in the deck or in another seat's hand."""
     seen = state.recipe_discard
     for slot in range(SLOTS):
@@ -77,18 +106,18 @@ def unseen_recipes(state: State, tables: Tables, seat: int) -> int:
 
 
 @rule
-def write_standings(state: State, tables: Tables, seat: int, out: Array) -> None:
+def write_standings(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
     at = tables.at
     put(out, at.last_round, 0, is_last_round(state, tables))
     for place in range(tables.seats):
         done = count_bits(state.completed[seat_after(tables, seat, place)])
         put_bits(out, at.recipes_done, place, RECIPES_TO_END, (1 << done) - 1)
-    put(out, at.sizes, 0, state.deck_size)
-    put(out, at.sizes, 1, state.discard_size)
-    put(out, at.sizes, 2, state.recipe_deck_size)
-    put(out, at.sizes, 3, count_bits(state.filled))
-    put(out, at.short_rows, 0, count_bits(in_rows_of(state.filled, 2)) // 2)
-    put(out, at.short_rows, 1, count_bits(in_rows_of(state.filled, 3)) // 3)
+    put(out, at.sizes, Size.DECK, state.deck_size)
+    put(out, at.sizes, Size.DISCARD, state.discard_size)
+    put(out, at.sizes, Size.RECIPE_DECK, state.recipe_deck_size)
+    put(out, at.sizes, Size.FRIDGE, count_bits(state.filled))
+    put(out, at.short_rows, ShortRow.TWO_CARDS, count_bits(in_rows_of(state.filled, 2)) // 2)
+    put(out, at.short_rows, ShortRow.THREE_CARDS, count_bits(in_rows_of(state.filled, 3)) // 3)
 
     unseen = unseen_recipes(state, tables, seat)
     for place in range(tables.seats):
@@ -100,44 +129,59 @@ def write_standings(state: State, tables: Tables, seat: int, out: Array) -> None
         put(out, at.is_chef, place, lead_as_chef > 0)
         put(out, at.hand_size, place, state.hand_size[other])
         ready, one_off, two_off = near_recipes(state, tables, other, unseen)
-        put(out, at.near_recipes, 3 * place, count_bits(ready))
-        put(out, at.near_recipes, 3 * place + 1, count_bits(one_off))
-        put(out, at.near_recipes, 3 * place + 2, count_bits(two_off))
+        put(out, at.near_recipes, place * NEAR_COLUMNS + Near.READY, count_bits(ready))
+        put(out, at.near_recipes, place * NEAR_COLUMNS + Near.ONE_OFF, count_bits(one_off))
+        put(out, at.near_recipes, place * NEAR_COLUMNS + Near.TWO_OFF, count_bits(two_off))
 
 
 @inline
-def near_recipes(state: State, tables: Tables, seat: int, recipes: int) -> tuple[int, int, int]:
+def near_recipes(state: FridgeState, tables: FridgeTables, seat: int, recipes: int) -> tuple[int, int, int]:
     """Of a set of recipes, those for which the seat lacks at most 0, 1 and 2 cards."""
-    ready = one_off = two_off = start = 0
+    ready = one_off = two_off = 0
+    start = 0
     while start < tables.recipes:
         none, one, two = nearly_within(tables.kinds, start, kinds_held(state, seat))
-        ready, one_off, two_off = ready | none << start, one_off | one << start, two_off | two << start
+        ready |= none << start
+        one_off |= one << start
+        two_off |= two << start
         start += LANES
-    repeating = tables.repeating & recipes
+    repeating = tables.repeating & recipes  # These need a second copy of a card, which sets of kinds do not show.
     while repeating:
-        recipe, missing = one_hot(lowest_bit(repeating)), cards_missing(state, tables, seat, lowest_bit(repeating))
-        ready &= ~(recipe * (missing > 0))
-        one_off &= ~(recipe * (missing > 1))
-        two_off &= ~(recipe * (missing > 2))
-        repeating &= ~recipe
+        recipe = lowest_bit(repeating)
+        others = ~(1 << recipe)
+        missing = cards_missing(state, tables, seat, recipe)
+        if missing > 0:
+            ready &= others
+        if missing > 1:
+            one_off &= others
+        if missing > 2:
+            two_off &= others
+        repeating &= others
     return ready & recipes, one_off & recipes, two_off & recipes
 
 
 @rule
-def write_goal(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, goal = tables.at, state.goal[seat]
-    count = shortfall = room = points = public_recipes = private_recipes = 0
+def write_goal(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+    at = tables.at
+    goal = state.goal[seat]
+    count = shortfall = room = points = 0
+    public_recipes = private_recipes = 0  # those that the goal would count
     if goal != NONE:
-        count, points, counts = goal_count(state, tables, seat), tables.goal_points[goal], tables.goal_counts[goal]
+        count = goal_count(state, tables, seat)
+        points = tables.goal_points[goal]
         shortfall = max(tables.goal_least[goal] - count, 0)
-        room = max(tables.goal_most[goal] - count, 0) * (tables.goal_most[goal] < MAX_CARDS)
-        public_recipes = tables.goal_recipes[goal] * ((counts != COUNT_SPOILED) & (counts != COUNT_PRIVATE))
-        private_recipes = tables.goal_recipes[goal] * ((counts != COUNT_SPOILED) & (counts != COUNT_PUBLIC))
-    put(out, at.goal_progress, 0, count)
-    put(out, at.goal_progress, 1, shortfall)
-    put(out, at.goal_progress, 2, room)
-    put(out, at.goal_points, 0, points)
-    put(out, at.goal_points, 1, points * goal_is_met(state, tables, seat))
+        if tables.goal_most[goal] < MAX_CARDS:
+            room = max(tables.goal_most[goal] - count, 0)
+        counts = tables.goal_counts[goal]
+        if counts in (COUNT_RECIPES, COUNT_PUBLIC):
+            public_recipes = tables.goal_recipes[goal]
+        if counts in (COUNT_RECIPES, COUNT_PRIVATE):
+            private_recipes = tables.goal_recipes[goal]
+    put(out, at.goal_progress, GoalProgress.COUNT, count)
+    put(out, at.goal_progress, GoalProgress.SHORTFALL, shortfall)
+    put(out, at.goal_progress, GoalProgress.ROOM, room)
+    put(out, at.goal_points, GoalPoints.OFFERED, points)
+    put(out, at.goal_points, GoalPoints.EARNED, points if goal_is_met(state, tables, seat) else 0)
     for slot in range(SLOTS):
         recipe = recipe_in(state, seat, slot)
         counted = private_recipes if slot == PRIVATE else public_recipes

@@ -2,11 +2,25 @@
 
 from ...engine.layout import Part
 from ...engine.turn import turn_parts
+from .rows import (
+    CellAdvances,
+    CellCard,
+    CellCompletes,
+    CellHarms,
+    Choice,
+    GoalPoints,
+    GoalProgress,
+    Near,
+    ProspectCards,
+    ProspectFlag,
+    Secret,
+    ShortRow,
+    Size,
+)
 from .state import CELLS, CHEF_POINTS, ENDINGS, MAX_CARDS, MAX_NEEDS, PHASES, RECIPES_TO_END, SIDE, SLOTS
 
 MAX_ROUNDS = 1000
 MAX_POINTS = 100
-CARD_FLAGS = 8
 
 
 def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) -> list[Part]:
@@ -21,8 +35,12 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
         Part("round", (1,), "the round, from 1", 1 / 32, MAX_ROUNDS),
         Part("cooked_this_round", (1,), "someone has cooked in this round"),
         Part("cooking", (SLOTS,), "while choosing: the first public, second public or private recipe"),
-        Part("choices", (2, longest), "while choosing: the needs settled with a fresh card, and with a spoiled one"),
-        Part("has_secret", (2, seats), "who holds a private recipe, and who a goal"),
+        Part(
+            "choices",
+            (len(Choice), longest),
+            "while choosing: the needs settled with a fresh card, and with a spoiled one",
+        ),
+        Part("has_secret", (len(Secret), seats), "who holds a private recipe, and who a goal"),
         Part("recipes", (SLOTS, recipes), "the first public, second public and own private recipe"),
         Part("goals", (seats, goals), "the observer's goal; the others' once the game is scored"),
         Part("recipe_discard", (recipes,), "the recipe discard pile"),
@@ -39,9 +57,13 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
         Part("last_round", (1,), "someone has completed five recipes"),
         Part("recipes_done", (seats, RECIPES_TO_END), "each seat has completed at least 1, 2, 3, 4, 5 recipes"),
         Part(
-            "sizes", (4,), "cards in the ingredient deck, its discards, the recipe deck, the fridge", 1 / 16, MAX_CARDS
+            "sizes",
+            (len(Size),),
+            "cards in the ingredient deck, its discards, the recipe deck, the fridge",
+            1 / 16,
+            MAX_CARDS,
         ),
-        Part("short_rows", (2,), "fridge rows with two cards, and with three", 1 / 2, SIDE),
+        Part("short_rows", (len(ShortRow),), "fridge rows with two cards, and with three", 1 / 2, SIDE),
         Part("score", (seats,), "each seat's score", 1 / 16, best, -MAX_CARDS),
         Part(
             "lead",
@@ -56,16 +78,32 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
         ),
         Part("is_chef", (seats,), "that lead is above 0"),
         Part("hand_size", (seats,), "cards in front of each seat", 1 / 4, MAX_CARDS),
-        Part("near_recipes", (seats, 3), "unseen recipes for which a seat lacks at most 0, 1, 2 cards", 1 / 4, recipes),
         Part(
-            "goal_progress", (3,), "the own goal's count, the shortfall, and the room under its cap", 1 / 2, MAX_CARDS
+            "near_recipes",
+            (seats, len(Near)),
+            "unseen recipes for which a seat lacks at most 0, 1, 2 cards",
+            1 / 4,
+            recipes,
         ),
-        Part("goal_points", (2,), "the own goal's points, and those points if it is met now", 1 / 4, MAX_POINTS),
+        Part(
+            "goal_progress",
+            (len(GoalProgress),),
+            "the own goal's count, the shortfall, and the room under its cap",
+            1 / 2,
+            MAX_CARDS,
+        ),
+        Part(
+            "goal_points",
+            (len(GoalPoints),),
+            "the own goal's points, and those points if it is met now",
+            1 / 4,
+            MAX_POINTS,
+        ),
         Part("recipe_points", (SLOTS,), "the points of the three recipes in reach", 1 / 4, MAX_POINTS),
         Part("recipe_counts", (SLOTS,), "cooking it would add to the own goal's count of recipes"),
         Part(
             "prospect_cards",
-            (prospects, 4),
+            (prospects, len(ProspectCards)),
             "for the observer's three recipes, then each other seat's two public ones: cards lacking; those of them "
             "that are not in the fridge; those that are there once; and needs that only a spoiled card could meet",
             1 / 2,
@@ -73,33 +111,33 @@ def parts(seats: int, ingredients: int, recipes: int, goals: int, longest: int) 
         ),
         Part(
             "prospect_flags",
-            (prospects, 5),
+            (prospects, len(ProspectFlag)),
             "for the same: it lacks 0, 1, 2 cards; it lacks the deck's top card; one take could harm a card it lacks",
         ),
         # The fridge, one column for each cell.
         Part("fridge", (ingredients, CELLS), "the cells that hold each ingredient", actions=cells),
         Part(
             "cell_card",
-            (CARD_FLAGS, CELLS),
+            (len(CellCard), CELLS),
             "the card is: spoiled; a condiment; the fridge's only one of its kind; of a kind that the observer holds; "
             "in a row of two; in a row of three; beside a lone card that would rot; open to harm from one take",
             actions=cells,
         ),
         Part(
             "cell_advances",
-            (6, CELLS),
+            (len(CellAdvances), CELLS),
             "the card is lacking for: the observer's three recipes; the next seat's two public ones; any later seat's",
             actions=cells,
         ),
         Part(
             "cell_completes",
-            (3, CELLS),
+            (len(CellCompletes), CELLS),
             "it is the last card lacking for a recipe of: the observer; the next seat; any later seat",
             actions=cells,
         ),
         Part(
             "cell_harms",
-            (4, CELLS),
+            (len(CellHarms), CELLS),
             "taking it would: spoil a card that the observer lacks; rot one; spoil one that a rival lacks; rot one",
             actions=cells,
         ),

@@ -1,18 +1,24 @@
 """Moving single cards between the fridge, the decks and the piles. Only these keep the running counts."""
 
 from ...engine.chance import shuffle
-from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.compiled import inline, rule
 from ...engine.intrinsics import lowest_bit, naming_members, sharing_bits
-from ...engine.record import MAX_SEATS, NONE
-from .state import ACT, CELLS, MAX_CARDS, MAX_INGREDIENTS, MAX_RECIPES, PRIVATE
+from ...engine.record import MAX_SEATS, NONE, PLAYING
+from .state import ACT, CELLS, MAX_CARDS, MAX_INGREDIENTS, MAX_RECIPES, PRIVATE, FridgeState
+from .tables import FridgeTables
 
 
 @rule
-def clear_table(state: State) -> None:
+def clear_table(state: FridgeState) -> None:
     """Empty every place, leaving only the generator."""
-    state.round, state.phase, state.cooked_this_round, state.ending, state.forfeiter = 1, ACT, 0, 0, NONE
-    state.cooking, state.needs_settled, state.needs_spoiled = NONE, 0, 0
-    state.filled = state.spoiled_cells = state.deck_size = state.discard_size = state.recipe_deck_size = 0
+    state.round = 1
+    state.phase = ACT
+    state.cooked_this_round = 0
+    state.ending = PLAYING
+    state.forfeiter = NONE
+    clear_choice(state)
+    state.filled = state.spoiled_cells = 0
+    state.deck_size = state.discard_size = state.recipe_deck_size = 0
     state.completed_privately = state.recipe_discard = 0
     state.public[0] = state.public[1] = NONE
     for cell in range(CELLS):
@@ -31,8 +37,15 @@ def clear_table(state: State) -> None:
             state.fresh[seat, card] = state.spoiled[seat, card] = state.spoiled_used[seat, card] = 0
 
 
+@inline
+def clear_choice(state: FridgeState) -> None:
+    state.cooking = NONE
+    state.needs_settled = 0
+    state.needs_spoiled = 0
+
+
 @rule
-def put_in_fridge(state: State, cell: int, ingredient: int) -> None:
+def put_in_fridge(state: FridgeState, cell: int, ingredient: int) -> None:
     state.fridge[cell] = ingredient
     state.filled |= 1 << cell
     state.cells_of[ingredient] |= 1 << cell
@@ -40,7 +53,7 @@ def put_in_fridge(state: State, cell: int, ingredient: int) -> None:
 
 
 @rule
-def remove_from_fridge(state: State, cell: int) -> int:
+def remove_from_fridge(state: FridgeState, cell: int) -> int:
     ingredient = state.fridge[cell]
     state.fridge[cell] = NONE
     state.filled &= ~(1 << cell)
@@ -51,13 +64,13 @@ def remove_from_fridge(state: State, cell: int) -> int:
 
 
 @rule
-def discard(state: State, ingredient: int, count: int) -> None:
+def discard(state: FridgeState, ingredient: int, count: int) -> None:
     state.discard[ingredient] += count
     state.discard_size += count
 
 
 @rule
-def put_on_deck(state: State, ingredient: int, count: int) -> None:
+def put_on_deck(state: FridgeState, ingredient: int, count: int) -> None:
     for _ in range(count):
         state.deck[state.deck_size] = ingredient
         state.deck_size += 1
@@ -65,7 +78,7 @@ def put_on_deck(state: State, ingredient: int, count: int) -> None:
 
 
 @rule
-def draw_ingredient(state: State, tables: Tables) -> int:
+def draw_ingredient(state: FridgeState, tables: FridgeTables) -> int:
     """Draw the top card, from the shuffled discard pile if the deck is empty; NONE if both are."""
     if state.deck_size == 0:
         if state.discard_size == 0:
@@ -81,7 +94,7 @@ def draw_ingredient(state: State, tables: Tables) -> int:
 
 
 @rule
-def shuffle_into_recipe_deck(state: State, recipes: int) -> None:
+def shuffle_into_recipe_deck(state: FridgeState, recipes: int) -> None:
     while recipes:
         state.recipe_deck[state.recipe_deck_size] = lowest_bit(recipes)
         state.recipe_deck_size += 1
@@ -90,7 +103,7 @@ def shuffle_into_recipe_deck(state: State, recipes: int) -> None:
 
 
 @rule
-def draw_recipe(state: State) -> int:
+def draw_recipe(state: FridgeState) -> int:
     """Draw the top recipe, from the shuffled discards if the deck is empty; NONE if both are."""
     if state.recipe_deck_size == 0:
         if state.recipe_discard == 0:
@@ -102,26 +115,26 @@ def draw_recipe(state: State) -> int:
 
 
 @inline
-def recipe_in(state: State, seat: int, slot: int) -> int:
+def recipe_in(state: FridgeState, seat: int, slot: int) -> int:
     return state.private[seat] if slot == PRIVATE else state.public[slot]
 
 
 @inline
-def cells_holding(state: State, ingredients: Array) -> int:
+def cells_holding(state: FridgeState, ingredients: int) -> int:
     return naming_members(state.fridge, ingredients) & state.filled
 
 
 @inline
-def kinds_held(state: State, seat: int) -> int:
+def kinds_held(state: FridgeState, seat: int) -> int:
     """The set of ingredients in front of a seat, on either side."""
     return sharing_bits(state.fresh[seat], -1) | sharing_bits(state.spoiled[seat], -1)
 
 
 @inline
-def held(state: State, seat: int, ingredient: int) -> int:
+def held(state: FridgeState, seat: int, ingredient: int) -> int:
     return state.fresh[seat, ingredient] + state.spoiled[seat, ingredient]
 
 
 @inline
-def top_card(state: State) -> int:
+def top_card(state: FridgeState) -> int:
     return state.deck[state.deck_size - 1] if state.deck_size else NONE

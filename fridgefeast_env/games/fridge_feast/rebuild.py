@@ -1,11 +1,12 @@
 """From an observation back to a game, with the secrets drawn at random."""
 
+from ...engine.arrays import Floats
 from ...engine.chance import random_member, shuffle
-from ...engine.compiled import Array, State, Tables, rule
+from ...engine.compiled import rule
 from ...engine.intrinsics import count_bits, lowest_bit
-from ...engine.layout import get, get_bits, get_index, one_hot
 from ...engine.record import FORFEIT, NONE, PLAYING, seat_after
 from ...engine.turn import read_turn
+from ...engine.values import get, get_bits, get_index, one_hot
 from .observation import PHASE_COUNT, unseen_recipes
 from .piles import (
     cells_holding,
@@ -18,13 +19,19 @@ from .piles import (
     recipe_in,
     shuffle_into_recipe_deck,
 )
+from .rows import (
+    CellCard,
+    Choice,
+    Secret,
+)
 from .rules import cookable_slots, must_choose, settle_need
 from .scoring import add_final_points
-from .state import ACT, CELLS, CHOOSE, COOK, PRIVATE, SLOTS
+from .state import ACT, CELLS, CHOOSE, COOK, FIRST_PUBLIC, PRIVATE, SECOND_PUBLIC, SLOTS, FridgeState
+from .tables import FridgeTables
 
 
 @rule
-def rebuild(state: State, tables: Tables, seat: int, observation: Array) -> bool:
+def rebuild(state: FridgeState, tables: FridgeTables, seat: int, observation: Floats) -> bool:
     clear_table(state)
     if not (
         rebuild_turn(state, tables, seat, observation)
@@ -41,7 +48,7 @@ def rebuild(state: State, tables: Tables, seat: int, observation: Array) -> bool
 
 
 @rule
-def rebuild_turn(state: State, tables: Tables, seat: int, observation: Array) -> bool:
+def rebuild_turn(state: FridgeState, tables: FridgeTables, seat: int, observation: Floats) -> bool:
     at = tables.at
     read_turn(state, tables, seat, observation)
     state.round = get(observation, at.round, 0)
@@ -52,8 +59,9 @@ def rebuild_turn(state: State, tables: Tables, seat: int, observation: Array) ->
 
 
 @rule
-def rebuild_ingredients(state: State, tables: Tables, seat: int, observation: Array) -> bool:
-    at, kinds = tables.at, tables.ingredients
+def rebuild_ingredients(state: FridgeState, tables: FridgeTables, seat: int, observation: Floats) -> bool:
+    at = tables.at
+    kinds = tables.ingredients
     top = get_index(observation, at.top_card, 0, kinds)
     for ingredient in range(kinds):
         cells = get_bits(observation, at.fridge, ingredient, CELLS) & ~state.filled
@@ -63,7 +71,8 @@ def rebuild_ingredients(state: State, tables: Tables, seat: int, observation: Ar
         discard(state, ingredient, get(observation, at.discard, ingredient))
         left = tables.copies[ingredient] - state.in_fridge[ingredient] - state.discard[ingredient]
         for place in range(tables.seats):
-            other, index = seat_after(tables, seat, place), place * kinds + ingredient
+            other = seat_after(tables, seat, place)
+            index = place * kinds + ingredient
             state.fresh[other, ingredient] = get(observation, at.fresh, index)
             if not tables.condiments >> ingredient & 1:
                 state.spoiled[other, ingredient] = get(observation, at.spoiled, index)
@@ -72,23 +81,25 @@ def rebuild_ingredients(state: State, tables: Tables, seat: int, observation: Ar
             state.spoiled_used_size[other] += state.spoiled_used[other, ingredient]
             state.score[other] -= state.spoiled_used[other, ingredient]
             left -= held(state, other, ingredient) + state.spoiled_used[other, ingredient]
-        left -= ingredient == top
+        if ingredient == top:
+            left -= 1
         if left < 0:
             return False
         put_on_deck(state, ingredient, left)
     shuffle(state, state.deck, state.deck_size)
     if top != NONE:
         put_on_deck(state, top, 1)
-    spoiled = get_bits(observation, at.cell_card, 0, CELLS)
+    spoiled = get_bits(observation, at.cell_card, CellCard.SPOILED, CELLS)
     state.spoiled_cells = spoiled & state.filled & ~cells_holding(state, tables.condiments)
     return True
 
 
 @rule
-def rebuild_recipes(state: State, tables: Tables, seat: int, observation: Array) -> bool:
-    at, recipes = tables.at, tables.recipes
-    state.public[0] = get_index(observation, at.recipes, 0, recipes)
-    state.public[1] = get_index(observation, at.recipes, 1, recipes)
+def rebuild_recipes(state: FridgeState, tables: FridgeTables, seat: int, observation: Floats) -> bool:
+    at = tables.at
+    recipes = tables.recipes
+    state.public[FIRST_PUBLIC] = get_index(observation, at.recipes, FIRST_PUBLIC, recipes)
+    state.public[SECOND_PUBLIC] = get_index(observation, at.recipes, SECOND_PUBLIC, recipes)
     state.private[seat] = get_index(observation, at.recipes, PRIVATE, recipes)
     state.recipe_discard = get_bits(observation, at.recipe_discard, 0, recipes)
     seen = count_bits(state.recipe_discard)
@@ -101,21 +112,22 @@ def rebuild_recipes(state: State, tables: Tables, seat: int, observation: Array)
         state.completed_privately |= state.completed[other] & privately
         seen += count_bits(state.completed[other])
         for recipe in range(recipes):
-            state.score[other] += tables.points[recipe] * (state.completed[other] >> recipe & 1)
+            if state.completed[other] >> recipe & 1:
+                state.score[other] += tables.points[recipe]
     shuffle_into_recipe_deck(state, unseen_recipes(state, tables, seat))
     if seen + state.recipe_deck_size != recipes:  # Some recipe is in two places.
         return False
     for place in range(1, tables.seats):
-        if get(observation, at.has_secret, place):
+        if get(observation, at.has_secret, Secret.RECIPE * tables.seats + place):
             state.private[seat_after(tables, seat, place)] = draw_recipe(state)
     return True
 
 
 @rule
-def rebuild_goals(state: State, tables: Tables, seat: int, observation: Array) -> bool:
+def rebuild_goals(state: FridgeState, tables: FridgeTables, seat: int, observation: Floats) -> bool:
     left = (1 << tables.goals) - 1
     for place in range(tables.seats):
-        if tables.goal_cards and get(observation, tables.at.has_secret, tables.seats + place):
+        if tables.goal_cards and get(observation, tables.at.has_secret, Secret.GOAL * tables.seats + place):
             goal = get_index(observation, tables.at.goals, place, tables.goals)
             if goal == NONE:
                 goal = random_member(state, left)
@@ -127,17 +139,17 @@ def rebuild_goals(state: State, tables: Tables, seat: int, observation: Array) -
 
 
 @rule
-def rebuild_choice(state: State, tables: Tables, observation: Array) -> bool:
+def rebuild_choice(state: FridgeState, tables: FridgeTables, observation: Floats) -> bool:
     state.cooking = get_index(observation, tables.at.cooking, 0, SLOTS)
     if not cookable_slots(state, tables) & one_hot(state.cooking):
         return False
-    spoiled = get_bits(observation, tables.at.choices, 1, tables.longest)
-    settled = count_bits(spoiled | get_bits(observation, tables.at.choices, 0, tables.longest))
+    spoiled = get_bits(observation, tables.at.choices, Choice.SPOILED, tables.longest)
+    settled = count_bits(spoiled | get_bits(observation, tables.at.choices, Choice.FRESH, tables.longest))
     return resume_choice(state, tables, settled, spoiled)
 
 
 @rule
-def resume_choice(state: State, tables: Tables, settled: int, spoiled: int) -> bool:
+def resume_choice(state: FridgeState, tables: FridgeTables, settled: int, spoiled: int) -> bool:
     """Make the choices for the first needs again, which also shows that they could be made."""
     while must_choose(state, tables):
         if state.needs_settled >= settled:

@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from ...engine.arrays import Masks
 from ...engine.chance import random_member, shuffle
-from ...engine.compiled import Array, State, Tables, inline, rule
+from ...engine.compiled import inline, rule
 from ...engine.intrinsics import count_bits, lowest_bit
 from ...engine.record import NONE, choose_first_player, seat_after
+from ...engine.values import widen
 from .grid import row_cells, whole_columns
 from .piles import (
     cells_holding,
+    clear_choice,
     clear_table,
     discard,
     draw_ingredient,
@@ -39,11 +42,13 @@ from .state import (
     SLOTS,
     USE_FRESH,
     USE_SPOILED,
+    FridgeState,
 )
+from .tables import FridgeTables
 
 
 @rule
-def deal(state: State, tables: Tables) -> None:
+def deal(state: FridgeState, tables: FridgeTables) -> None:
     clear_table(state)
     for ingredient in range(tables.ingredients):
         put_on_deck(state, ingredient, tables.copies[ingredient])
@@ -63,7 +68,7 @@ def deal(state: State, tables: Tables) -> None:
 
 
 @rule
-def write_mask(state: State, tables: Tables, mask: Array) -> None:
+def write_mask(state: FridgeState, tables: FridgeTables, mask: Masks) -> None:
     if state.phase == ACT:
         legal = state.filled | 1 << EXCHANGE
     elif state.phase == COOK:
@@ -71,11 +76,11 @@ def write_mask(state: State, tables: Tables, mask: Array) -> None:
     else:
         legal = 1 << USE_FRESH | 1 << USE_SPOILED
     for action in range(ACTIONS):
-        mask[action] = np.int32(legal) >> action & 1
+        mask[action] = np.int32(legal) >> action & 1  # In 32 bits, the loop takes fewer vector instructions.
 
 
 @rule
-def play(state: State, tables: Tables, action: int) -> None:
+def play(state: FridgeState, tables: FridgeTables, action: int) -> None:
     if action <= EXCHANGE:
         if action == EXCHANGE:
             exchange_recipe(state)
@@ -97,7 +102,7 @@ def play(state: State, tables: Tables, action: int) -> None:
 
 
 @rule
-def take_ingredient(state: State, tables: Tables, cell: int) -> None:
+def take_ingredient(state: FridgeState, tables: FridgeTables, cell: int) -> None:
     is_spoiled = state.spoiled_cells >> cell & 1
     ingredient = remove_from_fridge(state, cell)
     state.spoiled[state.player, ingredient] += is_spoiled
@@ -115,12 +120,12 @@ def take_ingredient(state: State, tables: Tables, cell: int) -> None:
 
 
 @rule
-def spoil_column(state: State, tables: Tables, cell: int) -> None:
+def spoil_column(state: FridgeState, tables: FridgeTables, cell: int) -> None:
     state.spoiled_cells |= whole_columns(1 << cell) & state.filled & ~cells_holding(state, tables.condiments)
 
 
 @rule
-def refill_row(state: State, tables: Tables, row: int) -> None:
+def refill_row(state: FridgeState, tables: FridgeTables, row: int) -> None:
     gaps = row_cells(row) & ~state.filled
     while gaps:
         ingredient = draw_ingredient(state, tables)
@@ -131,16 +136,16 @@ def refill_row(state: State, tables: Tables, row: int) -> None:
 
 
 @rule
-def exchange_recipe(state: State) -> None:
+def exchange_recipe(state: FridgeState) -> None:
     if state.private[state.player] != NONE:
         state.recipe_discard |= 1 << state.private[state.player]
     state.private[state.player] = draw_recipe(state)
 
 
 @inline
-def cards_missing(state: State, tables: Tables, seat: int, recipe: int) -> int:
-    missing = count_bits(np.int64(tables.kinds[recipe]) & ~kinds_held(state, seat))
-    repeats = np.int64(tables.repeats[recipe])
+def cards_missing(state: FridgeState, tables: FridgeTables, seat: int, recipe: int) -> int:
+    missing = count_bits(widen(tables.kinds[recipe]) & ~kinds_held(state, seat))
+    repeats = widen(tables.repeats[recipe])
     while repeats:
         need = lowest_bit(repeats)
         missing += held(state, seat, tables.needs[recipe, need]) < tables.nth_copy[recipe, need]
@@ -149,7 +154,7 @@ def cards_missing(state: State, tables: Tables, seat: int, recipe: int) -> int:
 
 
 @rule
-def cookable_slots(state: State, tables: Tables) -> int:
+def cookable_slots(state: FridgeState, tables: FridgeTables) -> int:
     slots = 0
     for slot in range(SLOTS):
         recipe = recipe_in(state, state.player, slot)
@@ -159,18 +164,19 @@ def cookable_slots(state: State, tables: Tables) -> int:
 
 
 @rule
-def settle_need(state: State, use_spoiled: bool) -> None:
+def settle_need(state: FridgeState, use_spoiled: bool) -> None:
     state.needs_spoiled |= int(use_spoiled) << state.needs_settled
     state.needs_settled += 1
 
 
 @rule
-def must_choose(state: State, tables: Tables) -> bool:
+def must_choose(state: FridgeState, tables: FridgeTables) -> bool:
     """Settle the recipe's needs in order, and stop at the first where the player has a real choice of side."""
     recipe = recipe_in(state, state.player, state.cooking)
     while state.needs_settled < tables.size[recipe]:
         ingredient = tables.needs[recipe, state.needs_settled]
-        fresh, spoiled = state.fresh[state.player, ingredient], state.spoiled[state.player, ingredient]
+        fresh = state.fresh[state.player, ingredient]
+        spoiled = state.spoiled[state.player, ingredient]
         still_needed = 0
         for need in range(tables.size[recipe]):
             if tables.needs[recipe, need] != ingredient:
@@ -188,7 +194,7 @@ def must_choose(state: State, tables: Tables) -> bool:
 
 
 @rule
-def cook(state: State, tables: Tables) -> None:
+def cook(state: FridgeState, tables: FridgeTables) -> None:
     seat = state.player
     recipe = recipe_in(state, seat, state.cooking)
     state.completed[seat] |= 1 << recipe
@@ -218,12 +224,12 @@ def cook(state: State, tables: Tables) -> None:
         state.private[seat] = draw_recipe(state)
     else:
         state.public[state.cooking] = draw_recipe(state)
-    state.cooking, state.needs_settled, state.needs_spoiled = NONE, 0, 0
+    clear_choice(state)
     state.cooked_this_round = 1
 
 
 @rule
-def end_turn(state: State, tables: Tables) -> None:
+def end_turn(state: FridgeState, tables: FridgeTables) -> None:
     for row in range(SIDE):
         if count_bits(state.filled & row_cells(row)) < 2:
             refill_row(state, tables, row)
@@ -234,7 +240,7 @@ def end_turn(state: State, tables: Tables) -> None:
 
 
 @rule
-def is_last_round(state: State, tables: Tables) -> bool:
+def is_last_round(state: FridgeState, tables: FridgeTables) -> bool:
     most = 0
     for seat in range(tables.seats):
         most = max(most, count_bits(state.completed[seat]))
@@ -242,7 +248,7 @@ def is_last_round(state: State, tables: Tables) -> bool:
 
 
 @rule
-def end_round(state: State, tables: Tables) -> None:
+def end_round(state: FridgeState, tables: FridgeTables) -> None:
     if is_last_round(state, tables):
         state.ending = RECIPES_DONE
     elif state.filled == 0 and not state.cooked_this_round:

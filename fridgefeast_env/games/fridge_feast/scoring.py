@@ -1,13 +1,14 @@
 """Goals and Creative Chef, which score only when the game is over."""
 
-from ...engine.compiled import State, Tables, rule
+from ...engine.compiled import rule
 from ...engine.intrinsics import count_bits
 from ...engine.record import NONE
-from .state import CHEF_POINTS, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED
+from .state import CHEF_POINTS, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED, FridgeState
+from .tables import FridgeTables
 
 
 @rule
-def goal_count(state: State, tables: Tables, seat: int) -> int:
+def goal_count(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     """How many the seat has of the thing that its goal counts."""
     goal = state.goal[seat]
     counts = tables.goal_counts[goal]
@@ -22,13 +23,13 @@ def goal_count(state: State, tables: Tables, seat: int) -> int:
 
 
 @rule
-def goal_is_met(state: State, tables: Tables, seat: int) -> bool:
+def goal_is_met(state: FridgeState, tables: FridgeTables, seat: int) -> bool:
     goal = state.goal[seat]
     return goal != NONE and tables.goal_least[goal] <= goal_count(state, tables, seat) <= tables.goal_most[goal]
 
 
 @rule
-def chef_lead(state: State, tables: Tables, seat: int) -> int:
+def chef_lead(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     """How many more spoiled cards the seat has used than anyone else. Above 0, it is the Creative Chef."""
     most = 0
     for other in range(tables.seats):
@@ -38,7 +39,7 @@ def chef_lead(state: State, tables: Tables, seat: int) -> int:
 
 
 @rule
-def add_final_points(state: State, tables: Tables) -> None:
+def add_final_points(state: FridgeState, tables: FridgeTables) -> None:
     for seat in range(tables.seats):
         if tables.creative_chef and chef_lead(state, tables, seat) > 0:
             state.score[seat] += CHEF_POINTS

@@ -4,9 +4,12 @@ Capacities are fixed, so that no card set compiles anything. Sets of ingredients
 counts of cards fit a signed byte, and a game stays under 1 KB.
 """
 
+from typing import Annotated
+
 import numpy as np
 
-from ...engine.record import MAX_SEATS, STATE_FIELDS, record_dtype
+from ...engine.fields import Grid, Int8, Int16, Int32, Int64, Row, record_dtype
+from ...engine.record import MAX_SEATS, State
 
 MAX_INGREDIENTS = 32
 MAX_CARDS = 120
@@ -23,48 +26,56 @@ PHASES = ("act", "cook", "choose")
 ACT, COOK, CHOOSE = range(3)
 
 ENDINGS = ("forfeit", "recipes", "bare_fridge", "round_limit")
-RECIPES_DONE, BARE_FRIDGE, ROUND_LIMIT = 2, 3, 4
+RECIPES_DONE, BARE_FRIDGE, ROUND_LIMIT = range(2, 5)
 
 # A recipe in reach is in one of three slots: the two public places, then the player's hand.
-PRIVATE, SLOTS = 2, 3
+FIRST_PUBLIC, SECOND_PUBLIC, PRIVATE = range(3)
+SLOTS = 3
 
-EXCHANGE, COOK_FIRST, PASS, USE_FRESH, USE_SPOILED, ACTIONS = 16, 17, 20, 21, 22, 23
+# The actions. Those below `EXCHANGE` take the card in that cell.
+EXCHANGE = 16
+COOK_FIRST = 17  # and one more for each later slot
+PASS = 20
+USE_FRESH = 21
+USE_SPOILED = 22
+ACTIONS = 23
 
 GOAL_COUNTS = ("recipes", "private", "public", "spoiled")
 COUNT_RECIPES, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED = range(4)
 
-# "Cells" are bit sets over the fridge, with bit `row * 4 + column`. Decks keep their top card last.
-STATE = record_dtype(
-    [
-        *STATE_FIELDS,
-        ("round", np.int16),
-        ("phase", np.int8),
-        ("cooked_this_round", np.int8),
-        ("cooking", np.int8),  # the slot being cooked, while the player chooses
-        ("needs_settled", np.int8),  # how many of its needs have a card so far
-        ("needs_spoiled", np.int16),  # bit set: which of those use a spoiled card
-        ("filled", np.int32),  # cells
-        ("spoiled_cells", np.int32),
-        ("deck_size", np.int8),
-        ("discard_size", np.int8),
-        ("recipe_deck_size", np.int8),
-        ("public", np.int8, 2),
-        ("private", np.int8, MAX_SEATS),
-        ("goal", np.int8, MAX_SEATS),
-        ("hand_size", np.int8, MAX_SEATS),
-        ("spoiled_used_size", np.int8, MAX_SEATS),
-        ("completed", np.int64, MAX_SEATS),  # sets of recipes
-        ("completed_privately", np.int64),
-        ("recipe_discard", np.int64),
-        ("fridge", np.int8, CELLS),  # the ingredient in each cell
-        ("cells_of", np.int32, MAX_INGREDIENTS),  # the same, by ingredient
-        ("in_fridge", np.int8, MAX_INGREDIENTS),  # counts by ingredient, from here to `spoiled_used`
-        ("in_deck", np.int8, MAX_INGREDIENTS),
-        ("discard", np.int8, MAX_INGREDIENTS),
-        ("fresh", np.int8, (MAX_SEATS, MAX_INGREDIENTS)),
-        ("spoiled", np.int8, (MAX_SEATS, MAX_INGREDIENTS)),
-        ("spoiled_used", np.int8, (MAX_SEATS, MAX_INGREDIENTS)),
-        ("deck", np.int8, MAX_CARDS),
-        ("recipe_deck", np.int8, MAX_RECIPES),
-    ]
-)
+
+class FridgeState(State):
+    """One game. "Cells" are bit sets over the fridge, with bit `row * 4 + column`. Decks keep their top card last."""
+
+    round: Int16
+    phase: Int8
+    cooked_this_round: Int8
+    cooking: Int8  # the slot being cooked, while the player chooses
+    needs_settled: Int8  # how many of its needs have a card so far
+    needs_spoiled: Int16  # bit set: which of those use a spoiled card
+    filled: Int32  # cells
+    spoiled_cells: Int32
+    deck_size: Int8
+    discard_size: Int8
+    recipe_deck_size: Int8
+    public: Annotated[Row, np.int8, 2]
+    private: Annotated[Row, np.int8, MAX_SEATS]
+    goal: Annotated[Row, np.int8, MAX_SEATS]
+    hand_size: Annotated[Row, np.int8, MAX_SEATS]
+    spoiled_used_size: Annotated[Row, np.int8, MAX_SEATS]
+    completed: Annotated[Row, np.int64, MAX_SEATS]  # sets of recipes
+    completed_privately: Int64
+    recipe_discard: Int64
+    fridge: Annotated[Row, np.int8, CELLS]  # the ingredient in each cell
+    cells_of: Annotated[Row, np.int32, MAX_INGREDIENTS]  # the same, by ingredient
+    in_fridge: Annotated[Row, np.int8, MAX_INGREDIENTS]  # counts by ingredient, from here to `spoiled_used`
+    in_deck: Annotated[Row, np.int8, MAX_INGREDIENTS]
+    discard: Annotated[Row, np.int8, MAX_INGREDIENTS]
+    fresh: Annotated[Grid, np.int8, MAX_SEATS, MAX_INGREDIENTS]
+    spoiled: Annotated[Grid, np.int8, MAX_SEATS, MAX_INGREDIENTS]
+    spoiled_used: Annotated[Grid, np.int8, MAX_SEATS, MAX_INGREDIENTS]
+    deck: Annotated[Row, np.int8, MAX_CARDS]
+    recipe_deck: Annotated[Row, np.int8, MAX_RECIPES]
+
+
+STATE = record_dtype(FridgeState)

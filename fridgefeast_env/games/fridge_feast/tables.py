@@ -1,10 +1,12 @@
 """The cards and options as the record that compiled code reads."""
 
+from typing import Annotated
+
 import numpy as np
 
-from ...engine.compiled import Tables
-from ...engine.layout import places_dtype
-from ...engine.record import TABLE_FIELDS, record_dtype
+from ...engine.arrays import Record
+from ...engine.fields import Grid, Int64, Row, record_dtype
+from ...engine.record import Tables
 from .cards import Cards
 from .parts import parts
 from .schema import Options
@@ -19,37 +21,40 @@ from .state import (
     RECIPES_TO_END,
 )
 
-TABLES = record_dtype(
-    [
-        *TABLE_FIELDS,
-        ("max_rounds", np.int64),
-        ("goal_cards", np.int64),
-        ("creative_chef", np.int64),
-        ("ingredients", np.int64),
-        ("recipes", np.int64),
-        ("goals", np.int64),
-        ("longest", np.int64),  # the most needs of any recipe
-        ("condiments", np.int64),  # a set of ingredients
-        ("at", places_dtype(parts(2, 1, 1, 1, 1))),
-        ("copies", np.int8, MAX_INGREDIENTS),
-        ("points", np.int8, MAX_RECIPES),
-        ("size", np.int8, MAX_RECIPES),
-        ("needs", np.uint8, (MAX_RECIPES, MAX_NEEDS)),
-        # The same again, for speed: a recipe's set of ingredients, and the needs that repeat one of them.
-        ("kinds", np.uint32, 64),
-        ("repeating", np.int64),  # the set of recipes that have such needs
-        ("repeats", np.uint8, MAX_RECIPES),  # bit sets over a recipe's needs
-        ("nth_copy", np.int8, (MAX_RECIPES, MAX_NEEDS)),  # 2 for a recipe's second egg
-        ("goal_points", np.int8, MAX_GOALS),
-        ("goal_counts", np.int8, MAX_GOALS),
-        ("goal_least", np.int8, MAX_GOALS),
-        ("goal_most", np.int8, MAX_GOALS),
-        ("goal_recipes", np.int64, MAX_GOALS),  # the set of recipes with the goal's tag
-    ]
-)
+
+class FridgeTables(Tables):
+    """One ruleset's options and cards."""
+
+    max_rounds: Int64
+    goal_cards: Int64
+    creative_chef: Int64
+    ingredients: Int64
+    recipes: Int64
+    goals: Int64
+    longest: Int64  # the most needs of any recipe
+    condiments: Int64  # a set of ingredients
+    copies: Annotated[Row, np.int8, MAX_INGREDIENTS]
+    points: Annotated[Row, np.int8, MAX_RECIPES]
+    size: Annotated[Row, np.int8, MAX_RECIPES]
+    needs: Annotated[Grid, np.uint8, MAX_RECIPES, MAX_NEEDS]
+    # The same again, for speed: a recipe's set of ingredients, and the needs that repeat one of them.
+    kinds: Annotated[Row, np.uint32, 64]
+    repeating: Int64  # the set of recipes that have such needs
+    repeats: Annotated[Row, np.uint8, MAX_RECIPES]  # bit sets over a recipe's needs
+    nth_copy: Annotated[Grid, np.int8, MAX_RECIPES, MAX_NEEDS]  # 2 for a recipe's second egg
+    goal_points: Annotated[Row, np.int8, MAX_GOALS]
+    goal_counts: Annotated[Row, np.int8, MAX_GOALS]
+    goal_least: Annotated[Row, np.int8, MAX_GOALS]
+    goal_most: Annotated[Row, np.int8, MAX_GOALS]
+    goal_recipes: Annotated[Row, np.int64, MAX_GOALS]  # the set of recipes with the goal's tag
 
 
-def fill(tables: Tables, cards: Cards, options: Options) -> None:
+# Only the parts' names matter here, so any sizes will do.
+TABLES = record_dtype(FridgeTables, parts(seats=2, ingredients=1, recipes=1, goals=1, longest=1))
+
+
+def fill(tables: Record, cards: Cards, options: Options) -> None:
+    """Write a `FridgeTables` record, or refuse cards that are too few for the options."""
     seats = options.num_players
     if len(cards.recipes) < 2 + seats:
         raise ValueError(f"recipes: too few cards to deal: {len(cards.recipes)}, and {seats} players need {2 + seats}")
@@ -67,17 +72,22 @@ def fill(tables: Tables, cards: Cards, options: Options) -> None:
         tables["condiments"] |= card.condiment << number
 
     for number, recipe in enumerate(cards.recipes):
-        tables["points"][number], tables["size"][number] = recipe.points, len(recipe.needs)
+        tables["points"][number] = recipe.points
+        tables["size"][number] = len(recipe.needs)
         for need, name in enumerate(recipe.needs):
-            ingredient, copy = cards.ingredient_names.number(name), recipe.needs[: need + 1].count(name)
-            tables["needs"][number, need], tables["nth_copy"][number, need] = ingredient, copy
+            ingredient = cards.ingredient_names.number(name)
+            copy = recipe.needs[: need + 1].count(name)
+            tables["needs"][number, need] = ingredient
+            tables["nth_copy"][number, need] = copy
             tables["kinds"][number] |= 1 << ingredient
-            tables["repeats"][number] |= (copy > 1) << need
-            tables["repeating"] |= (copy > 1) << number
+            if copy > 1:
+                tables["repeats"][number] |= 1 << need
+                tables["repeating"] |= 1 << number
     tables["longest"] = tables["size"].max()
 
     for number, goal in enumerate(cards.goals):
-        tables["goal_points"][number], tables["goal_counts"][number] = goal.points, GOAL_COUNTS.index(goal.count)
+        tables["goal_points"][number] = goal.points
+        tables["goal_counts"][number] = GOAL_COUNTS.index(goal.count)
         tables["goal_least"][number] = goal.at_least or 0
         tables["goal_most"][number] = MAX_CARDS if goal.at_most is None else goal.at_most
         tables["goal_recipes"][number] = sum(r.has_tag(goal.tag) << bit for bit, r in enumerate(cards.recipes))

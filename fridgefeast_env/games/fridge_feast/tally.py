@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from ...engine.compiled import Array, Tables, kernel
+from ...core.abilities import Tally
+from ...engine.arrays import Doubles, Flags, Records
+from ...engine.compiled import kernel
 from .cards import Cards
 from .scoring import goal_is_met
 
 
-def tally(cards: Cards, tables: Array, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
-    seats, games = shares.shape[1], np.ones(len(states))
+def tally(cards: Cards, tables: Records, states: Records, shares: Doubles) -> Tally:
+    seats = shares.shape[1]
+    games = np.ones(len(states))
     cooked = np.bitwise_or.reduce(states["completed"], axis=1)
     met = np.empty(shares.shape, np.bool_)
     _goals_met(states, tables, met)
@@ -24,7 +27,7 @@ def tally(cards: Cards, tables: Array, states: Array, shares: Array) -> dict[str
 
 
 @kernel
-def _goals_met(states: Array, tables: Tables, met: Array) -> None:
+def _goals_met(states: Records, tables: Records, met: Flags) -> None:
     for row in range(len(states)):
         for seat in range(tables[0].seats):
             met[row, seat] = goal_is_met(states[row], tables[0], seat)

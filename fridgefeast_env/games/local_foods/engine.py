@@ -1,8 +1,9 @@
-"""The compiled half of the contract: see `loops.Engine`."""
+"""The compiled half of the contract: the six functions of `Engine`."""
 
+from ...engine.loops import Engine
 from .greedy import greedy
 from .observation import observe
 from .rebuild import rebuild
 from .rules import deal, play, write_mask
 
-__all__ = ["deal", "greedy", "observe", "play", "rebuild", "write_mask"]
+ENGINE = Engine(deal, write_mask, play, observe, rebuild, greedy)

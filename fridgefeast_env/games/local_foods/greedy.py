@@ -1,28 +1,34 @@
 """The fixed yardstick, as `docs/local-foods.md` defines it. Figures are stated against it, so it never changes."""
 
-from ...engine.compiled import Array, Tables, rule
+from ...engine.arrays import Floats, Masks
+from ...engine.compiled import rule
 from ...engine.intrinsics import count_bits
-from ...engine.layout import get, get_bits
+from ...engine.values import get, get_bits
+from .rows import OWN, BuyCard, BuyRecipe, EatCards, EatRecipe
 from .state import (
     BIKE_LOAD,
     CYCLE,
     DRIVE,
     FIXED_ACTIONS,
     GO_HOME,
+    GROCERY,
     LARGEST_MEAL,
+    MARKET,
     SERVE,
     SMALLEST_MEAL,
     STAY_HOME,
     STORE_COUNT,
+    SUPER_CENTER,
     USE_CARD,
 )
+from .tables import FoodsTables
 
 RESERVE = 1.5  # dollars kept for each item that is still to be bought
 DOLLAR_POINTS = 2  # what a dollar is taken to be worth
 
 
 @rule
-def greedy(tables: Tables, observation: Array, mask: Array) -> int:
+def greedy(tables: FoodsTables, observation: Floats, mask: Masks) -> int:
     if mask[STAY_HOME]:
         return choose_trip(tables, observation, mask)
     if mask[GO_HOME]:
@@ -30,25 +36,30 @@ def greedy(tables: Tables, observation: Array, mask: Array) -> int:
     for store in range(STORE_COUNT):
         if mask[USE_CARD + store]:
             return USE_CARD + store
-    best, least = -1, 0
+    best = -1
+    least = 0
     for house in range(tables.houses):
-        fares = tables.fare[house, 0] + tables.fare[house, 1] + tables.fare[house, 2]
+        fares = tables.fare[house, MARKET] + tables.fare[house, GROCERY] + tables.fare[house, SUPER_CENTER]
         if mask[FIXED_ACTIONS + house] and (best < 0 or fares < least):
-            best, least = FIXED_ACTIONS + house, fares
+            best = FIXED_ACTIONS + house
+            least = fares
     return best if best >= 0 else choose_dish(tables, observation, mask)
 
 
 @rule
-def shortfalls(tables: Tables, observation: Array) -> tuple[int, int]:
+def shortfalls(tables: FoodsTables, observation: Floats) -> tuple[int, int]:
     """The items lacking for the smallest meals: for the next two, and for all before a payday or the end."""
-    items, meals = get(observation, tables.at.items, 0), get(observation, tables.at.meals_left, 0)
+    items = get(observation, tables.at.items, OWN)
+    meals = get(observation, tables.at.meals_left, OWN)
     return SMALLEST_MEAL * min(meals, 2) - items, SMALLEST_MEAL * meals - items
 
 
 @rule
-def choose_trip(tables: Tables, observation: Array, mask: Array) -> int:
-    at, (soon, in_all) = tables.at, shortfalls(tables, observation)
-    best, most = CYCLE, -1e9
+def choose_trip(tables: FoodsTables, observation: Floats, mask: Masks) -> int:
+    at = tables.at
+    soon, in_all = shortfalls(tables, observation)
+    best = CYCLE
+    most = -1e9
     for store in range(STORE_COUNT):
         cycles = get(observation, at.closest, store) > 0 and (soon <= BIKE_LOAD or not mask[DRIVE + store])
         fare = 0 if cycles else get(observation, at.fares, store)
@@ -56,47 +67,57 @@ def choose_trip(tables: Tables, observation: Array, mask: Array) -> int:
         for food in range(tables.foods):
             if get(observation, at.stock, store * tables.foods + food) > 0:
                 cheapest = min(cheapest, tables.price[store, food])
-        spare = get(observation, at.money, 0) - fare - max(soon, 0) * (cheapest - RESERVE) - in_all * RESERVE
-        merit = get(observation, at.store_best, store) - DOLLAR_POINTS * fare if spare >= 0 else spare - 1000
-        if (cycles or mask[DRIVE + store]) and merit > most:
-            best, most = CYCLE if cycles else DRIVE + store, merit
+        spare = get(observation, at.money, OWN) - fare - max(soon, 0) * (cheapest - RESERVE) - in_all * RESERVE
+        value = get(observation, at.store_best, store) - DOLLAR_POINTS * fare if spare >= 0 else spare - 1000
+        if (cycles or mask[DRIVE + store]) and value > most:
+            best = CYCLE if cycles else DRIVE + store
+            most = value
     return best
 
 
 @rule
-def choose_purchase(tables: Tables, observation: Array, mask: Array) -> int:
-    at, foods, (soon, in_all) = tables.at, tables.foods, shortfalls(tables, observation)
-    best, most = GO_HOME, -1e9
+def choose_purchase(tables: FoodsTables, observation: Floats, mask: Masks) -> int:
+    at = tables.at
+    foods = tables.foods
+    soon, in_all = shortfalls(tables, observation)
+    best = GO_HOME
+    most = -1e9
     for food in range(foods):
-        price = max(get(observation, at.buy_card, food), 1)
-        can_spare = get(observation, at.money, 0) - price >= (in_all - 1) * RESERVE
-        worth = get(observation, at.buy_card, foods + food)
-        worth += get(observation, at.buy_recipe, food) + get(observation, at.buy_recipe, foods + food)
-        merit = worth - DOLLAR_POINTS * price - (0 if can_spare else 1000 * price)
-        completes = get(observation, at.buy_recipe, 2 * foods + food) > 0
-        is_worth_keeping = soon > -SMALLEST_MEAL and merit > 0 and (completes or in_all > 0)
-        if mask[tables.first_purchase + food] and (soon > 0 or is_worth_keeping) and merit > most:
-            best, most = tables.first_purchase + food, merit
+        price = max(get(observation, at.buy_card, BuyCard.PRICE * foods + food), 1)
+        can_spare = get(observation, at.money, OWN) - price >= (in_all - 1) * RESERVE
+        worth = get(observation, at.buy_card, BuyCard.POINTS * foods + food)
+        worth += get(observation, at.buy_recipe, BuyRecipe.ANY * foods + food)
+        worth += get(observation, at.buy_recipe, BuyRecipe.FINISHED_HERE * foods + food)
+        value = worth - DOLLAR_POINTS * price - (0 if can_spare else 1000 * price)
+        completes = get(observation, at.buy_recipe, BuyRecipe.LAST_CARD * foods + food) > 0
+        is_worth_keeping = soon > -SMALLEST_MEAL and value > 0 and (completes or in_all > 0)
+        if mask[tables.first_purchase + food] and (soon > 0 or is_worth_keeping) and value > most:
+            best = tables.first_purchase + food
+            most = value
     return best
 
 
 @rule
-def choose_dish(tables: Tables, observation: Array, mask: Array) -> int:
+def choose_dish(tables: FoodsTables, observation: Floats, mask: Masks) -> int:
     at = tables.at
     eaten = count_bits(get_bits(observation, at.meal_items, 0, LARGEST_MEAL))
-    is_last_meal = get(observation, at.meals_left, 0) == 1 and get(observation, at.days_left, 0) == 0
-    best, most = SERVE, -1e9
+    is_last_meal = get(observation, at.meals_left, OWN) == 1 and get(observation, at.days_left, 0) == 0
+    best = SERVE
+    most = -1e9
     for recipe in range(tables.recipes):
-        leaves_a_meal = get(observation, at.items, 0) - tables.size[recipe] >= SMALLEST_MEAL
+        leaves_a_meal = get(observation, at.items, OWN) - tables.size[recipe] >= SMALLEST_MEAL
         points = get(observation, at.cook_points, recipe)
         if mask[tables.first_recipe + recipe] and (eaten == 0 or leaves_a_meal or is_last_meal) and points > most:
-            best, most = tables.first_recipe + recipe, points
+            best = tables.first_recipe + recipe
+            most = points
     if best != SERVE or (mask[SERVE] and not is_last_meal):
         return best
     for food in range(tables.foods):
-        points = get(observation, at.eat_cards, tables.foods + food)
-        kept_for = get(observation, at.eat_recipe, food) + get(observation, at.eat_recipe, tables.foods + food)
-        merit = points if is_last_meal else -points - kept_for
-        if mask[tables.first_lone + food] and merit > most and (points > 0 or not mask[SERVE]):
-            best, most = tables.first_lone + food, merit
+        points = get(observation, at.eat_cards, EatCards.BEST_POINTS * tables.foods + food)
+        kept_for = get(observation, at.eat_recipe, EatRecipe.HELD_RECIPE * tables.foods + food)
+        kept_for += get(observation, at.eat_recipe, EatRecipe.NEXT_PORTION * tables.foods + food)
+        value = points if is_last_meal else -points - kept_for
+        if mask[tables.first_lone + food] and value > most and (points > 0 or not mask[SERVE]):
+            best = tables.first_lone + food
+            most = value
     return best

@@ -1,19 +1,22 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ...engine.compiled import Array, State, Tables, rule
-from ...engine.layout import one_hot, put, put_bits, put_counts
+from ...engine.arrays import Floats
+from ...engine.compiled import inline, rule
 from ...engine.record import NONE, PLAYING, places_from, score_lead, seat_after
-from ...engine.turn import write_turn
+from ...engine.values import one_hot, put
+from ...engine.wide import put_bits, put_counts, put_turn
 from .meals import food_wanted
 from .parts import ITEM_STEPS
 from .prospects import write_prospects
-from .state import BIKE_LOAD, FIRST_MEAL, LARGEST_MEAL, PHASES, STORE_COUNT, WEEK
+from .rows import Dish
+from .state import BIKE_LOAD, FIRST_MEAL, LARGEST_MEAL, PHASES, STORE_COUNT, WEEK, FoodsState
+from .tables import FoodsTables
 
 PHASE_COUNT = len(PHASES)
 
 
 @rule
-def observe(state: State, tables: Tables, seat: int, out: Array) -> None:
+def observe(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
     write_move(state, tables, seat, out)
     write_seats(state, tables, seat, out)
     write_prospects(state, tables, seat, out)
@@ -25,29 +28,37 @@ def at_least(count: int) -> int:
     return (1 << min(max(count, 0), 16)) - 1
 
 
+@inline
+def in_play(state: FoodsState, value: int) -> int:
+    """The value, or 0 once the game is over: a forfeit can leave a move half made."""
+    return value if state.ending == PLAYING else 0
+
+
 @rule
-def write_move(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, playing = tables.at, int(state.ending == PLAYING)
-    put_bits(out, at.phase, 0, PHASE_COUNT, playing << state.phase)
-    write_turn(state, tables, seat, out)
+def write_move(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+    at = tables.at
+    put_bits(out, at.phase, 0, PHASE_COUNT, in_play(state, 1 << state.phase))
+    put_turn(state, tables, seat, out)
     put(out, at.day, 0, state.day)
-    put(out, at.hungry_morning, 0, playing * state.hungry_morning)
-    put_bits(out, at.store, 0, STORE_COUNT, playing * one_hot(state.store))
-    put_bits(out, at.bike_room, 0, BIKE_LOAD, playing * at_least(state.bike_room))
-    put_bits(out, at.meal_items, 0, LARGEST_MEAL, playing * at_least(state.meal_items))
-    put(out, at.meal_points, 0, playing * state.meal_points)
-    put_bits(out, at.dish_recipe, 0, tables.recipes, playing * one_hot(state.dish_recipe))
-    put_bits(out, at.dish_food, 0, tables.foods, playing * one_hot(food_wanted(state, tables)))
-    put(out, at.dish, 0, playing * state.dish_items)
-    put(out, at.dish, 1, playing * state.dish_points)
+    put(out, at.hungry_morning, 0, in_play(state, state.hungry_morning))
+    put_bits(out, at.store, 0, STORE_COUNT, in_play(state, one_hot(state.store)))
+    put_bits(out, at.bike_room, 0, BIKE_LOAD, in_play(state, at_least(state.bike_room)))
+    put_bits(out, at.meal_items, 0, LARGEST_MEAL, in_play(state, at_least(state.meal_items)))
+    put(out, at.meal_points, 0, in_play(state, state.meal_points))
+    put_bits(out, at.dish_recipe, 0, tables.recipes, in_play(state, one_hot(state.dish_recipe)))
+    put_bits(out, at.dish_food, 0, tables.foods, in_play(state, one_hot(food_wanted(state, tables))))
+    put(out, at.dish, Dish.CARDS, in_play(state, state.dish_items))
+    put(out, at.dish, Dish.POINTS, in_play(state, state.dish_points))
 
 
 @rule
-def meals_left(state: State, tables: Tables, seat: int) -> int:
+def meals_left(state: FoodsState, tables: FoodsTables, seat: int) -> int:
     if state.ending != PLAYING or state.out[seat]:
         return 0
-    later = 2 * (min(tables.days, (state.day + WEEK - 1) // WEEK * WEEK) - state.day)
-    turn, now = places_from(tables, state.first_player, seat), places_from(tables, state.first_player, state.player)
+    end_of_week = (state.day + WEEK - 1) // WEEK * WEEK
+    later = 2 * (min(tables.days, end_of_week) - state.day)
+    turn = places_from(tables, state.first_player, seat)
+    now = places_from(tables, state.first_player, state.player)
     if turn < now:
         return later
     has_first_meal = state.day > 1 and (turn > now or state.phase == FIRST_MEAL)
@@ -55,8 +66,9 @@ def meals_left(state: State, tables: Tables, seat: int) -> int:
 
 
 @rule
-def write_seats(state: State, tables: Tables, seat: int, out: Array) -> None:
-    at, seats = tables.at, tables.seats
+def write_seats(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+    at = tables.at
+    seats = tables.seats
     for place in range(seats):
         put_bits(out, at.house, place, tables.houses, one_hot(state.house[seat_after(tables, seat, place)]))
     for store in range(STORE_COUNT):

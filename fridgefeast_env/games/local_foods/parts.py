@@ -2,6 +2,7 @@
 
 from ...engine.layout import Part
 from ...engine.turn import turn_parts
+from .rows import BuyCard, BuyRecipe, CookSizes, Dish, EatCards, EatRecipe
 from .state import (
     BEST_MEAL,
     BIKE_LOAD,
@@ -31,9 +32,11 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
     """A recipe's next portion is the one after those that the observer's pantry already holds."""
     first_lone = FIXED_ACTIONS + houses + recipes
     cook = range(first_lone - recipes, first_lone)
-    eat, buy = range(first_lone, first_lone + foods), range(first_lone + foods, first_lone + 2 * foods)
+    eat = range(first_lone, first_lone + foods)
+    buy = range(eat.stop, eat.stop + foods)
     # Play adds to what a hand-written position starts with.
-    money, score = 2 * MAX_MONEY, 2 * MAX_SCORE
+    money = 2 * MAX_MONEY
+    score = 2 * MAX_SCORE
     return [
         # The position.
         Part("phase", (len(PHASES),), "house, first meal, travel, shop or second meal; all 0 once the game is over"),
@@ -46,7 +49,7 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
         Part("meal_points", (1,), "the points of its finished dishes", 1 / 32, BEST_MEAL, -LARGEST_MEAL),
         Part("dish_recipe", (recipes,), "the recipe that waits for a choice of card"),
         Part("dish_food", (foods,), "the food whose card is to be chosen, for that recipe or as a lone item"),
-        Part("dish", (2,), "that recipe's cards so far, and the sum of their points", 1 / 8, 5 * MAX_NEEDS),
+        Part("dish", (len(Dish),), "that recipe's cards so far, and the sum of their points", 1 / 8, 5 * MAX_NEEDS),
         Part("house", (seats, houses), "each seat's house"),
         Part("stock", (STORE_COUNT, foods), "each store's stock", 1 / 4, DIE),
         Part("pantry", (seats, STORE_COUNT, foods), "each seat's cards, by store", 1 / 2, MAX_COPIES),
@@ -89,18 +92,24 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
         ),
         Part(
             "cook_sizes",
-            (2, recipes),
+            (len(CookSizes), recipes),
             "its number of cards, and how many times over it is held",
             1 / 2,
             MAX_HELD,
             actions=cook,
         ),
         Part(
-            "eat_cards", (2, foods), "the cards held of the food, and the points of the best", 1 / 2, MAX_HELD, -1, eat
+            "eat_cards",
+            (len(EatCards), foods),
+            "the cards held of the food, and the points of the best",
+            1 / 2,
+            MAX_HELD,
+            low=-1,
+            actions=eat,
         ),
         Part(
             "eat_recipe",
-            (2, foods),
+            (len(EatRecipe), foods),
             "the most that a held recipe with this food would score; and of the next portions for which the food is "
             "held, the most points that their held cards bring for each card lacking",
             1 / 32,
@@ -109,16 +118,16 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
         ),
         Part(
             "buy_card",
-            (4, foods),
+            (len(BuyCard), foods),
             "in the store being visited: the food's price, points and stock, and the cards of it already held",
             1 / 2,
             MAX_HELD,
-            -1,
-            buy,
+            low=-1,
+            actions=buy,
         ),
         Part(
             "buy_recipe",
-            (3, foods),
+            (len(BuyRecipe), foods),
             "of the next portions that lack the food, the most points for each card lacking: among all; "
             "among those that this store can finish; and among those that lack nothing else",
             1 / 32,

@@ -1,12 +1,14 @@
 """From an observation back to a game. All is public, so only the generator is new."""
 
-from ...engine.compiled import Array, State, Tables, rule
+from ...engine.arrays import Floats
+from ...engine.compiled import rule
 from ...engine.intrinsics import count_bits
-from ...engine.layout import get, get_bits, get_index, one_hot
 from ...engine.record import NONE, PLAYING, places_from, seat_after
 from ...engine.turn import read_turn
+from ...engine.values import get, get_bits, get_index, one_hot
 from .meals import food_wanted, held, nothing_to_add, stores_held
 from .observation import PHASE_COUNT
+from .rows import Dish
 from .rules import clear_table
 from .state import (
     BIKE_LOAD,
@@ -19,7 +21,9 @@ from .state import (
     SMALLEST_MEAL,
     STORE_COUNT,
     STORE_SLOTS,
+    FoodsState,
 )
+from .tables import FoodsTables
 
 # Why the rules could not play on from a state, by the number that `fault_in` gives.
 FAULTS = (
@@ -33,12 +37,14 @@ FAULTS = (
     "a meal in hand needs a meal's phase, and a meal's phase needs four items or more and room for another",
     "the dish in hand cannot be finished, or its next card is no choice",
 )
+SOUND, BAD_DAY, BAD_CARDS, BAD_HOUSES, MOVER_OUT, EARLY_MEAL, BAD_TRIP, BAD_MEAL, BAD_DISH = range(len(FAULTS))
 
 
 @rule
-def rebuild(state: State, tables: Tables, seat: int, observation: Array) -> bool:
+def rebuild(state: FoodsState, tables: FoodsTables, seat: int, observation: Floats) -> bool:
     clear_table(state)
-    at, foods = tables.at, tables.foods
+    at = tables.at
+    foods = tables.foods
     read_turn(state, tables, seat, observation)
     state.day = get(observation, at.day, 0)
     for store in range(STORE_COUNT):
@@ -48,22 +54,22 @@ def rebuild(state: State, tables: Tables, seat: int, observation: Array) -> bool
     for place in range(tables.seats):
         other = seat_after(tables, seat, place)
         state.house[other] = get_index(observation, at.house, place, tables.houses)
-        state.money[other], state.score[other] = get(observation, at.money, place), get(observation, at.score, place)
+        state.money[other] = get(observation, at.money, place)
+        state.score[other] = get(observation, at.score, place)
         state.hungry_days[other] = get(observation, at.hungry_days, place)
         state.out[other] = state.hungry_days[other] == HUNGRY_DAYS_TO_LOSE
         for store in range(STORE_COUNT):
             for food in range(foods):
-                state.pantry[other, store, food] = get(
-                    observation, at.pantry, (place * STORE_COUNT + store) * foods + food
-                )
+                index = (place * STORE_COUNT + store) * foods + food
+                state.pantry[other, store, food] = get(observation, at.pantry, index)
                 state.items[other] += state.pantry[other, store, food]
     if state.ending == PLAYING:
         rebuild_move(state, tables, observation)
-    return fault_in(state, tables) == 0
+    return fault_in(state, tables) == SOUND
 
 
 @rule
-def rebuild_move(state: State, tables: Tables, observation: Array) -> None:
+def rebuild_move(state: FoodsState, tables: FoodsTables, observation: Floats) -> None:
     at = tables.at
     state.phase = max(get_index(observation, at.phase, 0, PHASE_COUNT), HOUSE)
     state.hungry_morning = get(observation, at.hungry_morning, 0)
@@ -76,40 +82,42 @@ def rebuild_move(state: State, tables: Tables, observation: Array) -> None:
     if state.dish_recipe == NONE:
         state.dish_food = get_index(observation, at.dish_food, 0, tables.foods)
     else:
-        state.dish_items, state.dish_points = get(observation, at.dish, 0), get(observation, at.dish, 1)
+        state.dish_items = get(observation, at.dish, Dish.CARDS)
+        state.dish_points = get(observation, at.dish, Dish.POINTS)
 
 
 @rule
-def fault_in(state: State, tables: Tables) -> int:
-    """The first of `FAULTS` that a state has, or 0."""
+def fault_in(state: FoodsState, tables: FoodsTables) -> int:
+    """The first of `FAULTS` that a state has, or `SOUND`, which is 0."""
     if not 1 <= state.day <= tables.days:
-        return 1
+        return BAD_DAY
     if not cards_exist(state, tables):
-        return 2
+        return BAD_CARDS
     if state.ending != PLAYING:
-        return 0
+        return SOUND
     if not houses_fit(state, tables):
-        return 3
+        return BAD_HOUSES
     if state.out[state.player]:
-        return 4
+        return MOVER_OUT
     if state.day == 1 and state.phase == FIRST_MEAL:
-        return 5
+        return EARLY_MEAL
     is_cycling_far = state.bike_room != NONE and (
         state.phase != SHOP or state.store != tables.closest[state.house[state.player]]
     )
     if (state.phase == SHOP) != (state.store != NONE) or is_cycling_far:
-        return 6
+        return BAD_TRIP
     if state.phase not in (FIRST_MEAL, SECOND_MEAL):
-        return 7 if state.meal_items or state.meal_points or state.dish_recipe != NONE or state.dish_food != NONE else 0
+        has_dish = state.dish_recipe != NONE or state.dish_food != NONE
+        return BAD_MEAL if state.meal_items or state.meal_points or has_dish else SOUND
     if state.meal_items + state.items[state.player] < SMALLEST_MEAL or nothing_to_add(state):
-        return 7
+        return BAD_MEAL
     if not -state.meal_items <= state.meal_points <= 25 * (state.meal_items - state.dish_items):
-        return 7
-    return 0 if dish_fits(state, tables) else 8
+        return BAD_MEAL
+    return SOUND if dish_fits(state, tables) else BAD_DISH
 
 
 @rule
-def cards_exist(state: State, tables: Tables) -> bool:
+def cards_exist(state: FoodsState, tables: FoodsTables) -> bool:
     for store in range(STORE_COUNT):
         foods = state.showing[store]
         if count_bits(foods) > STORE_SLOTS[store]:
@@ -123,8 +131,9 @@ def cards_exist(state: State, tables: Tables) -> bool:
 
 
 @rule
-def houses_fit(state: State, tables: Tables) -> bool:
-    taken, now = 0, places_from(tables, state.first_player, state.player)
+def houses_fit(state: FoodsState, tables: FoodsTables) -> bool:
+    taken = 0
+    now = places_from(tables, state.first_player, state.player)
     for turn in range(tables.seats):
         house = state.house[seat_after(tables, state.first_player, turn)]
         has_picked = state.day > 1 or turn < now or (turn == now and state.phase != HOUSE)
@@ -135,8 +144,9 @@ def houses_fit(state: State, tables: Tables) -> bool:
 
 
 @rule
-def dish_fits(state: State, tables: Tables) -> bool:
-    recipe, done = state.dish_recipe, state.dish_items
+def dish_fits(state: FoodsState, tables: FoodsTables) -> bool:
+    recipe = state.dish_recipe
+    done = state.dish_items
     if recipe != NONE:
         size = tables.size[recipe]
         if done >= size or done > state.meal_items or state.meal_items + size - done > LARGEST_MEAL:

@@ -1,6 +1,7 @@
 """The course of a turn and a day. `docs/local-foods.md` marks which rules are rulings."""
 
-from ...engine.compiled import Array, State, Tables, rule
+from ...engine.arrays import Masks
+from ...engine.compiled import rule
 from ...engine.intrinsics import lowest_bit
 from ...engine.record import MAX_SEATS, NONE, PLAYING, choose_first_player, seat_after
 from .meals import (
@@ -37,16 +38,24 @@ from .state import (
     USE_CARD,
     WEEK,
     WEEKLY_MONEY,
+    FoodsState,
 )
 from .stores import buy, foods_on_offer, restock
+from .tables import FoodsTables
 
 
 @rule
-def clear_table(state: State) -> None:
+def clear_table(state: FoodsState) -> None:
     """Empty every place, leaving only the generator."""
-    state.day, state.phase, state.hungry_morning, state.ending, state.forfeiter = 1, HOUSE, 0, PLAYING, NONE
+    state.day = 1
+    state.phase = HOUSE
+    state.hungry_morning = 0
+    state.ending = PLAYING
+    state.forfeiter = NONE
     state.store = state.bike_room = NONE
-    state.meal_items = state.meal_points = state.recipes_cooked = state.meals_missed[0] = state.meals_missed[1] = 0
+    state.meal_items = state.meal_points = 0
+    state.recipes_cooked = 0
+    state.meals_missed[0] = state.meals_missed[1] = 0
     clear_dish(state)
     for way in range(CYCLE + 1):
         state.trips[way] = 0
@@ -62,7 +71,7 @@ def clear_table(state: State) -> None:
 
 
 @rule
-def deal(state: State, tables: Tables) -> None:
+def deal(state: FoodsState, tables: FoodsTables) -> None:
     clear_table(state)
     pay_wages(state, tables)
     restock(state, tables)
@@ -70,7 +79,7 @@ def deal(state: State, tables: Tables) -> None:
 
 
 @rule
-def write_mask(state: State, tables: Tables, mask: Array) -> None:
+def write_mask(state: FoodsState, tables: FoodsTables, mask: Masks) -> None:
     seat = state.player
     for action in range(len(mask)):
         mask[action] = 0
@@ -100,14 +109,14 @@ def write_mask(state: State, tables: Tables, mask: Array) -> None:
 
 
 @rule
-def allow(mask: Array, first_action: int, foods: int) -> None:
+def allow(mask: Masks, first_action: int, foods: int) -> None:
     while foods:
         mask[first_action + lowest_bit(foods)] = 1
         foods &= foods - 1
 
 
 @rule
-def play(state: State, tables: Tables, action: int) -> None:
+def play(state: FoodsState, tables: FoodsTables, action: int) -> None:
     if state.phase == HOUSE:
         state.house[state.player] = action - FIXED_ACTIONS
         state.hungry_morning = 1  # The first day has one meal, so that one decides whether it is a hungry day.
@@ -128,7 +137,7 @@ def play(state: State, tables: Tables, action: int) -> None:
 
 
 @rule
-def go_shopping(state: State, tables: Tables, action: int) -> bool:
+def go_shopping(state: FoodsState, tables: FoodsTables, action: int) -> bool:
     """Travel, buy or go home. Return whether the player is in a store with something left to buy."""
     seat = state.player
     if state.phase == TRAVEL:
@@ -136,7 +145,8 @@ def go_shopping(state: State, tables: Tables, action: int) -> bool:
     if action in (STAY_HOME, GO_HOME):
         return False
     if action == CYCLE:
-        state.store, state.bike_room = tables.closest[state.house[seat]], BIKE_LOAD
+        state.store = tables.closest[state.house[seat]]
+        state.bike_room = BIKE_LOAD
     elif state.phase == TRAVEL:
         state.store = action - DRIVE
         state.money[seat] -= tables.fare[state.house[seat], state.store]
@@ -147,7 +157,7 @@ def go_shopping(state: State, tables: Tables, action: int) -> bool:
 
 
 @rule
-def build_meal(state: State, tables: Tables, action: int) -> bool:
+def build_meal(state: FoodsState, tables: FoodsTables, action: int) -> bool:
     """Take one step of a meal. Return whether the meal is complete."""
     if action == SERVE:
         return True
@@ -163,11 +173,12 @@ def build_meal(state: State, tables: Tables, action: int) -> bool:
 
 
 @rule
-def end_turn(state: State, tables: Tables, went_hungry: bool) -> None:
+def end_turn(state: FoodsState, tables: FoodsTables, went_hungry: bool) -> None:
     seat = state.player
     state.hungry_days[seat] = state.hungry_days[seat] + 1 if went_hungry and state.hungry_morning else 0
     state.out[seat] = state.hungry_days[seat] >= HUNGRY_DAYS_TO_LOSE
-    state.hungry_morning, state.phase = 0, HOUSE
+    state.hungry_morning = 0
+    state.phase = HOUSE
     while True:
         state.player = seat_after(tables, state.player, 1)
         if state.player == state.first_player:
@@ -184,7 +195,7 @@ def end_turn(state: State, tables: Tables, went_hungry: bool) -> None:
 
 
 @rule
-def end_day(state: State, tables: Tables) -> None:
+def end_day(state: FoodsState, tables: FoodsTables) -> None:
     still_in = 0
     for seat in range(tables.seats):
         still_in += not state.out[seat]
@@ -201,7 +212,7 @@ def end_day(state: State, tables: Tables) -> None:
 
 
 @rule
-def pay_wages(state: State, tables: Tables) -> None:
+def pay_wages(state: FoodsState, tables: FoodsTables) -> None:
     for seat in range(tables.seats):
         if not state.out[seat]:
             state.money[seat] += WEEKLY_MONEY

@@ -2,13 +2,16 @@
 
 import numpy as np
 
-from ...engine.compiled import Array
+from ...core.abilities import Tally
+from ...engine.arrays import Doubles, Records
 from .cards import Cards
 from .state import CYCLE, DRIVE, STAY_HOME, STORE_TITLES
 
 
-def tally(cards: Cards, states: Array, shares: Array) -> dict[str, dict[str, tuple[Array, Array]]]:
-    seats, games, trips = shares.shape[1], np.ones(len(states)), states["trips"]
+def tally(cards: Cards, states: Records, shares: Doubles) -> Tally:
+    seats = shares.shape[1]
+    games = np.ones(len(states))
+    trips = states["trips"]
     owners = {name: states["house"][:, :seats] == number for number, name in enumerate(cards.house_names)}
     ways = {"stays home": trips[:, STAY_HOME], "drives": trips[:, DRIVE:CYCLE].sum(1), "cycles": trips[:, CYCLE]}
     meals = 2 * trips.sum(1) - seats

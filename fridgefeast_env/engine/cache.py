@@ -1,0 +1,95 @@
+"""The disk cache of compiled kernels, which stands in for Numba's own.
+
+Numba's cache misses edits outside a function's own file, and runs whatever machine code its files hold. Here each
+file is named by a fingerprint of all that went into it, and begins with a checksum. A file that fails its check,
+because it is damaged or still being written, is compiled again and replaced.
+"""
+
+import functools
+import hashlib
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.base import BaseContext
+from numba.core.caching import CompileResultCacheImpl, NullCache
+from numba.core.compiler import CompileResult
+
+from .fingerprint import fingerprint
+
+SUFFIX = ".kernel"
+MAX_FILES = 200  # in one folder; a game has about a dozen
+CHECKSUM_SIZE = hashlib.sha256().digest_size
+# Numba's settings that change the machine code.
+SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
+
+
+class KernelCache(NullCache):
+    """One kernel's files. Numba calls `load_overload` before it compiles, and `save_overload` after."""
+
+    def __init__(self, function: FunctionType, label: str, may_save: Callable[[], bool]) -> None:
+        self._function = function
+        self._label = label
+        self._may_save = may_save
+
+    @functools.cached_property
+    def _numba(self) -> CompileResultCacheImpl | None:
+        """Numba's choice of folder, and its way of storing machine code."""
+        try:
+            return CompileResultCacheImpl(self._function)
+        except RuntimeError:  # No folder is writable, so there can be no cache.
+            return None
+
+    def load_overload(self, sig: object, target_context: BaseContext) -> CompileResult | None:
+        name = self._name(sig, target_context)
+        # Machine code is linked by name, so two kernels that differ must never share one.
+        self._function.__qualname__ = name
+        if self._numba is None:
+            return None
+        path = Path(self._numba.locator.get_cache_path(), name + SUFFIX)
+        try:
+            stored = path.read_bytes()
+        except OSError:
+            return None
+        payload = stored[CHECKSUM_SIZE:]
+        if stored[:CHECKSUM_SIZE] != _checksum(name, payload):
+            return None
+        with suppress(OSError):
+            os.utime(path)  # The files that were used last are the ones that are kept.
+        target_context.refresh()
+        return self._numba.rebuild(target_context, pickle.loads(payload))
+
+    def save_overload(self, sig: object, cres: CompileResult) -> None:
+        if self._numba is None or not self._numba.check_cachable(cres) or not self._may_save():
+            return
+        name = self._name(sig, cres.target_context)
+        payload = serialize.dumps(self._numba.reduce(cres))
+        folder = Path(self._numba.locator.get_cache_path())
+        with suppress(OSError):  # A full disk costs only the time to compile again.
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / (name + SUFFIX)).write_bytes(_checksum(name, payload) + payload)
+            _prune(folder)
+
+    def _name(self, signature: object, context: BaseContext) -> str:
+        versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
+        settings = [getattr(numba.config, setting, None) for setting in SETTINGS]
+        processor = context.codegen().magic_tuple()
+        return f"{self._label}_{fingerprint(self._function, signature, versions, settings, processor)}"
+
+
+def _checksum(name: str, payload: bytes) -> bytes:
+    return hashlib.sha256(name.encode() + payload).digest()
+
+
+def _prune(folder: Path) -> None:
+    newest_first = sorted(folder.glob(f"*{SUFFIX}"), key=os.path.getmtime, reverse=True)
+    for path in newest_first[MAX_FILES:]:
+        path.unlink(missing_ok=True)
