@@ -22,6 +22,7 @@ from ..core.states import Observation
 from ..documents.files import PathLike, Source, read_document
 from ..engine.arrays import Doubles, Ints
 from ..engine.loops import FORFEIT_ACTION
+from .calibration import Curve, calibrate, win_shares
 
 REVIEW_FORMAT = 1
 MAX_STEPS = 10_000  # more than any game of the shipped ones can take
@@ -87,8 +88,8 @@ def load_judge(policy: PathLike | None, rules: Ruleset) -> Bot:
 class Judge:
     """Weighs one seat's decisions, in worlds that are drawn to fit what the seat saw.
 
-    A network plays each world on until the seat's next turn, and gives its value there. `greedy` has no value, so it
-    plays to the end.
+    A network plays each world on until the seat's next turn, and its value there is turned into a chance.
+    `greedy` has no value, so it plays to the end.
     """
 
     def __init__(self, bot: Bot, checkpoint: Callable[[], None] = lambda: None) -> None:
@@ -96,11 +97,12 @@ class Judge:
         self._bot = bot
         self._network = bot if isinstance(bot, NetworkBot) else None
         self._checkpoint = checkpoint
+        self._curve = calibrate(self._network, checkpoint) if self._network else Curve(0, 0)
 
     def chances(self, seen: Observation) -> Doubles:
         """The mover's chance to win at each of its decisions, (decisions,)."""
         if self._network:
-            return self._as_chance(self._network.value(seen))
+            return self._curve.chances(self._network.value(seen))
         count = len(seen["action_mask"])
         rows = _spread(count)
         sampled = _select(seen, rows)
@@ -152,28 +154,23 @@ class Judge:
             games.step(actions)
             is_done = games.is_over
             ended = rows[is_done]
-            rewards = games.select(is_done).rewards("win")
-            chances[ended] = self._as_chance(rewards[np.arange(len(ended)), seats[ended]])
+            chances[ended] = win_shares(games.select(is_done))[np.arange(len(ended)), seats[ended]]
             if self._network:
                 logits, values = self._network.logits_and_value(games.observe())
                 actions = logits.argmax(axis=1)
                 is_new_turn = (movers != seats[rows]) | (ply >= MAX_VALUED_PLIES)  # A seat left alone has no new turn.
                 is_valued = ~is_done & (games.player == seats[rows]) & is_new_turn
-                chances[rows[is_valued]] = self._as_chance(values[is_valued])
+                chances[rows[is_valued]] = self._curve.chances(values[is_valued])
                 is_done |= is_valued
             else:
                 actions = self._bot.act(games.observe())
             if is_done.all():
                 return chances
             games, rows, actions = games.select(~is_done), rows[~is_done], actions[~is_done]
+        # A game that outlasts the limit goes to whoever leads.
         leads = games.scores() == games.scores().max(axis=1, keepdims=True)
         chances[rows] = leads[np.arange(len(rows)), seats[rows]] / leads.sum(axis=1)
         return chances
-
-    def _as_chance(self, rewards: np.ndarray) -> Doubles:
-        """The reward `win` is 1 for a win, and sums to 0 over the seats."""
-        seats = self._bot.rules.seats
-        return np.clip((rewards.astype(np.float64) * (seats - 1) + 1) / seats, 0, 1)
 
 
 def review_game(played: Played, judge: Judge, policy: str) -> Json:
