@@ -5,25 +5,28 @@ import importlib
 import random
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ParamSpec
+
+from pettingzoo import AECEnv
 
 Stepper = Callable[[], int]
+P = ParamSpec("P")
 
 
-def if_installed(make: Callable[..., Stepper]) -> Callable[..., Stepper | None]:
+def if_installed(make: Callable[P, Stepper]) -> Callable[P, Stepper | None]:
     @functools.wraps(make)
-    def maybe(*arguments: Any) -> Stepper | None:
+    def maybe(*arguments: P.args, **keywords: P.kwargs) -> Stepper | None:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                return make(*arguments)
+                return make(*arguments, **keywords)
         except ImportError:
             return None
 
     return maybe
 
 
-def aec_stepper(env: Any) -> Stepper:
+def aec_stepper(env: AECEnv) -> Stepper:
     """The one loop for every AEC env, ours included. It counts real moves, and not a finished agent's `None`."""
     env.reset(seed=0)
 
@@ -52,7 +55,8 @@ def rlcard(name: str) -> Stepper:
     env = importlib.import_module("rlcard").make(name)
 
     def play_a_game() -> int:
-        moves, (state, _) = 0, env.reset()
+        moves = 0
+        state, _ = env.reset()
         while not env.is_over():
             state, _ = env.step(random.choice(list(state["legal_actions"])))
             moves += 1
@@ -66,7 +70,8 @@ def open_spiel(name: str) -> Stepper:
     env = importlib.import_module("open_spiel.python.rl_environment").Environment(name)
 
     def play_a_game() -> int:
-        moves, step = 0, env.reset()
+        moves = 0
+        step = env.reset()
         while not step.last():
             step = env.step([random.choice(step.observations["legal_actions"][step.current_player()])])
             moves += 1
@@ -78,8 +83,9 @@ def open_spiel(name: str) -> Stepper:
 @if_installed
 def pgx(name: str, size: int) -> Stepper:
     """Choosing, stepping and resetting are one jitted call, and the calls are left to overlap."""
-    jax, library = importlib.import_module("jax"), importlib.import_module("pgx")
-    env, calls = library.make(name), 10
+    jax = importlib.import_module("jax")
+    env = importlib.import_module("pgx").make(name)
+    calls = 10
     step_all = jax.vmap(importlib.import_module("pgx.experimental").auto_reset(env.step, env.init))
 
     @jax.jit

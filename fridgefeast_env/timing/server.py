@@ -1,28 +1,34 @@
 """The server's row of `fridgefeast speed`: a move beside an empty route, from one client on loopback."""
 
-import atexit
 import http.client
 import json
 import socket
 import subprocess
 import sys
 import time
+import weakref
 
+from ..bots.loading import shipped_policies
 from ..core.contract import Ruleset
-from ..core.game import new_game
+from ..core.game import Game, new_game
 from ..extras import require
+from . import tethered
 from .peers import Stepper
 from .speed import Contest
 
+HOST = "127.0.0.1"
+OPENING_MOVES = 20
+
 
 def _connect(game: str) -> http.client.HTTPConnection:
+    """A connection to a new server, which stops once the connection is let go of, or this process ends."""
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        probe.bind((HOST, 0))
         port = probe.getsockname()[1]
-    words = [sys.executable, "-m", "fridgefeast_env", "serve", "--game", game, "--port", str(port)]
-    server = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    atexit.register(server.terminate)
-    connection = http.client.HTTPConnection("127.0.0.1", port)
+    words = [sys.executable, "-m", tethered.__name__, "serve", "--game", game, "--host", HOST, "--port", str(port)]
+    server = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    connection = http.client.HTTPConnection(HOST, port)
+    weakref.finalize(connection, _stop, server)
     while server.poll() is None:
         try:
             connection.connect()
@@ -33,25 +39,40 @@ def _connect(game: str) -> http.client.HTTPConnection:
     raise ValueError("the server did not start; try `fridgefeast serve`")
 
 
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    server.kill()  # It holds nothing that is worth saving.
+    server.communicate()
+
+
+def _game_in_progress(rules: Ruleset) -> Game:
+    game = new_game(type(rules).create(num_players=rules.seats), 0)
+    for _ in range(OPENING_MOVES):
+        later = game.clone()
+        later.step(later.legal_actions()[0])
+        if not later.is_over:
+            game = later
+    return game
+
+
 def _server(rules: Ruleset) -> Contest:
     require("serve")
-    game = new_game(type(rules).create(num_players=rules.seats), 0)
-    for _ in range(20):
-        game.step(game.legal_actions()[0])
-    connection = _connect(rules.name)
+    game = _game_in_progress(rules)
+    policy = "strong" if "strong" in shipped_policies(rules) else "random"
+    move = json.dumps({"policy": policy, "view": game.view(game.player)}).encode()
+    connection = _connect(rules.game)
 
     def stepper(method: str, path: str, body: bytes | None = None) -> Stepper:
         def request() -> int:
             connection.request(method, path, body)
             response = connection.getresponse()
-            if (text := response.read()) and response.status != 200:
+            text = response.read()
+            if response.status != 200:
                 raise ValueError(f"the server refused {path}: {text!r}")
             return 1
 
         return request
 
-    move = json.dumps({"policy": "strong", "view": game.view(game.player)}).encode()
-    return {"an empty route": stepper("GET", "/v1/health"), "a move by strong": stepper("POST", "/v1/act", move)}
+    return {"an empty route": stepper("GET", "/v1/health"), f"a move by {policy}": stepper("POST", "/v1/act", move)}
 
 
 PATHS = {"server": _server}

@@ -10,7 +10,7 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import gymnasium
 from tqdm import tqdm
@@ -25,6 +25,9 @@ from ..reports.tables import to_text
 from . import peers
 from .peers import Stepper, aec_stepper
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 RESULTS_FORMAT = 1
 BATCH = 1024
 SIZES = (1, 16, 64, 256, 1024, 4096, 16_384, 100_000)
@@ -34,10 +37,8 @@ Contest = dict[str, Stepper | None]
 
 
 def batch_stepper(rules: Ruleset, size: int, threads: int | None = None) -> Stepper:
-    batch, bot = (
-        EntryPoints(type(rules)).batch(size, 0, threads=threads, **rules.keywords()),
-        RandomBot(rules, "random", 0),
-    )
+    batch = EntryPoints(type(rules)).batch(size, 0, threads=threads, **rules.keywords())
+    bot = RandomBot(rules, "random", 0)
     out = batch.reset()
 
     def step() -> int:
@@ -49,10 +50,8 @@ def batch_stepper(rules: Ruleset, size: int, threads: int | None = None) -> Step
 
 
 def vector_stepper(rules: Ruleset, mode: str) -> Stepper:
-    envs, bot = (
-        gymnasium.make_vec(f"fridgefeast/{rules.id}", BATCH, mode, **rules.keywords()),
-        RandomBot(rules, "random", 0),
-    )
+    envs = gymnasium.make_vec(f"fridgefeast/{rules.id}", BATCH, mode, **rules.keywords())
+    bot = RandomBot(rules, "random", 0)
     observations, info = envs.reset(seed=0)
 
     def step() -> int:
@@ -98,7 +97,8 @@ PATHS: dict[str, Callable[[Ruleset], Contest]] = {"aec": _aec, "batch": _batch, 
 
 
 def rate(stepper: Stepper, seconds: float) -> float:
-    steps, started = 0, time.perf_counter()
+    steps = 0
+    started = time.perf_counter()
     while not steps or time.perf_counter() - started < seconds:
         steps += stepper()
     return steps / (time.perf_counter() - started)
@@ -111,43 +111,44 @@ def hardware() -> str:
 
 
 def measure(rules: Ruleset, contests: Mapping[str, Contest], seconds: float, rounds: int) -> Json:
+    """Time each path's contenders for `seconds` each, in turn, `rounds` times over."""
     if not 0 < seconds <= 3600:
         raise ValueError(f"seconds must be above 0 and at most 3600, not {seconds}")
+    rounds = whole_number(rounds, "rounds", 1)
     random.seed(0)
-    paths: Json = {}
-    for path, contest in tqdm(contests.items(), unit=" paths", leave=False):
-        steppers = {name: stepper for name, stepper in contest.items() if stepper is not None}
-        for stepper in steppers.values():
-            rate(stepper, seconds / 5)  # Compile and warm up.
-        timed = [[rate(each, seconds) for each in steppers.values()] for _ in range(whole_number(rounds, "rounds", 1))]
-        paths[path] = dict.fromkeys(contest) | {
-            name: {
-                "steps_per_second": statistics.median(rates[column] for rates in timed),
-                "ratio": statistics.median(rates[0] / rates[column] for rates in timed),
-            }
-            for column, name in enumerate(steppers)
-        }
+    progress = tqdm(contests.items(), unit=" paths", leave=False)
+    paths = {path: _time_contest(contest, seconds, rounds) for path, contest in progress}
     return {"format": RESULTS_FORMAT, "game": rules.game, "hardware": hardware(), "rounds": rounds, "paths": paths}
+
+
+def _time_contest(contest: Contest, seconds: float, rounds: int) -> Json:
+    """Each contender's median rate, and the median over the rounds of the first one's rate divided by its own."""
+    steppers = {name: stepper for name, stepper in contest.items() if stepper is not None}
+    for stepper in steppers.values():
+        rate(stepper, seconds / 5)  # Compile and warm up.
+    timed = [[rate(stepper, seconds) for stepper in steppers.values()] for _ in range(rounds)]
+    results: Json = dict.fromkeys(contest)
+    for column, name in enumerate(steppers):
+        results[name] = {
+            "steps_per_second": statistics.median(rates[column] for rates in timed),
+            "ratio": statistics.median(rates[0] / rates[column] for rates in timed),
+        }
+    return results
 
 
 def as_text(results: Json) -> str:
     rows = [["path", "contender", "steps/s", "first / this"]]
     for path, contest in results["paths"].items():
         for place, (name, found) in enumerate(contest.items()):
+            is_first = place == 0
             speed = f"{found['steps_per_second']:,.0f}" if found else "not installed"
-            rows.append(
-                [
-                    "" if place else path,
-                    name,
-                    speed,
-                    f"{found['ratio']:.1f}x" if found and place and path != "sizes" else "",
-                ]
-            )
+            ratio = f"{found['ratio']:.1f}x" if found and not is_first and path != "sizes" else ""
+            rows.append([path if is_first else "", name, speed, ratio])
     notes = f"Medians of {results['rounds']} rounds on {results['hardware']}.\n"
     return f"{to_text(rows)}\n\n{notes}The peers play other games. They come with the extra `bench`."
 
 
-def as_figure(results: Json) -> Any:
+def as_figure(results: Json) -> "Figure":
     lines: dict[str, list[tuple[int, float]]] = {}
     for label, found in results["paths"]["sizes"].items():
         name, _, size = label.rpartition(" @ ")

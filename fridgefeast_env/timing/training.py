@@ -6,8 +6,8 @@ from pathlib import Path
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_util import make_vec_env
 
-from fridgefeast_training.run import Run
 from fridgefeast_training.settings import read_settings
+from fridgefeast_training.state import Run
 
 from ..core.contract import Ruleset
 from .speed import Contest
@@ -17,10 +17,9 @@ STOCK_ROLLOUT = 256  # An eighth of the default, for shorter rounds; the work fo
 
 
 def _train(rules: Ruleset) -> Contest:
+    settings = read_settings(None, {"game": rules.game, "options": rules.keywords(), "seed": 0})
     with tempfile.TemporaryDirectory() as empty:
-        learner = Run(
-            read_settings(None, {"game": rules.game, "options": rules.keywords(), "seed": 0}), Path(empty)
-        ).learner
+        learner = Run(settings, Path(empty)).learner
     envs = make_vec_env(
         f"fridgefeast/{rules.id}", STOCK_ENVS, seed=0, env_kwargs=rules.keywords() | {"render_mode": None}
     )
