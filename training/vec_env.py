@@ -1,19 +1,39 @@
 """Stable-Baselines3's own kind of vector environment, on the compiled rules."""
 
-from collections.abc import Sequence
+import copy
+import time
+import warnings
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import gymnasium
 import numpy as np
-from gymnasium import spaces
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
-from fridgefeast_env.bots.loading import load_opponents
-from fridgefeast_env.core import registry, states
-from fridgefeast_env.engine.compiled import Array
-from fridgefeast_env.engine.record import FORFEIT
-from fridgefeast_env.envs import common
-from fridgefeast_env.envs.table import Seating, Table
+from fridgefeast_env.core import registry
+from fridgefeast_env.documents.checks import whole_number
+from fridgefeast_env.engine.arrays import Flags, Floats, Ints
+from fridgefeast_env.envs import starts
+from fridgefeast_env.envs.seating import Opponents
+from fridgefeast_env.envs.single import Info
+from fridgefeast_env.envs.starts import ResetOptions
+from fridgefeast_env.envs.sub_envs import SubEnv, refuse_stock_options
+from fridgefeast_env.envs.vector import SYNC_ONLY, NativeVectorEnv, Seeds
+
+STOCK_ONLY = (
+    *SYNC_ONLY,
+    "autoreset_mode",
+    "env_kwargs",
+    "monitor_dir",
+    "monitor_kwargs",
+    "start_index",
+    "vec_env_cls",
+    "vec_env_kwargs",
+    "wrapper_class",
+    "wrapper_kwargs",
+)
 
 
 def make_vec_env(
@@ -21,96 +41,179 @@ def make_vec_env(
     game: str = registry.DEFAULT_GAME,
     *,
     seed: int | None = None,
-    opponents: Any = "greedy",
+    opponents: Opponents = "greedy",
     seat: int | None = None,
     reward: str = "win",
+    reward_scale: float = 1.0,
     illegal_action: str = "forfeit",
+    render_mode: str | None = "rgb_array",
     **options: Any,
-) -> VecEnv:
-    """An SB3 `VecEnv` in which the learner has one seat of each game. It takes the Gymnasium env's options."""
-    rules = registry.ruleset(game, **options)
-    table = Table(rules, num_envs, Seating(rules, load_opponents(opponents, rules), seat), reward)
-    return TableVecEnv(table, seed, illegal_action)
+) -> "NativeVecEnv":
+    """An SB3 `VecEnv` in which the learner has one seat of each game. It is much faster than one of single envs.
+
+    Args:
+        num_envs: From 1 to a million.
+        game: A registered game.
+        seed: Fixes the deals, the seats and the opponents' choices.
+        opponents: A bot's name, a policy's path or a bot; or a list of them, from which each seat draws at each deal.
+        seat: The learner's seat. By default it is drawn at each deal.
+        reward: `"win"`, `"rank"`, `"margin"` or `"score"`.
+        reward_scale: Every reward is multiplied by this.
+        illegal_action: `"forfeit"` or `"raise"`.
+        render_mode: `"rgb_array"`, as in SB3's own `make_vec_env`; or `"ansi"`, `"human"` or None.
+        **options: `num_players`, `cards`, `first_player` and the game's own.
+    """
+    refuse_stock_options(options, STOCK_ONLY, "use a VecEnv wrapper, or SB3's own make_vec_env")
+    envs = NativeVectorEnv(
+        num_envs,
+        game,
+        opponents=opponents,
+        seat=seat,
+        reward=reward,
+        reward_scale=reward_scale,
+        illegal_action=illegal_action,
+        render_mode=render_mode,
+        autoreset_mode="SameStep",
+        **options,
+    )
+    envs.spec = gymnasium.spec(f"fridgefeast/{registry.ruleset_type(game).id}")
+    return NativeVecEnv(envs, seed)
 
 
-class TableVecEnv(VecEnv):
-    """Each observation is for a learner's seat that is to move, and each reward is for the seat that just moved."""
+class NativeVecEnv(VecEnv):
+    """The native vector env behind SB3's interface. It reports episodes as if each env had a `Monitor`."""
 
-    def __init__(self, table: Table, seed: int | None, illegal_action: str) -> None:
-        self.table, self.render_mode = table, None
-        self._referee = common.Referee(illegal_action)
-        self._next_seed: int | None = None
-        self._masks: Array | None = None
-        super().__init__(len(table.rows), common.observation_box(table.rules), spaces.Discrete(table.rules.num_actions))
-        table.seed(seed)
+    def __init__(self, vector: NativeVectorEnv, seed: int | None = None) -> None:
+        self._vector = vector
+        self.num_envs = vector.num_envs
+        super().__init__(vector.num_envs, vector.single_observation_space, vector.single_action_space)
+        self.metadata = self.envs[0].metadata
+        self._next_seed: Seeds = None if seed is None else whole_number(seed, "seed", 0)
+        self._next_options: ResetOptions = {}
+        self._returns = np.zeros(self.num_envs)
+        self._lengths = np.zeros(self.num_envs, np.int64)
+        self._started = time.time()
 
-    def seed(self, seed: int | None = None) -> Sequence[int | None]:
-        """Seed the next reset. Each game gets a spawned stream, rather than SB3's `seed + i`."""
+    @property
+    def envs(self) -> list[SubEnv]:
+        """Each game as a single env, which can be read and rendered but not stepped."""
+        return self._vector.envs
+
+    def seed(self, seed: Seeds = None) -> Sequence[int | None]:
+        """Seed the next reset.
+
+        Args:
+            seed: One seed, from which each env gets a spawned stream rather than SB3's `seed + i`; or a list with
+                one for each env. None draws one from NumPy's global generator, as SB3 does.
+        """
+        if seed is None:
+            seed = int(np.random.randint(0, np.iinfo(np.uint32).max, dtype=np.uint32))
+        each = starts.for_each_env(seed, "seed", self.num_envs)
         self._next_seed = seed
-        return [seed] * self.num_envs
+        return each
 
-    def reset(self) -> Array:
-        if self._next_seed is not None:
-            self.table.seed(self._next_seed)
-            self._next_seed = None
-        self.table.deal(self.table.rows)
-        return self._observe()
+    def set_options(self, options: Sequence[ResetOptions] | ResetOptions | None = None) -> None:
+        """Give the next reset the options `position`, `first_player` and `seat`: in one dict, or one for each env."""
+        if options is None or isinstance(options, Mapping):
+            self._next_options = copy.deepcopy(starts.known_options(options, starts.LEARNER_OPTIONS))
+            return
+        each = starts.for_each_env(options, "options", self.num_envs)
+        known = [starts.known_options(own, starts.LEARNER_OPTIONS) for own in each]
+        self._next_options = copy.deepcopy({key: [own.get(key) for own in known] for key in starts.LEARNER_OPTIONS})
 
-    def step_async(self, actions: Array) -> None:
-        self._actions = self._referee.check(actions, self.action_masks())
+    def reset(self) -> Floats:
+        """Begin new games, with the seed and options that were set since the last reset."""
+        seed = self._next_seed
+        options = self._next_options
+        self._next_options = {}  # Options that are refused must not spoil every later reset.
+        observations, info = self._vector.reset(seed=seed, options=options)
+        self._next_seed = None
+        self.reset_infos = [_info_of(info, row) for row in range(self.num_envs)]
+        self._returns[:] = 0
+        self._lengths[:] = 0
+        return observations
 
-    def step_wait(self) -> tuple[Array, Array, Array, list[dict[str, Any]]]:
-        table = self.table
-        self.movers = table.states["player"].astype(np.int64)
-        rewards = table.step(table.rows, self._actions)[table.rows, self.movers]
-        done = table.is_over()
-        self.finished_rows = np.flatnonzero(done)
-        self.finished = states.select(table.states, self.finished_rows)
-        infos = self._infos()
-        table.deal(self.finished_rows)
-        return self._observe(), rewards, done, infos
+    def step_async(self, actions: Ints) -> None:
+        self._actions = actions
 
-    def _infos(self) -> list[dict[str, Any]]:
-        rows, seats = self.finished_rows, self.movers[self.finished_rows]
-        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        found, last = states.results(self.table.rules, self.finished), self.table.observe(rows, seats)["observation"]
-        for index, (row, seat) in enumerate(zip(rows, seats.tolist(), strict=True)):
-            infos[row] = {
-                "terminal_observation": last[index],
-                "TimeLimit.truncated": False,
-                "seat": seat,
-                "score": int(found.scores[index, seat]),
-                "rank": int(found.ranks[index, seat]),
-                "forfeit": bool(self.finished["ending"][index] == FORFEIT),
-            }
-        return infos
+    def step_wait(self) -> tuple[Floats, Floats, Flags, list[Info]]:
+        observations, rewards, done, _, info = self._vector.step(self._actions)
+        self._returns += rewards
+        self._lengths += 1
+        infos = [
+            {"action_mask": mask, "seat": seat, "TimeLimit.truncated": False}
+            for mask, seat in zip(info["action_mask"], info["seat"].tolist(), strict=True)
+        ]
+        for row in np.flatnonzero(done).tolist():
+            self.reset_infos[row] = _info_of(info, row)
+            infos[row] |= self._ending(info, row)
+        self._returns[done] = 0
+        self._lengths[done] = 0
+        return observations, rewards, done, infos
 
-    def _observe(self) -> Array:
-        seen = self.table.observe()
-        self._masks = seen["action_mask"]
-        return seen["observation"]
+    def _ending(self, info: Info, row: int) -> Info:
+        final = info["final_info"]
+        return _info_of(final, row) | {
+            "score": int(final["score"][row]),
+            "rank": int(final["rank"][row]),
+            "forfeit": bool(final["forfeit"][row]),
+            "terminal_observation": info["final_obs"][row],
+            "episode": {
+                "r": round(float(self._returns[row]), 6),
+                "l": int(self._lengths[row]),
+                "t": round(time.time() - self._started, 6),
+            },
+        }
 
-    def action_masks(self) -> Array:
-        if self._masks is None:
-            raise RuntimeError("call reset() first")
-        return self._masks.astype(np.bool_)
+    def action_masks(self) -> Flags:
+        """Which actions are legal, (envs, actions)."""
+        return self._vector.action_masks()
 
-    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> Any:
-        if method_name != "action_masks":
-            raise AttributeError(f"the native VecEnv has no separate envs, and so no method {method_name!r}")
-        return self.action_masks() if indices is None else self.action_masks()[list(self._get_indices(indices))]
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Play against other bots from each env's next deal. The games in progress keep those that they have.
+
+        Args:
+            opponents: As when the env is made.
+        """
+        self._vector.set_opponents(opponents)
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        if method_name == "action_masks" and indices is None:  # MaskablePPO asks at every step.
+            return list(self.action_masks(*args, **kwargs))
+        envs = self._chosen(indices)
+        if method_name == "set_opponents" and len(set(envs)) == self.num_envs:
+            self.set_opponents(*args, **kwargs)
+            return [None] * len(envs)
+        return [getattr(env, method_name)(*args, **kwargs) for env in envs]
 
     def has_attr(self, attr_name: str) -> bool:
-        return hasattr(self, attr_name)
+        return hasattr(SubEnv, attr_name) or super().has_attr(attr_name)
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(env, attr_name) for env in self._chosen(indices)]
 
-    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        setattr(self, attr_name, value)
+    def set_attr(self, attr_name: str, value: object, indices: VecEnvIndices = None) -> None:
+        self._vector.check_settable(attr_name)
+        for env in self._chosen(indices):
+            setattr(env, attr_name, value)
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        """True of `Monitor`, so that SB3's evaluation trusts `info["episode"]`."""
+        return [issubclass(Monitor, wrapper_class) for _ in self._chosen(indices)]
+
+    def get_images(self) -> Sequence[Any]:
+        if self.render_mode != "rgb_array":
+            warnings.warn(f"get_images needs render_mode='rgb_array', not {self.render_mode!r}", stacklevel=2)
+            return [None] * self.num_envs
+        return list(self._vector.render())
 
     def close(self) -> None:
-        """There is nothing to release."""
+        self._vector.close()
+
+    def _chosen(self, indices: VecEnvIndices) -> list[SubEnv]:
+        envs = self.envs
+        return [envs[row] for row in self._get_indices(indices)]
+
+
+def _info_of(info: Info, row: int) -> Info:
+    return {"action_mask": info["action_mask"][row].copy(), "seat": int(info["seat"][row])}

@@ -268,7 +268,7 @@ class NativeVectorEnv(VectorEnv):
         finished = states.select(self._table.states, rows)
         results = states.results(self._rules, finished)
         learners = np.arange(len(rows)), self._seats[rows]
-        ranks = results.ranks[learners]
+        ranks = results.ranks[learners].astype(np.int64)
         is_forfeit = finished["ending"] == FORFEIT
         self._streaks.note(rows[~is_forfeit], ranks[~is_forfeit])
         values = {"score": results.scores[learners], "rank": ranks, "forfeit": is_forfeit}

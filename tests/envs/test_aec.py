@@ -126,7 +126,8 @@ def test_a_seeded_reset_keeps_the_options_and_matches_new_game(name, module):
     env = module.env(num_players=3, first_player=2)
     env.reset(seed=1)
     play(env, name)
-    env.reset(seed=9, options={"unknown": 1})
+    with pytest.warns(UserWarning, match="'unknown' has no effect"):
+        env.reset(seed=9, options={"unknown": 1})
     assert env.unwrapped.game.to_dict() == module.new_game(seed=9, num_players=3, first_player=2).to_dict()
     assert env.agent_selection == "player_2"
 

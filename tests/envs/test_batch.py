@@ -152,3 +152,25 @@ evaluate("strong", games=2)
 import os
 print("torch" in sys.modules, os.environ["ORT_DISABLE_TELEMETRY"])"""
     assert python(code, cwd=ROOT) == "False 1\n"
+
+
+def test_any_seat_can_be_observed_and_the_state_joins_them(module, seats):
+    batch = module.batch(5, seed=0, num_players=seats)
+    with pytest.raises(RuntimeError, match="reset"):
+        batch.state()
+    out = batch.reset()
+    env = module.env(num_players=seats)
+    for _ in range(30):
+        out = batch.step(last_legal(out.action_mask))
+    games = [Game(batch._rules, states.select(batch._states, [row])) for row in range(5)]
+    mixed = np.arange(5) % seats
+    for seat in (seats - 1, mixed, mixed.astype(np.int8), mixed.tolist(), None):
+        seen = batch.observe(seat)
+        for row, own in enumerate(out.player if seat is None else np.broadcast_to(seat, 5)):
+            assert same(games[row].observe(own), {key: values[row] for key, values in seen.items()})
+    for game, state in zip(games, batch.state(), strict=True):
+        env.reset(options={"position": game})
+        assert (state == env.state()).all() and env.state_space.contains(state)
+    for seat in (seats, -1, [0, 1], 0.5, np.full(5, seats)):
+        with pytest.raises(ValueError, match="seat must be"):
+            batch.observe(seat)
