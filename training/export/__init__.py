@@ -78,10 +78,20 @@ def to_onnx(
     else:
         raise ValueError(f"a model to export is an SB3 model or a torch module, not {type(model).__name__}")
 
+    if isinstance(model, Network) and hasattr(model, "to_onnx") and not deterministic and statistics is None:
+        return _checked_own_file(model.to_onnx(rules), graph, rules)  # type: ignore[operator]
     metadata = metadata_for(rules, deterministic=bool(deterministic), memory=graph.memory_size > 0)
     if isinstance(model, Network) and statistics is None:
         metadata[NETWORK_KEY] = json.dumps(model.sizes)
     return _checked_file(graph, rules, metadata)
+
+
+def _checked_own_file(data: bytes, graph: PolicyGraph, rules: Ruleset) -> bytes:
+    """A built-in network may write its own graph, with its metadata."""
+    difference = Reference(graph, rules).difference(PolicyFile(data, rules, "the exported policy"))
+    if difference is not None:
+        raise ValueError(difference)
+    return data
 
 
 def _checked_file(graph: PolicyGraph, rules: Ruleset, metadata: dict[str, str]) -> bytes:

@@ -71,7 +71,7 @@ class Reference:
                         continue
                     if len(result) == 1:
                         return f"the model's {name} for one position must not depend on the rest of the batch"
-                    return f"the exported file's {name} output differs from the model's: torch converts it wrongly"
+                    return f"the exported file's {name} output differs from the model's"
         return None
 
 
