@@ -4,7 +4,6 @@ python examples/tianshou_dqn.py policy.onnx [STEPS]
 """
 
 import sys
-from typing import Any
 
 import gymnasium
 import numpy as np
@@ -16,7 +15,7 @@ from tianshou.env import DummyVectorEnv
 from tianshou.utils.net.common import Net
 from tianshou.utils.torch_utils import policy_within_training_step
 
-from fridgefeast_env import evaluate, load_policy
+from fridgefeast_env import evaluate
 from fridgefeast_training import export_policy
 
 ENVS = 16
@@ -30,14 +29,15 @@ class WithMask(gymnasium.ObservationWrapper):
         mask = gymnasium.spaces.MultiBinary(int(self.action_space.n))
         self.observation_space = gymnasium.spaces.Dict(obs=self.env.observation_space, mask=mask)
 
-    def observation(self, observation: np.ndarray) -> dict[str, Any]:
+    def observation(self, observation: np.ndarray) -> dict[str, np.ndarray]:
         return {"obs": observation, "mask": self.env.get_wrapper_attr("action_masks")()}
 
 
 def main(path: str, steps: int) -> None:
     torch.manual_seed(0)
     np.random.seed(0)
-    env, envs = WithMask(), DummyVectorEnv([WithMask] * ENVS)
+    env = WithMask()
+    envs = DummyVectorEnv([WithMask] * ENVS)
     envs.seed(0)
     network = Net(state_shape=env.observation_space["obs"].shape, action_shape=env.action_space.n, hidden_sizes=[64])
     policy = DiscreteQLearningPolicy(model=network, action_space=env.action_space, eps_training=0.15)
@@ -54,8 +54,8 @@ def main(path: str, steps: int) -> None:
             for _ in range(2):
                 algorithm.update(buffer, sample_size=128)
 
-    export_policy(network.model.model, path)  # Q-values serve as logits, when the best move is always taken.
-    print("against random:", evaluate(load_policy(path, deterministic=True), "random", games=500, seed=1))
+    export_policy(network.model.model, path, deterministic=True)  # Q-values are to be compared, not sampled from.
+    print("against random:", evaluate(path, "random", games=500, seed=1))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,13 @@ from torchrl.objectives.value import GAE
 from fridgefeast_env import evaluate
 from fridgefeast_training import export_policy
 
-ENVS, ROLLOUT, MINIBATCH = 256, 16, 512
+ENVS = 256
+ROLLOUT = 16
+MINIBATCH = 512
+EPOCHS = 2
+GAMMA = 0.9
+GAE_LAMBDA = 0.8
+REWARD_SCALE = 0.2
 
 
 def main(path: str, steps: int) -> None:
@@ -35,7 +41,7 @@ def main(path: str, steps: int) -> None:
         default_interaction_type="random",
     )
     critic = ValueOperator(nn.Sequential(nn.Linear(observations.shape[1], 64), nn.ReLU(), nn.Linear(64, 1)))
-    advantage = GAE(gamma=0.9, lmbda=0.8, value_network=critic, average_gae=True)
+    advantage = GAE(gamma=GAMMA, lmbda=GAE_LAMBDA, value_network=critic, average_gae=True)
     loss = ClipPPOLoss(actor, critic, entropy_coeff=0.01)
     optimizer = torch.optim.Adam(loss.parameters(), 3e-3)
 
@@ -45,10 +51,10 @@ def main(path: str, steps: int) -> None:
             for _ in range(ROLLOUT):
                 step = actor(TensorDict({"observation": observations, "mask": envs.action_masks()}, [ENVS]))
                 observations, rewards, done, _, _ = envs.step(step["action"].numpy())
-                after = {"reward": rewards[:, None] / 5, "done": done[:, None], "terminated": done[:, None]}
+                after = {"reward": rewards[:, None] * REWARD_SCALE, "done": done[:, None], "terminated": done[:, None]}
                 rollout.append(step.set("next", TensorDict({"observation": observations, **after}, [ENVS])))
             data = advantage(torch.stack(rollout, dim=1)).reshape(-1)
-        for rows in torch.cat([torch.randperm(len(data)) for _ in range(2)]).split(MINIBATCH):
+        for rows in torch.cat([torch.randperm(len(data)) for _ in range(EPOCHS)]).split(MINIBATCH):
             losses = loss(data[rows])
             optimizer.zero_grad()
             (losses["loss_objective"] + losses["loss_critic"] + losses["loss_entropy"]).backward()

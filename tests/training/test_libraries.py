@@ -19,7 +19,8 @@ from tests.helpers import ROOT
 )
 def test_it_learns_to_beat_random(example, tmp_path):
     subprocess.run([sys.executable, ROOT / f"examples/{example}.py", tmp_path / "policy.onnx"], check=True)
-    policy = load_policy(tmp_path / "policy.onnx", deterministic="dqn" in example)
+    policy = load_policy(tmp_path / "policy.onnx")
+    assert policy.deterministic == ("dqn" in example)
     assert evaluate(policy, "random", 500, seed=2).interval[0] > 0.6
 
 
