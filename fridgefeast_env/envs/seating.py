@@ -50,7 +50,8 @@ class Seating:
         chances = (generator or self.generator).random((games, self._seats + 1))
         players = self.choose_bots(chances[:, 1:])
         seat = self._fixed_seat(start)
-        players[np.arange(games), (chances[:, 0] * self._seats).astype(np.int64) if seat is None else seat] = LEARNER
+        learners = (chances[:, 0] * self._seats).astype(np.int64) if seat is None else seat
+        players[np.arange(games), learners] = LEARNER
         return players
 
     def choose_bots(self, chances: Doubles) -> Ints:

@@ -38,6 +38,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
     """
 
     metadata = {"render_modes": rendering.RENDER_MODES, "render_fps": rendering.RENDER_FPS}  # noqa: RUF012
+    seat: int  # the learner's, in the game in progress
 
     def __init__(
         self,
@@ -62,6 +63,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         self._seating = Seating(rules, load_opponents(opponents, rules), seat)
         self._streaks = LosingStreaks(reward, 1)
         self._game: Game | None = None
+        self._paid = 0.0
 
     @property
     def game(self) -> Game:

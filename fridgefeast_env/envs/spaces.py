@@ -1,12 +1,14 @@
 """A game's Gymnasium spaces."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
 from ..core.contract import Ruleset
 
 
-def observation_box(rules: Ruleset) -> spaces.Box:
+def observation_box(rules: Ruleset) -> spaces.Space[Any]:
     return spaces.Box(rules.layout.low, rules.layout.high, dtype=np.float32)
 
 

@@ -92,7 +92,9 @@ def for_each_env(value: object, what: str, num_envs: int) -> Sequence[Any]:
 @functools.lru_cache(maxsize=64)
 def opened_by(rules: Ruleset, first_player: int | str) -> Ruleset:
     """The same rules with another first player."""
-    return type(rules).create(**(rules.keywords() | {"first_player": first_player}))
+    keywords = rules.keywords()
+    keywords["first_player"] = first_player
+    return type(rules).create(**keywords)
 
 
 def _read_position(rules: Ruleset, position: Game | Source) -> Game:

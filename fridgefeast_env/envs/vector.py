@@ -226,7 +226,7 @@ class NativeVectorEnv(VectorEnv):
         """One seed for all the envs spawns their streams. Otherwise each env deals as a single env with its seed."""
         if seed is None:
             env_seeds = {}
-        elif np.ndim(seed) == 0:
+        elif not isinstance(seed, Sequence) and np.ndim(seed) == 0:
             seed = whole_number(seed, "seed", 0)
             env_seeds = {row: seed + row for row in rows.tolist()}
         else:
