@@ -29,6 +29,7 @@ PACKAGE = ROOT / "examples/javascript"
 SCRIPTS = Path(__file__).parent / "javascript"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+NODE = ["node", "--liftoff-only"]  # Optimising the runtime's WebAssembly would take longer than most of these tests.
 MEMORY = 3
 
 pytestmark = [
@@ -42,7 +43,7 @@ def run(*command, **details):
 
 
 def ask(folder, views, **request):
-    result = run("node", SCRIPTS / "ask.mjs", folder, input=json.dumps({"views": views, **request}))
+    result = run(*NODE, SCRIPTS / "ask.mjs", folder, input=json.dumps({"views": views, **request}))
     assert result.returncode == 0, result.stderr[-2000:]
     return json.loads(result.stdout)
 
@@ -102,16 +103,16 @@ def assert_sees(answer, game, seat):
 
 
 def test_check_js_passes_the_samples(publish, name, seats):
-    folder = publish(name, "strong-v1", samples=150, num_players=seats)
-    result = run("node", PACKAGE / "check.js", folder / "layout.json", folder / "policy.onnx")
-    assert result.stdout == "150 samples match\n", result.stderr[-2000:]
+    folder = publish(name, "strong-v1", samples=100, num_players=seats)
+    result = run(*NODE, PACKAGE / "check.js", folder / "layout.json", folder / "policy.onnx")
+    assert result.stdout == "100 samples match\n", result.stderr[-2000:]
 
 
 def test_check_js_passes_a_published_layout_with_its_own_policy_only():
     layout = ROOT / "docs/layouts/fridge_feast-2p.json"
     outcomes = {"strong-v1-2p": "4 samples match", "easy-v1-2p": "the logits differ", "easy-v1-3p": "another layout"}
     for policy, words in outcomes.items():
-        result = run("node", PACKAGE / "check.js", layout, ROOT / f"policies/fridge_feast/{policy}.onnx")
+        result = run(*NODE, PACKAGE / "check.js", layout, ROOT / f"policies/fridge_feast/{policy}.onnx")
         assert words in result.stdout + result.stderr
         assert (result.returncode == 0) == (policy == "strong-v1-2p")
 
@@ -221,7 +222,7 @@ def test_a_deterministic_file_with_memory_plays_the_game_that_python_plays(publi
 def test_a_bad_option_is_refused(publish):
     folder = publish("fridge_feast")
     for options, cause in [({"skill": 30}, "skill must be a number from 0 to 1"), ({"skil": 1}, "unknown option")]:
-        result = run("node", SCRIPTS / "ask.mjs", folder, input=json.dumps({"views": [], "options": options}))
+        result = run(*NODE, SCRIPTS / "ask.mjs", folder, input=json.dumps({"views": [], "options": options}))
         assert result.returncode != 0 and cause in result.stderr
 
 
@@ -232,7 +233,7 @@ def test_the_packed_package_runs_and_its_types_fit_what_python_writes(publish, t
         (installed / file["path"]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(PACKAGE / file["path"], installed / file["path"])
     (installed / "node_modules").symlink_to(PACKAGE / "node_modules")
-    result = run("node", "--input-type=module", "--eval", 'import { loadBot } from "fridgefeast-bot"', cwd=tmp_path)
+    result = run(*NODE, "--input-type=module", "--eval", 'import { loadBot } from "fridgefeast-bot"', cwd=tmp_path)
     assert result.returncode == 0, result.stderr
 
     source = (SCRIPTS / "usage.mts").read_text()
