@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .core import registry
 from .core.registry import register_game
+from .envs.dense import register_dense_ids
 
 if TYPE_CHECKING:
     from .arena.evaluation import Evaluation, evaluate
@@ -38,6 +39,7 @@ def _register() -> None:
     register_game("local_foods-v0", f"{__name__}.games.local_foods.ruleset:LocalFoods")
     for game, gymnasium_id in registry.GYMNASIUM_IDS.items():
         registry.register_gymnasium_id(gymnasium_id, game)
+    register_dense_ids()
     registry.register_installed_games()
 
 

@@ -10,7 +10,7 @@ from ..engine.arrays import Flags, Ints, Records
 from ..engine.loops import FORFEIT_ACTION
 from ..engine.outcome import WIN
 from ..engine.record import PLAYING
-from .seated import Seated
+from .seated import Sitter
 from .simple import RandomBot
 
 LEARNER = -1  # in `players`: a seat that the caller plays
@@ -20,7 +20,7 @@ _OPENER = 1 << 30  # stands in for a player whose first move is drawn; it comes 
 class BatchDriver:
     """Every move goes through here, so that the bots that watch are told of it. The caller deals the games."""
 
-    def __init__(self, rules: Ruleset, games: Records, bots: Sequence[Seated], reward: int = WIN) -> None:
+    def __init__(self, rules: Ruleset, games: Records, bots: Sequence[Sitter], reward: int = WIN) -> None:
         shape = len(games), rules.seats
         self.rules = rules
         self.games = games

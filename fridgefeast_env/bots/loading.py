@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ..core import registry
+from ..core.abilities import HasSecrets
 from ..core.contract import Ruleset
 from ..documents.checks import fold, unknown
 from ..documents.files import PathLike, read_bytes
 from .base import Bot
-from .network import network_bot
+from .network import NetworkBot, network_bot
 from .players import Player, has_memory
 from .policy_format import MAX_POLICY_BYTES
+from .reading_search import ReadingSearchBot
 from .search import SearchBot
 from .simple import GreedyBot, RandomBot
 
@@ -80,8 +82,14 @@ def load(
         raise unknown("bot", label, [*SIMPLE_BOTS, *shipped])
     network = network_bot(rules, label, seed, _read_policy(path), deterministic)
     if simulations is not None or (name.startswith(SEARCHING) and path != Path(label)):
-        return SearchBot(rules, label, seed, network, simulations)
+        return search_bot(rules, label, seed, network, simulations)
     return network
+
+
+def search_bot(rules: Ruleset, name: str, seed: int | None, network: NetworkBot, simulations: int | None) -> SearchBot:
+    """Search on top of a network. It infers the others' secrets where there are any, but master-v1 never changes."""
+    reads_secrets = isinstance(rules, HasSecrets) and name != f"{SEARCHING}-v1"
+    return (ReadingSearchBot if reads_secrets else SearchBot)(rules, name, seed, network, simulations)
 
 
 def _read_policy(path: Path) -> bytes:
@@ -94,7 +102,8 @@ def _read_policy(path: Path) -> bytes:
 def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
     """Each name, such as `strong-v1` or its alias `strong`, with the permanent name and the file."""
     folder = Path(str(resources.files("fridgefeast_policies")), rules.game)
-    files = ((re.fullmatch(r"(\w+)-v(\d+)-\dp", path.stem), path) for path in folder.glob(f"*-{rules.seats}p.onnx"))
+    # A file with no player count in its name plays at any.
+    files = ((re.fullmatch(rf"(\w+)-v(\d+)(-{rules.seats}p)?", path.stem), path) for path in folder.glob("*.onnx"))
     found = {}
     for version, level, path in sorted((int(match[2]), match[1], path) for match, path in files if match):
         for name in (level, SEARCHING) if level == SEARCHED else (level,):

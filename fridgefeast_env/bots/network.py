@@ -9,7 +9,8 @@ from ..core.contract import Ruleset
 from ..core.states import Observation
 from ..engine.arrays import Doubles, Floats, Ints, Masks
 from .base import Bot, Seen, draw, sample
-from .policy_file import PolicyFile
+from .policy_file import Network, PolicyFile
+from .policy_format import ANY_CARDS_KEY
 from .skill import checked_skill, move_chances
 
 
@@ -17,10 +18,10 @@ class NetworkBot(Bot):
     """Samples its move from the network's logits, or takes the best if it is `deterministic`."""
 
     def __init__(
-        self, rules: Ruleset, name: str, seed: int | None, file: PolicyFile | bytes, deterministic: bool | None = None
+        self, rules: Ruleset, name: str, seed: int | None, file: Network, deterministic: bool | None = None
     ) -> None:
         super().__init__(rules, name, seed)
-        self.file = PolicyFile(file, rules, name) if isinstance(file, bytes) else file
+        self.file = file
         self.deterministic = self.file.is_deterministic if deterministic is None else deterministic
         self.has_value = self.file.has_value
         self.skill = 1.0
@@ -29,6 +30,11 @@ class NetworkBot(Bot):
     def model(self) -> bytes:
         """The contents of its policy file."""
         return self.file.model
+
+    def fork(self, rules: Ruleset, seed: int | None) -> Self:
+        other = super().fork(rules, seed)
+        other.file = self.file.for_rules(rules)
+        return other
 
     def with_skill(self, skill: float) -> Self:
         """A copy that plays at this skill, from 0 to 1. It shares this bot's network and random choices."""
@@ -96,6 +102,12 @@ class RecurrentBot(NetworkBot):
 def network_bot(
     rules: Ruleset, name: str, seed: int | None, model: bytes, deterministic: bool | None = None
 ) -> NetworkBot:
-    file = PolicyFile(model, rules, name)
+    file: Network
+    if ANY_CARDS_KEY.encode() in model:
+        from .any_cards.file import open_file  # Importing onnx takes a moment, which other files need not wait for.
+
+        file = open_file(model, rules, name)
+    else:
+        file = PolicyFile(model, rules, name)
     kind = NetworkBot if file.memory_shape is None else RecurrentBot
     return kind(rules, name, seed, file, deterministic)

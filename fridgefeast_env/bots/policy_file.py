@@ -1,14 +1,15 @@
 """A policy file, opened in ONNX Runtime and checked against the game that it is to play."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from ..core.contract import Ruleset
 from ..documents.checks import within
 from ..engine.arrays import Floats, Masks
-from .policy_format import MASKED_LOGIT, check_metadata, takes_best_move
+from .policy_format import MASKED_LOGIT, check_metadata, stated, takes_best_move
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -44,8 +45,36 @@ def _first_line(error: Exception) -> str:
     return str(error).strip().partition("\n")[0][:300]
 
 
+class Network(Protocol):
+    """A policy file that is ready to run. It never changes, so any number of bots and threads may share it."""
+
+    @property
+    def model(self) -> bytes: ...
+    @property
+    def metadata(self) -> dict[str, str]: ...
+    @property
+    def trained_options(self) -> Mapping[str, object]: ...
+    @property
+    def has_value(self) -> bool: ...
+    @property
+    def is_deterministic(self) -> bool: ...
+    @property
+    def memory_shape(self) -> tuple[int, ...] | None: ...
+
+    def for_rules(self, rules: Ruleset) -> "Network":
+        """The same network, for rules with the same layout."""
+
+    def run(self, observations: Floats, masks: Masks, *outputs: str, memory: Floats | None = None) -> list[Floats]:
+        """The named outputs for a batch that is already checked. A file with memory has zeros, unless it is given."""
+
+
+def not_finite(label: str, output: str, observations: Floats) -> ValueError:
+    cause = f"gave {output}" if np.isfinite(observations).all() else "was given an observation"
+    return ValueError(f"{label}: the network {cause} with NaN or infinite values")
+
+
 class PolicyFile:
-    """It never changes, so any number of bots and threads may share it."""
+    """Any policy file, run by ONNX Runtime."""
 
     def __init__(self, model: bytes, rules: Ruleset, label: str) -> None:
         self.model = model
@@ -61,13 +90,16 @@ class PolicyFile:
             if ("memory" in inputs) != ("next_memory" in outputs):
                 raise ValueError("the input memory and the output next_memory go together")
             self.memory_shape = _memory_shape(inputs["memory"].shape) if "memory" in inputs else None
+        self.trained_options = stated(self.metadata)[1]
         self.has_value = "value" in outputs
         self.is_deterministic = takes_best_move(self.metadata)
         self._mask_type = _MASK_TYPES.get(inputs["action_mask"].type, np.int8)
         self._shapes = {"logits": (rules.num_actions,), "value": (), "next_memory": self.memory_shape or ()}
 
+    def for_rules(self, rules: Ruleset) -> "PolicyFile":
+        return self
+
     def run(self, observations: Floats, masks: Masks, *outputs: str, memory: Floats | None = None) -> list[Floats]:
-        """The named outputs for a batch that is already checked. A file with memory has zeros, unless it is given."""
         inputs = {"observation": observations, "action_mask": masks.astype(self._mask_type, copy=False)}
         if self.memory_shape is not None:
             inputs["memory"] = np.zeros((len(masks), *self.memory_shape), np.float32) if memory is None else memory
@@ -82,8 +114,7 @@ class PolicyFile:
                 raise ValueError(f"{self.label}: the network failed to run ({_first_line(error)})") from None
         for name, result in zip(outputs, results, strict=True):
             if not np.isfinite(result).all():
-                cause = f"gave {name}" if np.isfinite(observations).all() else "was given an observation"
-                raise ValueError(f"{self.label}: the network {cause} with NaN or infinite values")
+                raise not_finite(self.label, name, observations)
             if name == "logits":  # The mask is applied again, since another framework's file may have left it out.
                 np.maximum(result, MASKED_LOGIT / 2, out=result)
                 result[masks == 0] = MASKED_LOGIT

@@ -4,6 +4,7 @@ import json
 import warnings
 from collections.abc import Mapping
 
+from ..core.card_inputs import HasCardInputs
 from ..core.contract import Ruleset
 from ..documents.checks import check_format
 
@@ -49,23 +50,40 @@ def stated(metadata: Mapping[str, str]) -> tuple[dict[str, str], dict[str, objec
         raise ValueError(f"the metadata {_PREFIX}options is not a JSON object") from None
 
 
-def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> None:
-    """Refuse a policy that cannot play these rules, and warn of one that was trained for others."""
-    facts, trained = stated(metadata)
+def check_game(metadata: Mapping[str, str], rules: Ruleset) -> None:
+    facts, _ = stated(metadata)
     game = f"{facts['game']}_v{facts['game_version']}"
     if game != f"{rules.name}_v{rules.version}":
         raise ValueError(f"this policy is for the game {game}, not {rules.name}_v{rules.version}")
+
+
+def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> None:
+    """Refuse a policy that cannot play these rules, and warn of one that was trained for others."""
+    check_game(metadata, rules)
+    facts, trained = stated(metadata)
     if trained.get("num_players") != rules.seats:
         raise ValueError(f"this policy is for {trained.get('num_players')} players, not num_players={rules.seats}")
     if facts["layout"] != rules.layout.digest:
-        raise ValueError("this policy is for another observation layout: it was trained on cards of other sizes")
+        cause = "this policy is for another observation layout: it was trained on cards of other sizes"
+        raise ValueError(f"{cause}. {_advice(rules)}")
+    if facts["cards"] != rules.cards.digest:
+        cause = (
+            f"{label} was trained with other cards. It knows each card only by its place in the list, so if the "
+            "cards are different or in another order, it takes them for the wrong ones and can play very badly"
+        )
+        warnings.warn(f"{cause}. {_advice(rules)}", stacklevel=2)
     # Observations are relative to the seat, so it makes no difference who starts.
     others = [
         f"{key}={trained[key]!r}, not {value!r}"
         for key, value in rules.options.model_dump(exclude={"first_player"}).items()
         if trained.get(key, value) != value
     ]
-    if facts["cards"] != rules.cards.digest:
-        others.append("other cards")
     if others:
         warnings.warn(f"{label} was trained with {'; '.join(others)}, so it may play worse", stacklevel=2)
+
+
+def _advice(rules: Ruleset) -> str:
+    if isinstance(rules, HasCardInputs):
+        return "strong-v2 plays any card set"
+    command = f"fridgefeast train --game {rules.game} --cards FILE --players {rules.seats} --start-from greedy"
+    return f"greedy plays any card set; to train a network for this one, run: {command}"

@@ -28,7 +28,11 @@ def describe_layout(rules: Ruleset) -> Json:
 def describe_policy(policy: NetworkBot) -> Json:
     """What a frontend needs to know of a file, and cannot read from it in every runtime."""
     shape = policy.file.memory_shape
-    return {"deterministic": policy.file.is_deterministic, "memory": None if shape is None else list(shape)}
+    return {
+        "deterministic": policy.file.is_deterministic,
+        "memory": None if shape is None else list(shape),
+        "options": dict(policy.file.trained_options),
+    }
 
 
 def samples(rules: Ruleset, policy: NetworkBot, count: int) -> list[Json]:

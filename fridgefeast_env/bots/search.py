@@ -43,6 +43,11 @@ class SearchBot(Bot):
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
         self.skill = 1.0
 
+    def fork(self, rules: Ruleset, seed: int | None) -> Self:
+        other = super().fork(rules, seed)
+        other.network = self.network.fork(rules, seed)
+        return other
+
     def with_skill(self, skill: float) -> Self:
         """A copy that searches in the share `skill` of its moves, and slips as its network would in the rest."""
         other = copy.copy(self)

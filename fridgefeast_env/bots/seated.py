@@ -1,7 +1,7 @@
 """One bot at many games at once, with a memory of its own for each seat that it has in each."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,17 @@ from ..core.states import Observation
 from ..engine.arrays import Ints
 from . import players
 from .players import Player
+
+
+class Sitter(Protocol):
+    """What the batch driver needs of a bot. `Seated` gives any bot this form, and says what each member does."""
+
+    has_memory: bool
+    watches: bool
+
+    def sit_down(self, rows: Ints, seats: Ints) -> None: ...
+    def act(self, seen: Observation, rows: Ints, seats: Ints) -> Ints: ...
+    def watch(self, seen: Observation, actions: Ints, rows: Ints, seats: Ints) -> None: ...
 
 
 class Seated:

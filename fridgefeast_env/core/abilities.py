@@ -3,7 +3,6 @@
 import functools
 import os
 from abc import abstractmethod
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..documents.checks import fold
 from ..documents.files import Source
-from ..engine.arrays import Counts, Doubles, Ints, Record, Records
+from ..engine.arrays import Counts, Doubles, Flags, Ints, Record, Records
 from .contract import CardSet, Json, Ruleset
 from .schema import Position, View
 
@@ -96,7 +95,7 @@ class HasWords(HasPositions):
         """What the seat saw of a move between two positions. Each event has a `type`, a `seat` and a `text`."""
 
     @abstractmethod
-    def draw_text(self, view: Mapping[str, Any], /) -> str:
+    def draw_text(self, view: Json, /) -> str:
         """A view as plain text."""
 
 
@@ -104,7 +103,7 @@ class HasPictures(HasWords):
     """Pictures, for `rgb_array` frames and GIFs."""
 
     @abstractmethod
-    def draw_picture(self, view: Mapping[str, Any], /) -> "Image":
+    def draw_picture(self, view: Json, /) -> "Image":
         """A picture whose size depends on the ruleset alone."""
 
 
@@ -133,6 +132,18 @@ class HasSecrets(Ruleset):
         Returns:
             The first row for which the weights allow nothing, or -1.
         """
+
+    @abstractmethod
+    def possible_secrets(self, state: Record, observer: int) -> Flags:
+        """Which combinations of secrets another seat could hold, by what the observer sees: an axis for each kind."""
+
+    @abstractmethod
+    def give_secrets(self, states: Records, seat: int, secrets: Ints, /) -> None:
+        """Give a seat these secrets, (states, kinds). Only that seat's own observation need be right afterwards."""
+
+    @abstractmethod
+    def shows_first_secret(self, action: int) -> bool:
+        """Whether a move shows everyone the mover's secret of the first kind, and draws it another."""
 
 
 class HasBalanceTables(Ruleset):

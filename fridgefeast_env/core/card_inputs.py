@@ -29,7 +29,6 @@ class CardInputs(NamedTuple):
     piles: Floats  # (piles, ingredient features): sums that count the cards that a seat has, or could get
     goal_facts: Floats  # (goals, features)
     goal_recipes: Floats  # (goals, recipes): which recipes count for each goal
-    point_unit: float  # how many of this set's points are worth one of the standard set's
 
 
 class HasCardInputs(Ruleset):

@@ -75,7 +75,7 @@ class Ruleset(ABC):
     endings: ClassVar[tuple[str, ...]] = ("forfeit", "finished")  # the names of `state.ending`, from 1
     player_counts: ClassVar[range] = range(2, MAX_SEATS + 1)
     secret_actions: ClassVar[frozenset[int]] = frozenset()  # the moves that other seats do not see
-    typical_margin: ClassVar[int] = 1  # about how many points a game is won by, which scales it for training
+    typical_margin: float = 1  # about how many points a game is won by, which scales it for training
     options_model: ClassVar[type[Options]] = Options
     cards_model: ClassVar[type[CardSet]] = CardSet
 

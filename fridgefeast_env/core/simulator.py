@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from ..documents.checks import Names, whole_number
 from ..engine.arrays import Flags, Floats, Ints, Keys, Records
-from ..engine.outcome import REWARDS, WIN
+from ..engine.outcome import REWARDS
 from ..engine.record import PLAYING
 from . import observations, secrets, seeds, states
-from .actions import action_array, illegal_rows, refusal
+from .actions import action_array, refusal
 from .contract import Ruleset
 from .game import Game
 from .seeds import Stream
@@ -56,12 +56,10 @@ class Simulator:
             actions: Whole numbers, (games,). A finished game ignores its action.
         """
         checked = action_array(actions, len(self))
-        masks = self.observe()["action_mask"]
-        rows = np.flatnonzero(~self.is_over)
-        for row in np.intersect1d(illegal_rows(checked, masks), rows)[:1]:
-            raise refusal(checked, masks, row)
-        unused = np.zeros((len(self), self.rules.seats), np.float32)
-        self.rules.loops.step(self.records, self.rules.tables, rows, checked[rows], WIN, unused)
+        scratch = np.empty(self.rules.num_actions, np.int8)
+        row = self.rules.loops.step_all(self.records, self.rules.tables, checked, scratch)
+        if row >= 0:
+            raise refusal(checked, self.observe()["action_mask"], row)
 
     def observe(self, seat: ArrayLike | None = None) -> Observation:
         """What one seat sees of each game.
@@ -89,11 +87,9 @@ class Simulator:
         Args:
             reward: `"win"`, `"rank"` or `"margin"`, which are 0 until a game is over; or `"score"`.
         """
-        kind = _REWARDS.number(reward)
-        paid = np.zeros((len(self), self.rules.seats))
-        for row in range(len(self)):
-            self.rules.loops.settle(self.records[row : row + 1], self.rules.tables, kind, paid[row])
-        return paid.astype(np.float32)
+        paid = np.zeros((len(self), self.rules.seats), np.float32)
+        self.rules.loops.settle_all(self.records, self.rules.tables, _REWARDS.number(reward), paid)
+        return paid
 
     def select(self, rows: ArrayLike) -> "Simulator":
         """A new simulator with copies of some of the games.

@@ -100,7 +100,10 @@ def test_a_batch_shows_no_pass_or_half_made_choice_either():
     ("members", "cause"),
     [
         ({"act": lambda self, seen, memory: 0}, r"must return \(action, memory\)"),
-        ({"watch": lambda self, seen, action, memory: None}, "must return the memory"),
+        (
+            {"act": lambda self, seen, memory: (first_legal(seen["action_mask"]), memory), "watch": lambda *_: None},
+            "must return the memory",
+        ),
         ({"watch": lambda self, seen, action, memory: memory[:, :0]}, "memories like those that it is given"),
         ({"initial_memory": lambda self: np.ones(1, int)}, "memories like those that it is given"),
     ],

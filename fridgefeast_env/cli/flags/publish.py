@@ -11,6 +11,6 @@ def add_commands(command: AddCommand) -> None:
 
     sub = command("layout", ".publish:layout", "print the observation's layout, the view's schema and samples, as JSON")
     sub.add_argument("--policy", help="add samples of views, with their observations and this policy's logits")
-    sub.add_argument("--samples", type=count, default=8, metavar="N", help="(default: 8)")
+    sub.add_argument("--samples", type=count, metavar="N", help="(default: 8)")
     sub.add_argument("--out", metavar="DIR", help="write layout.json, and a copy of the policy file, here")
     add_game(sub)

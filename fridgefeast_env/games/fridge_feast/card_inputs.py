@@ -12,7 +12,7 @@ from .parts import parts
 from .schema import Options
 from .state import CHEF_POINTS, GOAL_COUNTS, SLOTS
 
-STANDARD_POINTS = 5.75  # about the standard recipes' mean
+STANDARD_POINTS = 127 / 22  # the standard recipes' mean
 NEEDS_READ = 4  # of a half-made choice
 FULLEST = {part.name: part.shape for part in parts(MAX_SEATS, 1, 1, 1, NEEDS_READ)}
 
@@ -32,10 +32,15 @@ RECIPE_DISCARD, COMPLETED = SLOTS, SLOTS + 1
 ALWAYS = COMPLETED + MAX_SEATS
 
 
+def point_unit(cards: Cards) -> float:
+    """How many of this set's points are worth one of the standard set's. Spoiled cards keep it from nearing 0."""
+    return max(sum(recipe.points for recipe in cards.recipes) / len(cards.recipes), 2) / STANDARD_POINTS
+
+
 def card_inputs(cards: Cards, options: Options, layout: Layout) -> CardInputs:
     needs = np.array([[recipe.needs.count(name) for name in cards.ingredient_names] for recipe in cards.recipes])
     points = np.array([recipe.points for recipe in cards.recipes])
-    unit = max(points.mean(), 2.0) / STANDARD_POINTS
+    unit = point_unit(cards)
     goal_facts, goal_recipes = _goals(cards, unit)
     ingredients = _ingredients(cards, layout, needs)
     goal_demand = goal_recipes.mean(axis=0) * options.goal_cards
@@ -58,7 +63,6 @@ def card_inputs(cards: Cards, options: Options, layout: Layout) -> CardInputs:
         piles=_piles(len(ingredients.columns), options.num_players),
         goal_facts=goal_facts,
         goal_recipes=goal_recipes,
-        point_unit=float(unit),
     )
 
 

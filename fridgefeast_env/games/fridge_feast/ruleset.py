@@ -1,8 +1,7 @@
 """Fridge Feast's side of the game contract."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,13 +21,11 @@ from ...core.abilities import (
 from ...core.card_inputs import CardInputs, HasCardInputs
 from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
-from ...engine.arrays import Doubles, Ints, Record, Records
+from ...engine.arrays import Doubles, Flags, Ints, Record, Records
 from ...engine.layout import Part
-from ...engine.loops import Engine
 from . import (
     card_inputs,
     completion,
-    engine,
     parts,
     position,
     random_cards,
@@ -40,13 +37,15 @@ from . import (
     words,
 )
 from .cards import Cards
+from .engine import ENGINE
 from .reading import Reader
-from .state import ENDINGS, PASS, STATE, USE_FRESH, USE_SPOILED
+from .state import COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 FOLDER = Path(__file__).parent
+STANDARD_MARGIN = 10  # With other cards, it is in proportion to their points.
 
 
 class FridgeFeast(
@@ -70,9 +69,8 @@ class FridgeFeast(
     page_folder = FOLDER / "page"
     endings = ENDINGS
     secret_actions = frozenset({PASS, USE_FRESH, USE_SPOILED})
-    typical_margin = 10
     search = SearchPlan(simulations=240, turns=3, value_weight=280)
-    engine: ClassVar[Engine] = engine
+    engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES
     options_model = schema.Options
@@ -83,6 +81,10 @@ class FridgeFeast(
 
     options: schema.Options
     cards: Cards
+
+    def __init__(self, options: schema.Options, cards: Cards) -> None:
+        super().__init__(options, cards)
+        self.typical_margin = STANDARD_MARGIN * card_inputs.point_unit(cards)
 
     @classmethod
     def random_cards(cls, seed: int, same_layout: bool) -> Json:
@@ -115,6 +117,15 @@ class FridgeFeast(
     def redraw_secrets(self, states: Records, seats: Ints, weights: Doubles) -> int:
         return secrets.redraw(states, self.tables, seats, weights)
 
+    def possible_secrets(self, state: Record, observer: int) -> Flags:
+        return secrets.possible(state, self.tables[0], observer)
+
+    def give_secrets(self, states: Records, seat: int, chosen: Ints) -> None:
+        secrets.give(states, seat, chosen)
+
+    def shows_first_secret(self, action: int) -> bool:
+        return action in (EXCHANGE, COOK_FIRST + PRIVATE)
+
     def action_names(self) -> list[str]:
         return words.ACTION_NAMES
 
@@ -142,10 +153,10 @@ class FridgeFeast(
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return words.narrate(before, action, after, seat)
 
-    def draw_text(self, seen: Mapping[str, Any]) -> str:
+    def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)
 
-    def draw_picture(self, seen: Mapping[str, Any]) -> "Image":
+    def draw_picture(self, seen: Json) -> "Image":
         from .picture import draw_picture
 
         return draw_picture(self.cards, seen)

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from ...engine.arrays import Doubles, Ints, Records
+from ...engine.arrays import Doubles, Flags, Ints, Record, Records
 from ...engine.chance import next_random
-from ...engine.compiled import State, Tables, kernel, rule
-from ...engine.layout import one_hot
+from ...engine.compiled import kernel, rule
 from ...engine.record import FORFEIT, NONE, seat_after
+from ...engine.values import one_hot
 from .observation import unseen_recipes
 from .piles import shuffle_into_recipe_deck
+from .state import FridgeState
+from .tables import FridgeTables
 
 # Seats draw independently until no two hold one card, which gives the exact joint distribution. Weights that nearly
 # always clash would take for ever, so from this try on each seat draws from what the seats before it have left.
@@ -17,7 +19,7 @@ TRIES = 200
 
 
 @rule
-def draw_pair(state: State, weights: Doubles, recipes: int, goals: int) -> tuple[int, int]:
+def draw_pair(state: FridgeState, weights: Doubles, recipes: int, goals: int) -> tuple[int, int]:
     """A recipe and a goal from two sets, by (recipes, goals) weights. Both are NONE if no pair has any weight."""
     total = 0.0
     drawn = NONE, NONE
@@ -34,7 +36,7 @@ def draw_pair(state: State, weights: Doubles, recipes: int, goals: int) -> tuple
 
 
 @rule
-def try_to_draw(state: State, tables: Tables, seat: int, weights: Doubles, is_independent: bool) -> bool:
+def try_to_draw(state: FridgeState, tables: FridgeTables, seat: int, weights: Doubles, is_independent: bool) -> bool:
     """Draw every other seat's secrets, and shuffle the recipes that are left. Return False if two seats clash."""
     unseen = unseen_recipes(state, tables, seat)
     held_recipes = 0
@@ -71,3 +73,20 @@ def redraw(states: Records, tables: Records, seats: Ints, weights: Doubles) -> i
             if tries == TRIES:
                 return row
     return NONE
+
+
+def possible(state: Record, tables: Record, observer: int) -> Flags:
+    """(recipes, goals). Without goal cards, the goals' axis has one place."""
+    held = np.delete(state["private"], observer)
+    recipes = np.zeros(tables["recipes"], np.bool_)
+    recipes[held[held != NONE]] = True
+    recipes[state["recipe_deck"][: state["recipe_deck_size"]]] = True
+    goals = np.arange(tables["goals"] if tables["goal_cards"] else 1) != state["goal"][observer]
+    return recipes[:, None] & goals
+
+
+def give(states: Records, seat: int, secrets: Ints) -> None:
+    """A seat that lacks a recipe or a goal stays without."""
+    for field, chosen in zip(("private", "goal"), secrets.T, strict=True):
+        held = states[field][:, seat]
+        held[:] = np.where(held == NONE, NONE, chosen)

@@ -1,8 +1,7 @@
 """Local Foods' side of the game contract."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING
 
 from ...core.abilities import (
     HasBalanceTables,
@@ -18,9 +17,9 @@ from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
 from ...engine.arrays import Doubles, Record, Records
 from ...engine.layout import Part
-from ...engine.loops import Engine
-from . import completion, engine, parts, position, random_cards, schema, tables, tally, text, words
+from . import completion, parts, position, random_cards, schema, tables, tally, text, words
 from .cards import Cards
+from .engine import ENGINE
 from .state import ENDINGS, STATE
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
     endings = ENDINGS
     typical_margin = 80
     search = SearchPlan(simulations=40, turns=1, value_weight=30)
-    engine: ClassVar[Engine] = engine
+    engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES
     options_model = schema.Options
@@ -86,10 +85,10 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return words.narrate(self.cards, before, action, after)
 
-    def draw_text(self, seen: Mapping[str, Any]) -> str:
+    def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)
 
-    def draw_picture(self, seen: Mapping[str, Any]) -> "Image":
+    def draw_picture(self, seen: Json) -> "Image":
         from .picture import draw_picture
 
         return draw_picture(self.cards, seen)

@@ -1,0 +1,96 @@
+"""A vector of floats as one value in compiled code, so that a loop can keep its sums in the processor's registers.
+
+It is written in LLVM's portable IR, which splits a vector over as many registers as the processor needs.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import models, register_model
+
+from ...engine.intrinsics import intrinsic
+
+LANES = 32
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+class VectorType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(f"float32x{LANES}")
+
+
+@register_model(VectorType)
+class VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: object, kind: VectorType) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+vector = VectorType()
+Built = tuple[object, Callable[..., object]]  # an intrinsic's signature, and the function that writes its code
+
+
+def _pointer(context: Any, builder: Any, kind: types.Array, array: ir.Value, at: ir.Value) -> ir.Value:
+    view = context.make_array(kind)(context, builder, array)
+    if context.enable_boundscheck:
+        for index in (at, builder.add(at, at.type(LANES - 1))):
+            cgutils.do_boundscheck(context, builder, index, view.nitems)
+    return builder.bitcast(builder.gep(view.data, [at]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(typing: object, values: types.Array, at: types.Type) -> Built:
+    """`values[at : at + LANES]`."""
+    return vector(values, types.int64), lambda context, builder, _, args: builder.load(
+        _pointer(context, builder, values, *args), align=4
+    )
+
+
+@intrinsic
+def store(typing: object, values: types.Array, at: types.Type, lanes: VectorType) -> Built:
+    """`values[at : at + LANES] = lanes`."""
+
+    def build(context: Any, builder: Any, signature: object, args: list[ir.Value]) -> None:
+        builder.store(args[2], _pointer(context, builder, values, args[0], args[1]), align=4)
+
+    return types.void(values, types.int64, vector), build
+
+
+@intrinsic
+def spread(typing: object, value: types.Type) -> Built:
+    """One number in every lane."""
+
+    def build(context: object, builder: Any, signature: object, args: list[ir.Value]) -> ir.Value:
+        first = builder.insert_element(_VECTOR(None), args[0], ir.IntType(32)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+    return vector(types.float32), build
+
+
+@intrinsic
+def add(typing: object, left: VectorType, right: VectorType) -> Built:
+    """Where it follows `multiply`, the two may become one instruction."""
+    return vector(vector, vector), lambda context, builder, _, args: builder.fadd(*args, flags=["contract"])
+
+
+@intrinsic
+def multiply(typing: object, left: VectorType, right: VectorType) -> Built:
+    return vector(vector, vector), lambda context, builder, _, args: builder.fmul(*args, flags=["contract"])
+
+
+@intrinsic
+def at_least(typing: object, lanes: VectorType, bound: VectorType) -> Built:
+    """The greater of the two. NaN stays NaN, so that it is noticed."""
+    return vector(vector, vector), lambda context, builder, _, args: builder.select(
+        builder.fcmp_ordered("<", *args), args[1], args[0]
+    )
+
+
+@intrinsic
+def at_most(typing: object, lanes: VectorType, bound: VectorType) -> Built:
+    """The lesser of the two, likewise."""
+    return vector(vector, vector), lambda context, builder, _, args: builder.select(
+        builder.fcmp_ordered(">", *args), args[1], args[0]
+    )

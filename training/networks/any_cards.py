@@ -1,0 +1,124 @@
+"""The network that plays any card set, as a torch module. Its arithmetic is in `fridgefeast_env.bots.any_cards`."""
+
+import copy
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fridgefeast_env.bots.any_cards import graph
+from fridgefeast_env.bots.any_cards.compiled import CompiledNetwork
+from fridgefeast_env.bots.any_cards.forward import Forward, Sizes, layer_shapes
+from fridgefeast_env.core.abilities import able
+from fridgefeast_env.core.card_inputs import HasCardInputs
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.engine.arrays import Floats, Ints
+from fridgefeast_env.engine.record import MAX_SEATS
+
+from .devices import device_of
+from .network import Network
+
+
+class AnyCardsNetwork(Network):
+    """A graph of the cards with no weights for any one card, so that the same weights play every set and player count.
+
+    Args:
+        rules: The game that it is fitted to at first, as `load_policy(...).rules` or a run gives it.
+        width: Units in each layer of the trunk.
+        depth: Layers in the trunk.
+        head_width: Units in the layer that scores each cell.
+        card_width: Units for each ingredient.
+    """
+
+    forecast_discounts = (0.5, 0.8)
+
+    def __init__(self, rules: Ruleset, width: int, depth: int, head_width: int, card_width: int) -> None:
+        self._sizes = Sizes(width, depth, head_width, card_width)
+        super().__init__(rules, self._sizes._asdict() | {"any_cards": True})
+        self._fit(rules)
+        values = 2 + MAX_SEATS * len(self.forecast_discounts)
+        self.cards = nn.ModuleDict()
+        self.layers = nn.ModuleDict()
+        for name, shape in layer_shapes(self._inputs, self._sizes, rules.num_actions, values).items():
+            group, _, own_name = name.rpartition(".")
+            self.get_submodule(group).add_module(own_name, nn.Linear(*shape))
+        with torch.no_grad():
+            self.get_parameter("logits.weight").mul_(0.1)
+
+    def for_rules(self, rules: Ruleset) -> Self:
+        """The same network for other cards, options or players. The two share their weights."""
+        other = copy.copy(self)
+        other._fit(rules)
+        return other
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        network = self._on_device()
+        encoded = network.encode(observation)
+        return network.logits(encoded), network.values(encoded)[:, : self._num_values]
+
+    def value(self, observation: Tensor) -> Tensor:
+        network = self._on_device()
+        return network.values(network.encode(observation))[:, : self._num_values]
+
+    def input_dtype(self, device: torch.device) -> torch.dtype:
+        return torch.float32
+
+    def frozen(self) -> Network:
+        """The network as it is now, for playing only. On a CPU that is compiled code, which is much faster."""
+        if device_of(self).type != "cpu":
+            return self
+        return _Compiled(self._rules, CompiledNetwork(self._weights(), self._sizes, self._rules), self._num_values)
+
+    def to_onnx(self, rules: Ruleset) -> bytes:
+        return graph.write(self._weights(), self._sizes, rules)
+
+    def _fit(self, rules: Ruleset) -> None:
+        self._rules = rules
+        self._inputs = able(rules, HasCardInputs).card_inputs()
+        self._num_values = 2 + rules.seats * len(self.forecast_discounts)
+        self._by_device: dict[torch.device, Forward[Tensor]] = {}
+        self.value_inputs = rules.layout.size
+
+    def _on_device(self) -> Forward[Tensor]:
+        device = device_of(self)
+        if device not in self._by_device:
+            layers = {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
+            self._by_device[device] = Forward(_Torch(layers, device), self._inputs, self._sizes, self.num_actions)
+        return self._by_device[device]
+
+    def _weights(self) -> dict[str, Floats]:
+        return {name: weights.cpu().numpy() for name, weights in self.state_dict().items()}
+
+
+class _Torch:
+    """The backend for training."""
+
+    def __init__(self, layers: dict[str, nn.Linear], device: torch.device) -> None:
+        self._layers = layers
+        self._device = device
+
+    def constant(self, values: Floats | Ints) -> Tensor:
+        return torch.tensor(values, device=self._device)
+
+    def cat(self, tensors: Sequence[Tensor], axis: int) -> Tensor:
+        return torch.cat(list(tensors), axis)
+
+    def linear(self, layer: str, inputs: Tensor) -> Tensor:
+        return self._layers[layer](inputs.contiguous())
+
+
+class _Compiled(Network):
+    def __init__(self, rules: Ruleset, network: CompiledNetwork, num_values: int) -> None:
+        super().__init__(rules, {})
+        self._network = network
+        self._num_values = num_values
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        masks = np.ones((len(observation), self.num_actions), np.int8)
+        logits, values, _ = self._network.run(observation.contiguous().numpy(), masks)
+        return torch.from_numpy(logits), torch.from_numpy(values[:, : self._num_values])
+
+    def value(self, observation: Tensor) -> Tensor:
+        return torch.from_numpy(self._network.run(observation.contiguous().numpy(), None)[1][:, : self._num_values])
