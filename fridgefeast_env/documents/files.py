@@ -1,12 +1,14 @@
 """Reading the files that people write, and writing files that survive a crash."""
 
-import codecs
 import glob
 import json
+import math
 import os
+import re
 import shutil
 import tempfile
 import tomllib
+import warnings
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,13 +20,10 @@ Source = PathLike | Mapping[str, Any]
 MAX_TEXT_BYTES = 1 << 20
 MAX_NESTING = 16
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods, and .xls
+SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
+_TOML_LINE = re.compile(r"""^[ \t]*(\[|[\w"'][\w"' \t.-]*=)""", re.MULTILINE)
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -39,15 +38,22 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
-    """Turn bytes into text with plain line ends, in whichever encoding an editor saved them."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252")
+def decode(data: bytes, label: str = "the file") -> str:
+    """Turn bytes into text with plain line ends, and warn if they were not Unicode."""
+    import charset_normalizer
+
+    readings = charset_normalizer.from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    # The library ranks readings by how much they look like prose, which can put mojibake above sound UTF-8.
+    reading = min(readings, key=lambda each: each.encoding != "utf_8" or "\0" in str(each), default=None)
+    if reading is None:
+        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    text = str(reading)
+    if reading.encoding == "cp1252":
+        word = next(word for word in re.split(r"""[ \t\r\n"',]""", text) if not word.isascii())
+        advice = f"check that it means {word[:40]!r}, and save it as UTF-8"
+        warnings.warn(f"{label} is not Unicode, so it is read as Windows-1252; {advice}", stacklevel=2)
     return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
@@ -76,9 +82,7 @@ def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
     label = os.fspath(source)
     data = read_bytes(source, MAX_TEXT_BYTES)
     try:
-        text = decode(data)
-        is_json = text.lstrip().startswith("{") or label.lower().endswith(".json")
-        document = parse_json(text) if is_json else tomllib.loads(text)
+        document = _parse(data, label)
     except RecursionError:
         raise ValueError(f"{label}: nested more than {MAX_NESTING} levels deep") from None
     except ValueError as error:
@@ -87,6 +91,23 @@ def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
         raise ValueError(f"{label}: {what} must be an object with keys, not {type(document).__name__}")
     _check_nesting(document, label)
     return document, label
+
+
+def _parse(data: bytes, label: str) -> object:
+    """A file of another format is told so, since a parser's complaint about its first line would not help."""
+    formats = "only TOML and JSON files are read"
+    if data.startswith(SPREADSHEET_SIGNATURES):
+        raise ValueError(f"it is a spreadsheet, a document or an archive; {formats}")
+    text = decode(data, label)
+    is_json = text.lstrip().startswith("{") or label.lower().endswith(".json")
+    try:
+        return parse_json(text) if is_json else tomllib.loads(text)
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        if label.lower().endswith(SPREADSHEET_SUFFIXES):
+            raise ValueError(f"it is a spreadsheet or a CSV file; {formats}") from None
+        if not text.lstrip().startswith("{") and not _TOML_LINE.search(text):
+            raise ValueError(f"it is a table or of some other format; {formats}") from None
+        raise ValueError(f"a mistake in its {'JSON' if is_json else 'TOML'}: {error}") from None
 
 
 def _check_nesting(document: Any, label: str) -> None:
@@ -121,7 +142,8 @@ def remove_partials(path: Path) -> None:
         shutil.rmtree(partial.parent)
 
 
-def write_json(path: PathLike, document: Any) -> None:
+def write_json(path: PathLike, document: object) -> None:
+    """Write JSON that people can read, atomically."""
     write_atomically(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from ...core.contract import CardSet
 from ...documents.checks import AnyCase, Model, Name, Names, Whole, between, fold, within
+from ...documents.slips import lookalikes, mistyped_tags, warn_of
 from .state import CELLS, MAX_CARDS, MAX_GOALS, MAX_INGREDIENTS, MAX_NEEDS, MAX_RECIPES, RECIPES_TO_END
 
 
@@ -24,6 +25,7 @@ class Recipe(Model):
     tags: list[Name] = Field([], max_length=16)
 
     def has_tag(self, tag: str | None) -> bool:
+        """Whether a goal with this tag, or with none, counts the recipe."""
         return tag is None or fold(tag) in map(fold, self.tags)
 
 
@@ -44,11 +46,12 @@ class Goal(Model):
         return self
 
     def in_words(self) -> str:
+        """What meets the goal, such as "cook at least 2 taco recipes"."""
         bound = f"at least {self.at_least}" if self.at_most is None else f"at most {self.at_most}"
         if self.count == "spoiled":
             return f"use {bound} spoiled cards"
-        kinds = [self.count] * (self.count != "recipes") + [self.tag] * (self.tag is not None)
-        return " ".join(["cook", bound, *map(str, kinds), "recipes"])
+        kind = None if self.count == "recipes" else self.count
+        return " ".join(filter(None, ["cook", bound, kind, self.tag, "recipes"]))
 
 
 class Cards(CardSet):
@@ -88,12 +91,21 @@ class Cards(CardSet):
             with within(f"goal {name!r}"):
                 if goal.tag is not None:
                     tags.match(goal.tag)
+        warn_of(self._slips())
         return self
 
+    def _slips(self) -> list[str]:
+        """What is legal, but was probably meant otherwise."""
+        tags = {f"recipe {recipe.name!r}": recipe.tags for recipe in self.recipes}
+        counted = {goal.tag: f"goal {goal.name!r}" for goal in self.goals if goal.tag is not None}
+        return mistyped_tags(tags, counted) + lookalikes(self.ingredient_names, self.recipe_names, self.goal_names)
+
     def flaws(self) -> list[str]:
+        """Likely slips, recipes that can never be cooked, and goals that are never met or always met."""
         copies = {card.name: card.copies for card in self.ingredients}
         condiments = {card.name for card in self.ingredients if card.condiment}
-        flaws, possible = [], []
+        flaws = self._slips()
+        possible = []
         for recipe in self.recipes:
             short = [(name, count) for name, count in Counter(recipe.needs).items() if count > copies[name]]
             if short:
@@ -110,4 +122,6 @@ class Cards(CardSet):
                 most = min(sum(recipe.has_tag(goal.tag) for recipe in possible), RECIPES_TO_END)
             if (goal.at_least or 0) > most:
                 flaws.append(f"goal {goal.name!r} can never be met: it needs {goal.at_least}, and {most} is the most")
+            if goal.at_least == 0 or (goal.at_most is not None and goal.at_most >= most):
+                flaws.append(f"goal {goal.name!r} is always met: it asks to {goal.in_words()}")
         return flaws

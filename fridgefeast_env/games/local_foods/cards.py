@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from ...core.contract import CardSet
 from ...documents.checks import AnyCase, Model, Name, Names, Whole, between, within
+from ...documents.slips import lookalikes, warn_of
 from .state import (
     INSTANT_POINTS,
     MAX_FOODS,
@@ -22,7 +23,8 @@ from .state import (
 Fare = Annotated[int, between(0, MAX_PRICE), Whole]
 
 
-def by_store(entry: Any) -> list[Any]:
+def by_store(entry: "Food | House") -> list[Any]:
+    """A food's offers or a house's fares, in the order of the stores."""
     return [getattr(entry, store) for store in STORES]
 
 
@@ -99,20 +101,26 @@ class Cards(CardSet):
                 raise ValueError(
                     f"foods: too few cards to deal: {store} sells {sold}, and needs more than its {slots} slots"
                 )
-        foods, _ = self.food_names, self.house_names
         for name, recipe in zip(self.recipe_names, self.recipes, strict=True):
             with within(f"recipe {name!r}"):
-                recipe.needs[:] = map(foods.match, recipe.needs)
+                recipe.needs[:] = map(self.food_names.match, recipe.needs)
                 for need in recipe.needs:
                     if self.food(need).instant:
                         raise ValueError(f"{need!r} is an instant meal, which no recipe may use")
+        warn_of(self._slips())
         return self
 
+    def _slips(self) -> list[str]:
+        """What is legal, but was probably meant otherwise."""
+        return lookalikes(self.food_names, self.recipe_names, self.house_names)
+
     def flaws(self) -> list[str]:
-        unsold = [food.name for food in self.foods if not any(by_store(food))]
-        return [
-            f"recipe {recipe.name!r} can never be cooked: no store sells {need}"
-            for recipe in self.recipes
-            for need in unsold
-            if need in recipe.needs
-        ]
+        """Likely slips, foods that no store sells, and the recipes that need them."""
+        flaws = self._slips()
+        for food in self.foods:
+            if not any(by_store(food)):
+                needing = [recipe.name for recipe in self.recipes if food.name in recipe.needs]
+                flaws += [f"recipe {name!r} can never be cooked: no store sells {food.name}" for name in needing]
+                if not needing:
+                    flaws.append(f"food {food.name!r} never comes into play: no store sells it")
+        return flaws
