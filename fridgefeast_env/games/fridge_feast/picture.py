@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from ...core.canvas import CARD, TABLE, Canvas
+from ...core.canvas import TABLE, Canvas
 from .cards import Cards
 from .state import SIDE
 from .text import deck_line, goal_line, hand_line, headline, recipe_lines, score_line
@@ -15,14 +15,18 @@ SPOILED = "#cfc48f"
 
 
 def draw_picture(cards: Cards, view: Mapping[str, Any]) -> Image:
-    canvas = Canvas(800, 416 + 96 * ((len(view["players"]) + 1) // 2))
+    """The fridge, the recipes in the seat's reach, and a panel for each player."""
+    names = [*cards.ingredient_names, *cards.recipe_names, *(goal.name + (goal.tag or "") for goal in cards.goals)]
+    canvas = Canvas(800, 416 + 96 * ((len(view["players"]) + 1) // 2), names)
     canvas.text((16, 12, 768, 24), headline(view), 20)
     for cell, card in enumerate(cells_of(view)):
         box = 16 + 108 * (cell % SIDE), 48 + 82 * (cell // SIDE), 100, 74
         if card is None:
             canvas.card(box, TABLE)
+        elif card["spoiled"]:
+            canvas.panel(box, card["name"], "SPOILED", SPOILED)
         else:
-            canvas.panel(box, card["name"], "SPOILED" * card["spoiled"], SPOILED if card["spoiled"] else CARD)
+            canvas.panel(box, card["name"], "")
     canvas.text((16, 382, 768, 20), deck_line(view))
     for slot, (title, needs, status) in enumerate(recipe_lines(cards, view)):
         canvas.panel((464, 48 + 109 * slot, 320, 102), title, f"{needs}\n{status}")

@@ -12,7 +12,8 @@ from .text import headline, pantry_line, player_line, shelf_lines, store_title
 
 
 def draw_picture(cards: Cards, view: Mapping[str, Any]) -> Image:
-    canvas = Canvas(800, 304 + 80 * len(view["players"]))
+    """The three stores' shelves, and a panel for each player."""
+    canvas = Canvas(800, 304 + 80 * len(view["players"]), [*cards.food_names, *cards.house_names])
     canvas.text((16, 12, 768, 24), headline(cards, view), 18)
     for store, name in enumerate(STORES):
         is_visited = view["trip"] is not None and view["trip"]["store"] == name
