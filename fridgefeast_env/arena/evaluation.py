@@ -1,7 +1,6 @@
 """One bot against a table of another."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,25 +8,38 @@ import numpy as np
 
 from ..bots.base import Bot
 from ..bots.loading import as_bot
-from ..core import registry, states
+from ..bots.players import Player
+from ..core import registry
 from ..core.contract import Ruleset
 from ..documents.checks import whole_number
-from ..engine.arrays import Records
+from ..documents.files import PathLike
 from ..envs.common import MAX_GAMES
 from ..reports import intervals
 from . import matches
+from .outcomes import Outcomes
+from .runners import LocalRunner
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """How a policy did. Intervals are 95%, from resampling whole deals."""
+    """How a policy did. Intervals are 95%, from resampling whole deals.
+
+    Attributes:
+        win_share: The share of games that it won; a win shared by k seats counts as 1/k.
+        interval: The low and high ends for `win_share`.
+        margin: Its score less the other seats' mean, on average.
+        margin_interval: The low and high ends for `margin`.
+        games: How many were played.
+        forfeits: The games in which it raised or played an illegal move.
+        opponent_forfeits: The games in which an opponent did.
+    """
 
     win_share: float
     interval: tuple[float, float]
-    margin: float  # its score less the others' mean
+    margin: float
     margin_interval: tuple[float, float]
     games: int
-    forfeits: int  # games in which it raised or played an illegal move
+    forfeits: int
     opponent_forfeits: int
 
     def __str__(self) -> str:
@@ -37,8 +49,8 @@ class Evaluation:
 
 
 def evaluate(
-    policy: Any,
-    opponents: Any = "greedy",
+    policy: PathLike | Player,
+    opponents: PathLike | Player = "greedy",
     games: int = 1000,
     seed: int | None = None,
     *,
@@ -47,39 +59,42 @@ def evaluate(
 ) -> Evaluation:
     """Play `policy` against a table of `opponents`, from every seat in turn on the same deals.
 
-    Each is a name, a path or an object with `act`. `games` is rounded up to whole deals. The game and its options
-    default to those that `policy` was loaded for.
+    A bot that raises, calls `sys.exit` or plays an illegal move forfeits that game, with a warning. The bots run in
+    this process, so nothing limits their time; `fridgefeast arena` can do that.
+
+    Args:
+        policy: A bot's name, the path of a policy file, or an object with `act`.
+        opponents: The same, for every other seat.
+        games: How many to play, rounded up to whole deals.
+        seed: Fixes the deals and the bots' random choices.
+        game: The game's name or id. It and its options default to those that `policy` was loaded for.
+        **options: The game's options, such as `num_players` and `cards`.
+
+    Returns:
+        The policy's win share and margin, with their intervals.
     """
     if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy.rules)):
         rules = type(policy.rules).create(**policy.rules.keywords() | options)
     else:
         rules = registry.ruleset(game or registry.DEFAULT_GAME, **options)
     bots = [as_bot(policy, rules), as_bot(opponents, rules)]
-    played = [matches.play(rules, bots, match) for match in plan(rules, games, seed)]
-    for number, fault in {number: fault for part in played[::-1] for number, fault in part.faults.items()}.items():
-        warnings.warn(f"{bots[number]!r} forfeited games: it {fault}", stacklevel=2)
-    return summarise(rules, played)
+    runners = [LocalRunner(bot) for bot in bots]
+    parts = [Outcomes.of(rules, matches.play(rules, runners, match)) for match in plan(rules, games, seed)]
+    outcomes = Outcomes.joined(parts)
+    for bot, fault in zip(bots, outcomes.faults, strict=True):
+        if fault:
+            warnings.warn(f"{bot!r} forfeited games: it {fault}", stacklevel=2)
+    return summarise(rules, outcomes)
 
 
 def plan(rules: Ruleset, games: int, seed: int | None) -> list[matches.Match]:
+    """The matches in which bot 0 sits alone, in each seat in turn, and bot 1 has the other seats."""
     deals = -(-whole_number(games, "games", 1, MAX_GAMES) // rules.seats)
     return matches.split(seed, deals, matches.rotations([0] + [1] * (rules.seats - 1)))
 
 
-def finished_games(rules: Ruleset, played: Sequence[matches.Played]) -> Records:
-    return np.frombuffer(bytearray().join(part.states.tobytes() for part in played), rules.state_dtype)
-
-
-def from_lone_seat(rules: Ruleset, played: Sequence[matches.Played]) -> states.Results:
-    """Results as (deals, seatings, seats), with the seats counted from that of the bot that sits alone."""
-    seats = np.arange(rules.seats)
-    turned = seats[:, None], (seats[:, None] + seats) % rules.seats
-    found = states.results(rules, finished_games(rules, played))
-    return states.Results._make(array.reshape(-1, rules.seats, rules.seats)[:, *turned] for array in found)
-
-
-def summarise(rules: Ruleset, played: Sequence[matches.Played]) -> Evaluation:
-    found, forfeiters = from_lone_seat(rules, played), finished_games(rules, played)["forfeiter"]
-    share, margin = intervals.means(np.stack([found.shares[..., 0], found.margins[..., 0]], axis=2).mean(axis=1))
-    own, everyone = int((forfeiters == np.arange(len(forfeiters)) % rules.seats).sum()), int((forfeiters >= 0).sum())
-    return Evaluation(share.value, share[1:], margin.value, margin[1:], len(forfeiters), own, everyone - own)
+def summarise(rules: Ruleset, outcomes: Outcomes) -> Evaluation:
+    """The figures of the bot that sat alone."""
+    share, margin = intervals.means(np.stack([outcomes.shares[:, 0], outcomes.margins[:, 0]], axis=1))
+    games = len(outcomes.shares) * rules.seats
+    return Evaluation(share.value, share[1:], margin.value, margin[1:], games, *outcomes.forfeits)

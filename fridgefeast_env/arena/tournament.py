@@ -1,164 +1,169 @@
-"""Every bot against a table of every other, on the same deals, with ratings."""
+"""Every bot against a table of every other, on the same deals."""
 
-import copy
 import dataclasses
+import functools
 import itertools
+import warnings
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, as_completed
-from typing import Any
+from concurrent.futures import Executor
 
-import numpy as np
 from tqdm import tqdm
 
-from ..bots.loading import from_command_line, names_code
-from ..bots.search import SearchBot
 from ..core import replays, states
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
-from ..engine.arrays import Doubles
-from ..reports import figures, intervals
-from ..reports.intervals import Estimate
-from ..reports.tables import to_text
-from . import evaluation, matches
+from . import evaluation, matches, standings
+from .entrants import Entrant, fingerprints
+from .outcomes import DEALS_SAVED, Outcomes
+from .progress import ProgressFile
+from .standings import Pair
+from .workers import completed
 
-RESULTS_FORMAT = 1
 MAX_BOTS = 64
-DEALS_SAVED = 5
-RATING_RESAMPLES = 200
-ELO = 400 / np.log(10)
-
-
-def _play(rules: Ruleset, bots: Sequence[Any], match: matches.Match) -> matches.Played:
-    """A user's bot is made where it plays, since it may not survive pickling. Ours travel whole."""
-    return matches.play(
-        rules, [from_command_line(bot, rules) if isinstance(bot, str) else copy.copy(bot) for bot in bots], match
-    )
 
 
 class Tournament:
-    def __init__(
-        self, rules: Ruleset, names: Sequence[str], games: int, seed: int | None, simulations: int | None
-    ) -> None:
-        if not 2 <= len(names) <= MAX_BOTS:
-            raise ValueError(f"an arena needs 2 to {MAX_BOTS} bots, not {len(names)}")
-        self.rules, self._matches = rules, evaluation.plan(rules, games, seed)
-        self.labels = [name + f" #{names[:at].count(name) + 1}" * (name in names[:at]) for at, name in enumerate(names)]
-        self._bots: list[Any] = []
-        for name in names:
-            bot = from_command_line(name, rules)
-            if isinstance(bot, SearchBot) and simulations is not None:
-                bot = SearchBot(rules, bot.name, None, bot.network, simulations)
-            self._bots.append(name if names_code(name) else bot)
+    """The matches of every pairing, and the outcomes of those that are finished."""
+
+    def __init__(self, rules: Ruleset, entrants: Sequence[Entrant], games: int, seed: int | None) -> None:
+        self.rules = rules
+        self.labels = _labels([entrant.name for entrant in entrants])
+        self._entrants = entrants
+        self._games = games
+        self._has_own_seed = seed is not None
+        self._matches = evaluation.plan(rules, games, seed)
         # With two players, one bot against another is also the other against the one.
         pairs = itertools.combinations if rules.seats == 2 else itertools.permutations
-        self._played: dict[tuple[int, int], list[matches.Played]] = {pair: [] for pair in pairs(range(len(names)), 2)}
-
-    def play(self, executor: Executor, keep_moves: bool = False) -> None:
-        plan = [dataclasses.replace(match, keep_moves=keep_moves and match.number == 0) for match in self._matches]
-        jobs = {
-            executor.submit(_play, self.rules, [self._bots[bot] for bot in pair], match): (pair, match)
-            for pair in self._played
-            for match in plan
+        self._played: dict[Pair, dict[int, Outcomes]] = {
+            (one, other): {} for one, other in pairs(range(len(entrants)), 2)
         }
-        with tqdm(total=sum(match.deals for _, match in jobs.values()) * self.rules.seats, unit=" games") as bar:
-            for job in as_completed(jobs):
-                bar.update(len(job.result().states))
-        for job, (pair, _) in jobs.items():
-            self._played[pair].append(job.result())
+        self._fingerprints: list[str] = []
 
-    def results(self) -> Json:
-        seats, count = self.rules.seats, len(self._bots)
-        deals = sum(match.deals for match in self._matches)
-        own = np.zeros((deals, count, 2))  # each bot's share and margin, over the pairings in which it sits alone
-        ahead = np.zeros((deals, count, count))  # how often one bot finishes ahead of another; a tie is half
-        forfeits, faults, pairings = np.zeros(count, np.int64), dict[int, str](), []
-        for (one, other), played in self._played.items():
-            found = evaluation.from_lone_seat(self.rules, played)
-            outcomes = np.stack([found.shares, found.margins], axis=3).mean(axis=1)
-            own[:, one] += outcomes[:, 0]
-            own[:, other] += outcomes[:, 1] * (seats == 2)
-            wins = (1 + np.sign(found.ranks[..., 1:] - found.ranks[..., :1])).sum(axis=(1, 2)) / 2
-            ahead[:, one, other] += wins
-            ahead[:, other, one] += seats * (seats - 1) - wins
-            summary = evaluation.summarise(self.rules, played)
-            forfeits[[one, other]] += summary.forfeits, summary.opponent_forfeits
-            faults |= {(one, other)[side]: fault for part in played[::-1] for side, fault in part.faults.items()}
-            pairings.append({"bot": self.labels[one], "opponents": self.labels[other], **dataclasses.asdict(summary)})
+    @property
+    def games_planned(self) -> int:
+        """Over all pairings."""
+        return self._games_per_pairing() * len(self._played)
 
-        shares, margins = (intervals.means(own[..., kind] / (count - 1)) for kind in range(2))
-        bots = [
-            {"bot": label, "forfeits": int(forfeits[bot]), "fault": faults.get(bot)}
-            | {"rating": rating.value, "rating_interval": rating[1:]}
-            | {"win_share": shares[bot].value, "interval": shares[bot][1:]}
-            | {"margin": margins[bot].value, "margin_interval": margins[bot][1:]}
-            for bot, (label, rating) in enumerate(zip(self.labels, _ratings(ahead), strict=True))
-        ]
-        return {
-            "format": RESULTS_FORMAT,
-            "game": self.rules.game,
-            **self.rules.stored(),
-            "seed": self._matches[0].seed,
-            "games_per_pairing": deals * seats,
-            "bots": sorted(bots, key=lambda bot: -bot["rating"]),
-            "pairings": pairings,
-        }
+    @property
+    def games_played(self) -> int:
+        """In the finished matches of all pairings."""
+        return self.rules.seats * sum(len(part.shares) for parts in self._played.values() for part in parts.values())
+
+    def play(self, executor: Executor, progress: ProgressFile | None = None) -> None:
+        """Play the matches that are left. Those that the progress file holds are taken from it, and the rest added."""
+        self._fingerprints = fingerprints(self._entrants, executor)
+        if progress is not None:
+            self._go_on_from(progress)
+        # Every pairing gets through its first deals first, so that a tournament that is stopped has results.
+        jobs = (
+            ((pair, match.number), functools.partial(_play, self.rules, [self._entrants[bot] for bot in pair], match))
+            for match in self._matches
+            for pair, played in self._played.items()
+            if match.number not in played
+        )
+        with tqdm(total=self.games_planned, initial=self.games_played, unit=" games") as bar:
+            for (pair, number), outcomes in completed(executor, jobs):
+                self._played[pair][number] = outcomes
+                if progress is not None:
+                    progress.add(_entry(pair, number, outcomes))
+                bar.update(len(outcomes.shares) * self.rules.seats)
+
+    def save(self, progress: ProgressFile) -> None:
+        """Write all that has been played to a new progress file."""
+        progress.start(self._description())
+        for pair, played in self._played.items():
+            for number, outcomes in played.items():
+                progress.add(_entry(pair, number, outcomes))
+
+    def results(self) -> Json | None:
+        """The results on the deals that every pairing has finished, if there are any."""
+        numbers = sorted(set.intersection(*map(set, self._played.values())))
+        if not numbers:
+            return None
+        played = {pair: Outcomes.joined([parts[number] for number in numbers]) for pair, parts in self._played.items()}
+        results = standings.results(self.rules, self.labels, self._matches[0].seed, played)
+        if self._entrants[0].move_seconds is not None:
+            results["move_seconds"] = self._entrants[0].move_seconds
+        if len(numbers) < len(self._matches):
+            results["stopped"] = True
+        return results
+
+    def sample_names(self) -> Iterator[str]:
+        """The names that `sample_games` will give."""
+        games = min(DEALS_SAVED, self._matches[0].deals) * self.rules.seats
+        return (_sample_name(pair, row) for pair in self._played for row in range(games))
 
     def sample_games(self) -> Iterator[tuple[str, Game, list[str]]]:
         """A name, the game and its players, for each pairing's first deals."""
-        match = self._matches[0]
-        starts, seatings = states.dealt(self.rules, match.keys()), match.players()
+        starts = states.dealt(self.rules, self._matches[0].keys())
+        seatings = self._matches[0].players()
         for pair, played in self._played.items():
-            for row, moves in enumerate(played[0].moves[: DEALS_SAVED * self.rules.seats]):
+            for row, moves in enumerate(played[0].moves if 0 in played else []):
                 *_, game = replays.steps(Game(self.rules, states.select(starts, [row])), moves)
-                yield f"bot{pair[0]}-bot{pair[1]}-game{row}", game, [self.labels[pair[side]] for side in seatings[row]]
+                yield _sample_name(pair, row), game, [self.labels[pair[side]] for side in seatings[row]]
+
+    def _games_per_pairing(self) -> int:
+        return sum(match.deals for match in self._matches) * self.rules.seats
+
+    def _description(self) -> Json:
+        """What the outcomes depend on."""
+        return {
+            "game": self.rules.id,
+            "options": self.rules.options.model_dump(exclude_defaults=True),
+            "cards": self.rules.cards.digest,
+            "bots": self.labels,
+            "fingerprints": self._fingerprints,
+            "games": self._games_per_pairing(),
+            "seed": self._matches[0].seed,
+            "move_seconds": self._entrants[0].move_seconds,
+        }
+
+    def _go_on_from(self, progress: ProgressFile) -> None:
+        entries = progress.read()
+        stored = next(entries, None)
+        if stored is None:
+            progress.start(self._description())
+            return
+        if not self._has_own_seed:
+            self._matches = evaluation.plan(self.rules, self._games, stored["seed"])
+        _check_same(progress.name, stored, self._description())
+        # Nothing is taken from a file with a damaged line.
+        finished = [(tuple(entry["pair"]), entry["match"], Outcomes.from_json(entry["outcomes"])) for entry in entries]
+        for pair, number, outcomes in finished:
+            self._played[pair][number] = outcomes
 
 
-def _ratings(ahead: Doubles) -> list[Estimate]:
-    """Bradley-Terry strengths on the Elo scale, with a mean of 0."""
-    import choix
-
-    def fit(wins: Doubles) -> Doubles:
-        # Half a win each way keeps the rating of a bot that never loses finite.
-        return ELO * choix.ilsr_pairwise_dense(wins + 0.5 * (1 - np.eye(len(wins))), max_iter=10_000, tol=1e-6)
-
-    draws = np.array([fit(wins) for wins in intervals.resampled_sums(ahead, RATING_RESAMPLES)])
-    return list(map(intervals.estimate, fit(ahead.sum(axis=0)), draws.T))
+def check_size(bots: int) -> None:
+    """Refuse too few or too many bots, before any is loaded."""
+    if not 2 <= bots <= MAX_BOTS:
+        raise ValueError(f"an arena needs 2 to {MAX_BOTS} bots, not {bots}")
 
 
-def _share(row: Json) -> Estimate:
-    return Estimate(row["win_share"], *row["interval"])
+def _play(rules: Ruleset, entrants: Sequence[Entrant], match: matches.Match) -> Outcomes:
+    runners = [entrant.runner(side) for side, entrant in enumerate(entrants)]
+    return Outcomes.of(rules, matches.play(rules, runners, dataclasses.replace(match, keep_moves=match.number == 0)))
 
 
-def _named(row: Json, key: str) -> Estimate:
-    return Estimate(row[key], *row[f"{key}_interval"])
+def _labels(names: Sequence[str]) -> list[str]:
+    """A name that comes again gets a number."""
+    return [f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
 
 
-def as_text(results: Json) -> str:
-    def outcome(row: Json) -> list[str]:
-        return [_share(row).as_percent(), _named(row, "margin").as_number("+.1f")]
-
-    bots = [
-        [row["bot"], _named(row, "rating").as_number("+.0f"), *outcome(row), str(row["forfeits"])]
-        for row in results["bots"]
-    ]
-    pairings = [[row["bot"], row["opponents"], *outcome(row)] for row in results["pairings"]]
-    return "\n\n".join(
-        [
-            f"{results['games_per_pairing']:,} games a pairing, seed {results['seed']}, with 95% intervals",
-            to_text([["bot", "rating", "win share", "margin", "forfeits"], *bots]),
-            to_text([["bot", "against a table of", "win share", "margin"], *pairings]),
-            *(
-                f"{row['bot']} forfeited {row['forfeits']:,} games: it {row['fault']}"
-                for row in results["bots"]
-                if row["fault"]
-            ),
-        ]
-    )
+def _sample_name(pair: Pair, row: int) -> str:
+    return f"bot{pair[0]}-bot{pair[1]}-game{row}"
 
 
-def as_figure(results: Json) -> Any:
-    figure = figures.new_figure(10, 1.2 + 0.35 * len(results["bots"]))
-    left, right = figure.subplots(1, 2)
-    figures.bars(left, "Rating (Elo scale)", {row["bot"]: _named(row, "rating") for row in results["bots"]})
-    figures.bars(right, "Win share against the other bots", {row["bot"]: _share(row) for row in results["bots"]})
-    return figure
+def _entry(pair: Pair, number: int, outcomes: Outcomes) -> Json:
+    return {"pair": pair, "match": number, "outcomes": outcomes.to_json()}
+
+
+def _check_same(name: str, stored: Json, wanted: Json) -> None:
+    """Refuse another tournament's file. The time limit may change, since a hung bot is a reason to stop and set one."""
+    for key in ("game", "options", "cards", "bots", "games", "seed"):
+        if stored[key] != wanted[key]:
+            raise ValueError(f"{name}: this is from another tournament, with {key} {stored[key]}, not {wanted[key]}")
+    for label, before, now in zip(wanted["bots"], stored["fingerprints"], wanted["fingerprints"], strict=True):
+        if before != now:
+            raise ValueError(f"{name}: this is from another tournament: {label} has changed (from {before} to {now})")
+    if stored["move_seconds"] != wanted["move_seconds"]:
+        warnings.warn(f"{name} was begun with another --move-seconds, and its games stand as they are", stacklevel=1)

@@ -55,9 +55,10 @@ def rules_of(arguments: Namespace) -> Ruleset:
     return registry.ruleset_type(game).create(**game_options(arguments))
 
 
-def executor_of(arguments: Namespace, isolated: bool = False) -> Executor:
+def executor_of(arguments: Namespace, isolated: bool = False, trusted: bool = False) -> Executor:
+    """The Ray cluster or the local workers that the flags ask for; see `local_workers`."""
     if arguments.ray is None:
-        return local_workers(arguments.workers, isolated)
+        return local_workers(arguments.workers, isolated, trusted)
     if arguments.workers is not None:
         warnings.warn("--workers has no effect with --ray, which uses the whole cluster", stacklevel=1)
     require("ray")

@@ -1,8 +1,10 @@
 """Schedulers and containers stop a program with SIGTERM. Every command takes it as Ctrl-C."""
 
+import contextlib
 import signal
 import threading
 import time
+from collections.abc import Iterator
 from types import FrameType
 
 # Tools such as `timeout` signal a process and then its group. The echo must not cut short what the first began.
@@ -34,3 +36,17 @@ class StopSignals:
         if not callable(on_ctrl_c):  # A background job ignores Ctrl-C.
             raise KeyboardInterrupt
         on_ctrl_c(signal.SIGINT, frame)
+
+
+@contextlib.contextmanager
+def ended_by_the_system() -> Iterator[None]:
+    """Inside this block, Ctrl-C and SIGTERM end the process at once, even in C code, and nothing is cleaned up."""
+    before = {}
+    if threading.current_thread() is threading.main_thread():
+        handled = [number for number in (signal.SIGINT, signal.SIGTERM) if callable(signal.getsignal(number))]
+        before = {number: signal.signal(number, signal.SIG_DFL) for number in handled}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,12 +1,13 @@
 """The subcommands for a person at a terminal: play and replay."""
 
-import io
+import contextlib
 import sys
 from argparse import Namespace
-from pathlib import Path
+from collections.abc import Iterator
 
+from ..arena.runners import fault_of
 from ..bots.game_driver import GameDriver
-from ..bots.loading import from_command_line
+from ..bots.loading import from_command_line, names_code
 from ..bots.players import reseed
 from ..core import replays, seeds
 from ..core.abilities import HasPictures, HasWords, able
@@ -14,47 +15,75 @@ from ..core.game import Game, new_game
 from ..core.seeds import Stream
 from ..documents.checks import fold, whole_number
 from ..documents.files import write_atomically, write_json
+from ..documents.outputs import GIF, NEW, Output, check_outputs
 from ..envs.common import RENDER_FPS, render
+from ..reports.gifs import to_gif
 from .shared import given, rules_of
+from .stopping import ended_by_the_system
 
 
 def play(arguments: Namespace) -> None:
     rules = able(rules_of(arguments), HasWords)
-    seat, opponents = (
-        whole_number(arguments.seat, "--seat", 0, rules.seats - 1),
-        arguments.opponents + arguments.flagged,
-    )
-    if len(opponents) not in (0, 1, rules.seats - 1):
-        raise ValueError(f"name one opponent, or {rules.seats - 1} for {rules.seats} players; see --players")
-    if arguments.save and Path(arguments.save).exists():
-        raise ValueError(f"{arguments.save} exists already; choose another name for the replay")
-    names = ((opponents or ["strong"]) * rules.seats)[: rules.seats - 1]
-    names.insert(seat, "human")
-    bots = {other: from_command_line(name, rules) for other, name in enumerate(names) if other != seat}
-    for other, bot in bots.items():
-        reseed(bot, seeds.child_seed(arguments.seed, Stream.BOTS, other))
+    seat = whole_number(arguments.seat, "--seat", 0, rules.seats - 1)
+    names = _players(arguments.opponents + arguments.flagged, seat, rules.seats)
+    check_outputs(Output("--save", arguments.save, NEW))
+    game = new_game(rules, arguments.seed)
+    has_users_code = any(map(names_code, names))
 
-    game, told = new_game(rules, arguments.seed), 0
-    driver = GameDriver(game, bots)
-    print(f"You are player {seat}.")
-    try:
-        while True:
-            driver.let_bots_move()
-            events = game.events(seat)
-            print("", *(event["text"] for event in events[told:]), "", rules.draw_text(game.view(seat)), sep="\n")
-            told = len(events)
-            if game.is_over or (action := _ask(game)) is None:
-                break
-            driver.step(action)
-    finally:
+    @contextlib.contextmanager
+    def bots_at_work() -> Iterator[None]:
+        """A user's bot may hang or crash where Python cannot step in, so the replay is always saved before this."""
+        try:
+            with ended_by_the_system() if has_users_code else contextlib.nullcontext():
+                yield
+        except ValueError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ValueError(f"an opponent {fault_of(error).cause}") from None
+
+    def save() -> None:
         if arguments.save:
             write_json(arguments.save, replays.record(game, names, arguments.seed))
+
+    with bots_at_work():
+        bots = {other: from_command_line(name, rules) for other, name in enumerate(names) if other != seat}
+        for other, bot in bots.items():
+            reseed(bot, seeds.child_seed(arguments.seed, Stream.BOTS, other))
+        driver = GameDriver(game, bots)
+    print(f"You are player {seat}.")
+    told = 0
+    try:
+        while True:
+            save()
+            if driver.is_bots_turn():
+                with bots_at_work():
+                    driver.let_bot_move()
+                continue
+            events = game.history.events(seat, told)
+            told += len(events)
+            print("", *(event["text"] for event in events), "", rules.draw_text(game.view(seat)), sep="\n")
+            if game.is_over or (action := _ask(game)) is None:
+                break
+            with bots_at_work():
+                driver.step(action)
+    finally:
+        save()
+        if arguments.save:
             print(f"The replay is in {arguments.save}.")
+
+
+def _players(opponents: list[str], seat: int, seats: int) -> list[str]:
+    """Who sits in each seat."""
+    if len(opponents) not in (0, 1, seats - 1):
+        raise ValueError(f"name one opponent, or {seats - 1} for {seats} players; see --players")
+    names = ((opponents or ["strong"]) * seats)[: seats - 1]
+    names.insert(seat, "human")
+    return names
 
 
 def _ask(game: Game) -> int | None:
     """A legal move by its number, or by words that fit only one; None to stop."""
-    moves = {action: game.describe(action) for action in game.legal_actions()}
+    moves = game.describe_all(game.legal_actions())
     print("", *(f"  {action:2} {words}" for action, words in moves.items()), sep="\n")
     while (typed := _read("Your move (q to quit): ")) is not None:
         named = [action for action in moves if typed == str(action)]
@@ -78,18 +107,15 @@ def _read(prompt: str) -> str | None:
 
 
 def replay(arguments: Namespace) -> None:
+    check_outputs(Output("--gif", arguments.gif, GIF), inputs=[arguments.file, arguments.cards])
     frames = replays.read(arguments.file, arguments.game, given(cards=arguments.cards))
 
     def seat_of(game: Game) -> int:
         return game.player if arguments.seat is None else arguments.seat
 
     if arguments.gif:
-        first, *rest = (
-            able(game.rules, HasPictures).draw_picture(game.view(seat_of(game))).quantize(64) for game in frames
-        )
-        file = io.BytesIO()
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=1000 // RENDER_FPS, loop=0)
-        write_atomically(arguments.gif, file.getvalue())
+        pictures = (able(game.rules, HasPictures).draw_picture(game.view(seat_of(game))) for game in frames)
+        write_atomically(arguments.gif, to_gif(pictures, 1000 // RENDER_FPS))
         return
     for game in frames:
         print(render(game, seat_of(game), "ansi"))

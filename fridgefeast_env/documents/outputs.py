@@ -82,7 +82,8 @@ def check_outputs(*outputs: Output, inputs: Iterable[PathLike | None] = ()) -> N
         ValueError: With the flag, the path and the cause.
     """
     sources = [source for source in inputs if source is not None and os.path.isfile(source)]
-    flags: dict[Path, str] = {}
+    files: dict[Path, str] = {}  # with the flag that writes each
+    folders: dict[Path, str] = {}
     for flag, path, kind in outputs:
         if path is None:
             continue
@@ -90,15 +91,17 @@ def check_outputs(*outputs: Output, inputs: Iterable[PathLike | None] = ()) -> N
         if os.path.isdir(path) or os.path.basename(path) in ("", ".", ".."):
             raise ValueError(f"{place}: this must name a file, not a folder")
         real = Path(os.path.normcase(os.path.realpath(path)))
-        for other, other_flag in flags.items():
-            if real.is_relative_to(other) or other.is_relative_to(real):
-                raise ValueError(f"{place}: {other_flag} writes there too; give each a name of its own")
-        flags[real] = flag
+        for other in filter(None, [folders.get(real), files.get(real), *map(files.get, real.parents)]):
+            raise ValueError(f"{place}: {other} writes there too; give each a name of its own")
+        is_tried = folders.get(real.parent) == flag  # One flag may write thousands of files to a folder.
+        files[real] = flag
+        folders |= dict.fromkeys(real.parents, flag)
         if os.path.exists(path):
             if any(os.path.samefile(path, source) for source in sources):
                 raise ValueError(f"{place}: the command reads this file, so it is left as it is; choose another name")
             _check_replaceable(place, Path(path), kind)
-        _check_creatable(place, real)
+        if not is_tried:
+            _check_creatable(place, real)
 
 
 def check_folder(flag: str, path: PathLike | None) -> None:

@@ -1,22 +1,32 @@
 """Plots, drawn without a display and without pyplot's global state."""
 
 import io
+import re
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
+from ..core.canvas import warn_of_missing_letters
 from ..documents.files import PathLike, write_atomically
+from ..documents.outputs import PLOT, Output
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FORMATS = ("png", "svg", "pdf")
 
 
-def check_path(path: PathLike | None) -> None:
-    """Refuse a bad name before the work that the plot is to show."""
+def plot_output(path: PathLike | None) -> Output:
+    """The output of `--plot`, for `check_outputs`. A name that gives no format is refused."""
     if path is not None and Path(path).suffix[1:].lower() not in FORMATS:
         raise ValueError(f"{path}: a plot's name must end in .{', .'.join(FORMATS)}")
+    return Output("--plot", path, PLOT)
 
 
-def new_figure(width: float, height: float) -> Any:
+def new_figure(width: float, height: float) -> "Figure":
+    """An empty figure of this size in inches."""
     from matplotlib.figure import Figure
 
     return Figure((width, height), dpi=100, layout="constrained")
@@ -27,14 +37,15 @@ def plain(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def tidy(axes: Any, title: str) -> None:
+def tidy(axes: "Axes", title: str) -> None:
+    """Give a panel its title, a faint grid and no frame."""
     axes.set_title(plain(title), loc="left", fontsize=11)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     axes.set_axisbelow(True)
 
 
-def bars(axes: Any, title: str, rows: Mapping[str, Sequence[float]]) -> None:
+def bars(axes: "Axes", title: str, rows: Mapping[str, Sequence[float]]) -> None:
     """One bar for each row of a value, its low end and its high end."""
     values = [row[0] for row in rows.values()]
     errors = [[max(row[0] - row[1], 0) for row in rows.values()], [max(row[2] - row[0], 0) for row in rows.values()]]
@@ -44,7 +55,17 @@ def bars(axes: Any, title: str, rows: Mapping[str, Sequence[float]]) -> None:
     tidy(axes, title)
 
 
-def save(figure: Any, path: PathLike) -> None:
+def save(figure: "Figure", path: PathLike) -> None:
+    """Write the figure in the format that the name gives, with one warning for all the letters that the font lacks."""
     file = io.BytesIO()
-    figure.savefig(file, format=Path(path).suffix[1:].lower())
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(file, format=Path(path).suffix[1:].lower())
     write_atomically(path, file.getvalue())
+    missing = set()
+    for warning in caught:
+        if glyph := re.match(r"Glyph (\d+)", str(warning.message)):
+            missing.add(chr(int(glyph[1])))
+        else:
+            warnings.warn(warning.message, stacklevel=2)
+    warn_of_missing_letters(missing)

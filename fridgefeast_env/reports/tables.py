@@ -3,15 +3,16 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 
 def to_text(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    """Columns aligned to the left. A cell that looks like a number, such as a bot named 1e3, stays as it is."""
+    from tabulate import tabulate  # It takes a while to import, and few programs print a table.
+
+    return tabulate(rows, tablefmt="plain", disable_numparse=True)
 
 
-def to_csv(rows: Iterable[Sequence[Any]]) -> str:
+def to_csv(rows: Iterable[Sequence[object]]) -> str:
     """A spreadsheet would run text that begins like a formula, so such text gets a quote in front."""
     file = io.StringIO()
     for row in rows:

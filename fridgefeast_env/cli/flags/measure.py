@@ -1,6 +1,17 @@
 """The flags of `arena`, `balance`, `speed`."""
 
+import argparse
+
 from .shared import BOTS, AddCommand, add_game, add_report, add_seed, add_workers, amount, count
+
+
+def add_time_limit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--move-seconds",
+        type=amount,
+        metavar="S",
+        help="a bot of yours forfeits if a move takes longer (default: none)",
+    )
 
 
 def add_commands(command: AddCommand) -> None:
@@ -9,7 +20,8 @@ def add_commands(command: AddCommand) -> None:
     sub.add_argument("--games", type=count, default=1000, metavar="N", help="games for each pairing (default: 1000)")
     sub.add_argument("--simulations", type=count, metavar="N", help="master's budget for a move")
     sub.add_argument("--replays", metavar="DIR", help="save the games of each pairing's first deals here")
-    for add in (add_seed, add_game, add_workers, add_report):
+    sub.add_argument("--progress", metavar="FILE", help="keep finished games in this file, and go on from those in it")
+    for add in (add_time_limit, add_seed, add_game, add_workers, add_report):
         add(sub)
 
     sub = command("balance", ".measure:balance", "play a card set with one bot, and report how it plays out")
@@ -17,7 +29,7 @@ def add_commands(command: AddCommand) -> None:
     sub.add_argument("--games", type=count, default=10_000, metavar="N", help="(default: 10000)")
     sub.add_argument("--random-openings", action="store_true", help="draw each seat's first move, such as its house")
     sub.add_argument("--csv", metavar="FILE", help="write the tables as CSV")
-    for add in (add_seed, add_game, add_report):
+    for add in (add_time_limit, add_seed, add_game, add_report):
         add(sub)
 
     sub = command("speed", ".measure:speed", "time this package beside whichever peers are installed")
