@@ -4,12 +4,14 @@ A value is the reward that the network was trained on, which often adds a share 
 therefore found by experiment: the network plays itself, and a logistic curve is fitted to how those games ended.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..bots.network import NetworkBot
+from ..bots.policy_file import PolicyFile
 from ..core.game import new_game
 from ..core.simulator import Simulator, of_games
 from ..engine.arrays import Doubles, Floats
@@ -28,6 +30,9 @@ class Curve(NamedTuple):
         return (1 + np.tanh((self.slope * values.astype(np.float64) + self.intercept) / 2)) / 2
 
 
+_curves: WeakKeyDictionary[PolicyFile, dict[Hashable, Curve]] = WeakKeyDictionary()
+
+
 def win_shares(games: Simulator) -> Doubles:
     """Each seat's share of the win, (games, seats). It is even in a game that is not over."""
     seats = games.num_players
@@ -35,8 +40,16 @@ def win_shares(games: Simulator) -> Doubles:
 
 
 def calibrate(network: NetworkBot, checkpoint: Callable[[], None]) -> Curve:
-    """The curve for a network and its rules. It is the same every time."""
-    values, shares = self_play(network, range(GAMES), checkpoint)
+    """The curve for a network and its rules. It is the same every time, so it is kept."""
+    known = _curves.setdefault(network.file, {})
+    key = network.rules.options, network.rules.cards.digest, network.skill, network.deterministic
+    if key not in known:
+        known[key] = _fit(*self_play(network, range(GAMES), checkpoint))
+    return known[key]
+
+
+def _fit(values: Floats, shares: Doubles) -> Curve:
+    """Logistic regression, by Newton's method."""
     scale = float(values.std()) or 1.0
     features = np.stack([values / scale, np.ones(len(values))], axis=1)
     weights = np.zeros(2)

@@ -23,6 +23,7 @@ from .settings import MAX_WAIT_SECONDS
 
 KEY_HEADER = "X-API-Key"
 GAME_ERRORS = 401, 403, 404, 422, 503
+OTHER_METHODS = ["HEAD", "OPTIONS", "PATCH", "POST", "PUT", "QUERY", "TRACE"]
 
 # FastAPI's own refusal is a 403 in some versions and a 401 in others, so these two leave it to us.
 _BEARER = HTTPBearer(auto_error=False, description="A seat's token, from POST /v1/games.")
@@ -99,7 +100,12 @@ class Api:
     def add_game_routes(self, host: Host) -> None:
         examples, seat_reply = self._examples, self._typed.seat
 
-        @self._router.post("/v1/games", status_code=201, **self._about(bodies.CreatedGame, *BODY_ERRORS, 429, 503))
+        @self._router.post(
+            "/v1/games",
+            status_code=201,
+            openapi_extra={"requestBody": {"required": False}},  # No body counts as an empty object.
+            **self._about(bodies.CreatedGame, *BODY_ERRORS, 429, 503),
+        )
         async def create(
             request: Request, body: Annotated[bodies.NewGame, Body(openapi_examples=examples.new_game)]
         ) -> Response:
@@ -142,6 +148,11 @@ class Api:
             """End a game for all its players, and free its place."""
             await host.remove(id, token)
             return Response(status_code=204)
+
+        @self._router.api_route("/v1/games/{id}", methods=OTHER_METHODS, include_in_schema=False)
+        async def not_allowed() -> Response:
+            """Starlette's own refusal names the methods of only the first route on a path."""
+            raise HTTPException(405, headers={"Allow": "GET, DELETE"})
 
     def _about(self, reply: object, *statuses: int) -> dict[str, Any]:
         """A route's reply, its errors, and the check of the API key if there is one."""

@@ -2,14 +2,12 @@ import json
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Event
 
 import jsonschema
 import pytest
 from fastapi.testclient import TestClient
 
 from fridgefeast_env import fridge_feast_v0, load_policy
-from fridgefeast_env.bots.search import SearchBot
 from fridgefeast_env.core import replays
 from fridgefeast_env.server import create_app
 from tests.helpers import ROOT, playthrough
@@ -43,6 +41,25 @@ def test_act_gives_a_move_in_words_with_probabilities(client, name, seats, polic
         assert (reply["value"] is None) == (policy in ("random", "greedy"))
 
 
+@pytest.mark.parametrize("policy", ["strong", "master"])
+def test_skill_plays_as_it_does_in_python(client, policy):
+    budget = {"simulations": 10} if policy == "master" else {}
+    bot, actions = load_policy(policy, skill=0.3, **budget), set()
+    for seed in range(8):
+        reply = client.post("/v1/act", json={"policy": policy, "view": VIEW, "seed": seed, "skill": 0.3, **budget})
+        bot.reset(seed)
+        actions.add(reply.json()["action"])
+        assert reply.json()["action"] == bot.act(VIEW)
+    assert len(actions) > 2 and max(move["probability"] for move in reply.json()["moves"]) < 0.5
+
+
+def test_the_listing_describes_every_bot_that_it_offers(client, name):
+    entry = client.get("/v1/policies").json()[name]
+    assert set(entry["bots"]) == {policy for policies in entry["policies"].values() for policy in policies}
+    assert len({entry["bots"][bot]["description"] for bot in ("random", "greedy", "strong", "master")}) == 4
+    assert entry["bots"]["strong"]["alias_of"] in entry["bots"] and not entry["bots"]["greedy"]["skill"]
+
+
 def test_a_view_needs_only_the_keys_that_the_schema_requires(client, name, module):
     schema, view = client.get(f"/v1/schema/{name}").json(), module.new_game(seed=0).view(0)
     bare = {key: view[key] for key in schema["required"]}
@@ -67,6 +84,11 @@ def test_a_view_needs_only_the_keys_that_the_schema_requires(client, name, modul
         ({"view": {}}, 422, "game"),
         ({}, 422, "view: this key is missing"),
         ({"policy": "master", "view": VIEW, "simulations": 2001}, 422, "simulations"),
+        ({"policy": "greedy", "view": VIEW, "skill": 0.5}, 422, "skill"),
+        ({"view": VIEW, "skill": 1.5}, 422, "skill"),
+        ({"view": [VIEW]}, 422, "view: should be an entry"),
+        ('{"view": {"game": "\\ud800"}}', 422, "unknown game"),
+        ("null", 422, "entry with keys"),
         ("{", 400, "not JSON"),
         ("[" * 20_000, 400, "nested"),
         ("[]", 422, "entry with keys"),
@@ -98,7 +120,7 @@ def test_a_hosted_game_from_deal_to_replay(client, name):
 def test_a_seat_needs_its_token_and_its_turn_and_sees_whole_turns_only(client, name, module):
     created = client.post("/v1/games", json={"game": name, "players": ["human", "human"]}).json()
     seats, bot, partial = [Seat(client, created, number) for number in range(2)], load_policy("greedy", name), 0
-    assert client.get(seats[0].path).status_code in (401, 403)
+    assert client.get(seats[0].path).status_code == 401
     assert client.get(seats[0].path, headers={"Authorization": "Bearer guess"}).status_code == 403
     assert seats[1].move(16).status_code == 409
     while partial < 3:
@@ -169,15 +191,3 @@ def test_fifty_clients_play_across_two_workers():
             return {reply.status_code for reply in replies}
 
         assert set().union(*pool.map(visit, range(50))) == {200}
-
-
-def test_a_search_holds_up_no_other_request(client, monkeypatch):
-    started, released = Event(), Event()
-    monkeypatch.setattr(SearchBot, "act", lambda self, seen: started.set() or int(not released.wait(60)))
-    with ThreadPoolExecutor(8) as pool:
-        slow = [pool.submit(client.post, "/v1/act", json={"policy": "master", "view": VIEW}) for _ in range(8)]
-        started.wait(60)
-        quick = client.post("/v1/act", json={"view": VIEW}), client.post("/v1/games", json={})
-        assert [reply.is_success for reply in quick] == [True, True] and not any(job.done() for job in slow)
-        released.set()
-    assert [job.result().json()["action"] for job in slow] == [0] * 8

@@ -1,0 +1,166 @@
+"""The app inside other apps, behind proxies, and under its settings."""
+
+import json
+import mimetypes
+import re
+
+import pytest
+from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.testclient import TestClient
+
+from fridgefeast_env import fridge_feast_v0, local_foods_v0
+from fridgefeast_env.server import create_app
+from tests.helpers import python
+from tests.server.serving import deal
+
+SMALL = {"game": "fridge_feast", "policy": "greedy"}
+ACT = {"policy": "greedy", "view": fridge_feast_v0.new_game(seed=0).view(0)}
+NEW = {"players": ["human", "greedy"]}
+
+
+@pytest.fixture(scope="module")
+def app():
+    return create_app(**SMALL)
+
+
+def operations(app):
+    """Each method and path of the API."""
+    paths = app.openapi()["paths"]
+    return [(method, re.sub("{.*}", "x", path)) for path, methods in paths.items() for method in methods]
+
+
+def test_a_dependency_of_the_including_app_guards_every_route(app):
+    def signed_in(request: Request):
+        if "x-user" not in request.headers:
+            raise HTTPException(418)
+
+    outer = FastAPI()
+    outer.include_router(app.router, prefix="/bots", dependencies=[Depends(signed_in)])
+    with TestClient(outer) as client:
+        for method, path in [*operations(app), ("get", "/"), ("get", "/page/index.html")]:
+            for body in (json.dumps(ACT), "{"):
+                assert client.request(method, f"/bots{path}", content=body).status_code == 418, path
+        assert client.post("/bots/v1/act", json=ACT, headers={"x-user": "a"}).status_code == 200
+
+
+@pytest.mark.parametrize("way", ["mounted", "included"])
+def test_inside_another_app_it_works_and_keeps_its_errors(app, way):
+    outer = FastAPI()
+    if way == "mounted":
+        outer.mount("/bots", app)
+    else:
+        outer.include_router(app.router, prefix="/bots")
+    with TestClient(outer, base_url="http://testserver/bots") as client:
+        assert deal(client, **NEW)[0].play(2)["turn"] >= 2
+        assert [client.get(path).status_code for path in ("/", "/boards/fridge_feast/board.js")] == [200, 200]
+        for body, status in (("{", 400), (" " * 2_000_000, 413), ("{}", 422), ('{"view": {"game": "x"}}', 422)):
+            reply = client.post("/v1/act", content=body)
+            assert reply.status_code == status and isinstance(reply.json()["detail"], str)
+    assert "/bots/v1/act" in outer.openapi()["paths"] or way == "mounted"
+
+
+@pytest.mark.parametrize("content_type", [None, "application/x-www-form-urlencoded", "text/plain", "application/json"])
+def test_a_body_is_json_whatever_its_content_type(app, content_type):
+    headers = {"content-type": content_type} if content_type else {}
+    assert TestClient(app).post("/v1/act", content=json.dumps(ACT), headers=headers).status_code == 200
+
+
+def test_a_missing_token_is_a_401(app):
+    reply = TestClient(app).post("/v1/games/x/moves", content="{")
+    assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
+
+
+def test_a_key_from_the_environment_guards_all_but_the_health_and_the_page(monkeypatch):
+    monkeypatch.setenv("FRIDGEFEAST_API_KEY", "sesame")
+    monkeypatch.setenv("FRIDGEFEAST_POLICY", "greedy, random")
+    monkeypatch.setenv("FRIDGEFEAST_GAME", "local_foods")
+    app = create_app(game="fridge_feast")
+    client = TestClient(app)
+    for method, path in operations(app):
+        for headers in ({}, {"X-API-Key": "sesam\xe9".encode("latin-1")}):
+            reply = client.request(method, path, headers=headers)
+            assert path == "/v1/health" or (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "APIKey")
+    assert client.get("/v1/health").is_success and "sesame" not in client.get("/openapi.json").text
+    assert client.get("/").is_success
+    listing = client.get("/v1/policies", headers={"X-API-Key": "sesame"}).json()
+    assert {game: entry["policies"]["2"] for game, entry in listing.items()} == {"fridge_feast": ["greedy", "random"]}
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("api_key", ""), ("max_games", "many"), ("root_path", "/a b"), ("data", "")]
+)
+def test_a_bad_setting_is_refused_in_one_line(monkeypatch, key, value):
+    monkeypatch.setenv(f"FRIDGEFEAST_{key.upper()}", value)
+    with pytest.raises(ValueError, match=rf"^{key}: [^\n]*$"):
+        create_app(**SMALL)
+
+
+def test_a_flag_that_only_a_server_can_apply_draws_a_warning():
+    with pytest.warns(UserWarning, match="port has no effect"):
+        create_app(**SMALL, port=9000)
+
+
+def test_a_prefix_works_whether_or_not_the_proxy_strips_it():
+    client = TestClient(create_app(**SMALL, root_path="bots/"))
+    links = re.findall(r"""(?:src="|href="|url: ')([^"']+)""", client.get("/docs").text)
+    assert len(links) == 4 and all(link.startswith("/bots/") for link in links)
+    for path in [*links, "/bots/", "/bots/v1/policies", "/bots/page/index.html"]:
+        assert client.get(path).status_code == client.get(path.removeprefix("/bots")).status_code == 200
+    assert client.get("/openapi.json").json()["servers"] == [{"url": "/bots"}]
+    assert client.get("/bots", follow_redirects=False).headers["location"].endswith("/bots/")
+
+
+def test_scripts_have_their_type_on_a_system_that_calls_them_text_and_no_other_file_is_served():
+    mimetypes.add_type("text/plain", ".js")
+    client = TestClient(create_app(**SMALL))
+    for path in ("/boards/fridge_feast/board.js", "/static-offline-docs/swagger-ui-bundle.js"):
+        assert client.get(path).headers["content-type"].startswith("text/javascript")
+    for path in ("/page/%2e%2e/app.py", f"/page/{__file__}", "/page/%00", "/page/", "/boards/x/board.js"):
+        assert client.get(path).status_code == 404
+
+
+def test_several_card_sets_of_both_games():
+    client = TestClient(create_app(cards=["food-truck", "standard", "harbour-town"], policy="greedy"))
+    listing = client.get("/v1/policies").json()
+    assert {game: list(entry["cards"]) for game, entry in listing.items()} == {
+        "fridge_feast": ["food-truck", "standard"],
+        "local_foods": ["standard", "harbour-town"],
+    }
+    assert listing["local_foods"]["options"]["days"].items() >= {"default": 7, "minimum": 1, "maximum": 28}.items()
+    shown = deal(client, game="local_foods", cards="Harbour-Town", **NEW)[0].play(3)
+    layout = client.get("/v1/layout/local_foods", params={"cards": shown["cards"]}).json()
+    assert shown["cards"] == "harbour-town" and layout["cards"]["name"] == shown["view"]["cards"]["name"]
+    for view in (shown["view"], ACT["view"], local_foods_v0.new_game().view(0)):
+        assert client.post("/v1/act", json=ACT | {"view": view}).status_code == 200
+    unknown = client.post("/v1/act", json=ACT | {"view": fridge_feast_v0.new_game(cards="random:1").view(0)})
+    assert "has not loaded these cards" in unknown.json()["detail"]
+
+
+def test_a_faulty_card_set_is_refused_as_the_game_that_it_is_for():
+    cards = local_foods_v0.new_game().rules.cards.model_dump()
+    cards["recipes"][0]["needs"][0] = "moon rock"
+    with pytest.raises(ValueError, match="moon rock"):
+        create_app(cards=cards, policy="greedy")
+
+
+@pytest.mark.slow
+def test_the_server_accepts_its_own_view_of_the_largest_card_set():
+    def names(count, start):
+        return [chr(0x1F300 + start + number) * 80 for number in range(count)]
+
+    ingredients, tags = names(32, 0), names(16, 100)
+    cards = {
+        "ingredients": [{"name": name, "copies": 3 + (number < 24)} for number, name in enumerate(ingredients)],
+        "recipes": [{"name": name, "points": 9, "needs": ingredients[:8], "tags": tags} for name in names(60, 200)],
+        "goals": [{"name": n, "points": 1, "count": "recipes", "tag": tags[0], "at_least": 1} for n in names(32, 300)],
+    }
+    client = TestClient(create_app(cards=cards, policy="greedy"))
+    view = deal(client, players=["human", "greedy", "greedy", "greedy"])[0].play(20)["view"]
+    body = json.dumps(ACT | {"view": view}, indent=4)
+    assert len(body) > 1 << 20 and client.post("/v1/act", content=body).status_code == 200
+
+
+@pytest.mark.slow
+def test_importing_it_without_the_extra_says_how_to_install_it():
+    code = "import sys\nsys.modules['fastapi'] = None\ntry: import fridgefeast_env.server\n"
+    assert 'pip install ".[serve]"' in python(f"{code}except ImportError as error: print(error)")
