@@ -19,6 +19,7 @@ lint: .venv/dev.installed
 
 docs: .venv/dev.installed
 	$(BIN)/python docs/generate.py
+	$(BIN)/python docs/generate_reference.py
 
 .venv/%.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

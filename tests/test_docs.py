@@ -4,16 +4,17 @@ import json
 import re
 import runpy
 import shlex
+import subprocess
 
 import numpy as np
 import pytest
 
-from fridgefeast_env import load_policy
+from fridgefeast_env import evaluate, load_policy
 from fridgefeast_env.bots.portable import describe_layout
 from fridgefeast_env.cli.parser import build_parser
-from tests.helpers import ROOT
+from tests.helpers import COMMAND, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -45,6 +46,31 @@ def test_the_position_examples_load(name, module):
 def test_the_generated_tables_are_current():
     for path, text in runpy.run_path(str(ROOT / "docs/generate.py"))["pages"]():
         assert path.read_text(encoding="utf-8") == text, "run `make docs`"
+
+
+def test_the_api_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "docs/generate_reference.py"))["reference"]()
+    assert (ROOT / "docs/reference.md").read_text(encoding="utf-8") == reference, "run `make docs`"
+
+
+def test_the_readme_lists_every_page():
+    listed = set(
+        re.findall(r"\]\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text(encoding="utf-8").partition("## Docs")[2])
+    )
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")}
+
+
+@pytest.mark.slow
+def test_the_tutorial_trains_a_bot_that_beats_random_in_the_arena(tmp_path):
+    page = ROOT / "docs/tutorial.md"
+    (tmp_path / "my_bots.py").write_text(next(block for block in blocks(page, "python") if "class Shopper" in block))
+    lines = "".join(blocks(page, "sh")).splitlines()
+    for name, flags in [("train", ["--threads", "1"]), ("arena", ["--workers", "1"])]:
+        words = shlex.split(next(line for line in lines if line.startswith(f"fridgefeast {name} ")))
+        result = subprocess.run([*COMMAND, *words[1:], *flags], cwd=tmp_path, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+    assert "my_bots:Shopper" in result.stdout
+    assert evaluate(tmp_path / "runs/first/policy.onnx", "random", games=400, seed=0).interval[0] > 0.5
 
 
 def test_the_published_layouts_and_samples_hold(name, module, seats):
