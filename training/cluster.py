@@ -5,22 +5,27 @@ import os
 import site
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, Future
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Any
-from unittest import mock
+from typing import ParamSpec, TypeVar
 
 from fridgefeast_env.extras import require
 
+from . import process
+
 require("ray")
-os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+process.turn_off_ray_statistics()
 
 import ray  # noqa: E402
 from ray._private import ray_constants  # noqa: E402
 
 RETRIES = 5
+LOOPBACK = "127.0.0.1", "localhost", "[::1]"
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def connect(address: str | None) -> bool:
@@ -32,12 +37,26 @@ def connect(address: str | None) -> bool:
         return True
     host = address.rpartition(":")[0]
     try:
-        # Ray swaps a loopback address for this machine's public one, unless clusters are switched off.
-        with mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", host not in ("127.0.0.1", "localhost", "[::1]")):
+        with _joining(on_loopback=host in LOOPBACK):
             ray.init(address, logging_level="error", log_to_driver=False)
     except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise ValueError(f"cannot join the Ray cluster at {address}: {error}") from None
     return True
+
+
+@contextmanager
+def _joining(on_loopback: bool) -> Iterator[None]:
+    """Ray swaps a loopback address for this machine's public one, unless clusters are switched off.
+
+    It also takes over SIGTERM, with a handler that would end the process at once.
+    """
+    before = ray_constants.ENABLE_RAY_CLUSTER
+    ray_constants.ENABLE_RAY_CLUSTER = not on_loopback
+    try:
+        with process.signal_handlers_kept():
+            yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = before
 
 
 @functools.cache
@@ -59,7 +78,7 @@ def _start_local() -> None:
         "RAY_worker_niceness": "0",  # At Ray's lower priority, its workers starve on a busy machine.
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On any system, this keeps every service on loopback.
     }
-    with mock.patch.dict(os.environ, variables), mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False):
+    with process.environment(variables), _joining(on_loopback=True):
         ray.init("local", include_dashboard=False, logging_level="error", log_to_driver=False)
 
 
@@ -72,9 +91,11 @@ class RayExecutor(Executor):
             self._exit.callback(ray.shutdown)
         self._exit.enter_context(redirect_stdout(sys.stderr))  # Ray prints its warnings where the results go.
         self._call = ray.remote(num_cpus=1, max_retries=RETRIES)(_call)  # type: ignore[call-overload]
-        self._references: list[Any] = []
+        self._references: list[ray.ObjectRef] = []
 
-    def submit(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future:
+    def submit(
+        self, function: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
         self._references.append(self._call.remote(function, args, kwargs))
         return self._references[-1].future()
 
@@ -82,5 +103,5 @@ class RayExecutor(Executor):
         self._exit.close()
 
 
-def _call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def _call(function: Callable[..., Result], args: tuple[object, ...], kwargs: Mapping[str, object]) -> Result:
     return function(*args, **kwargs)

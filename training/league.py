@@ -16,8 +16,9 @@ from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.core.simulator import Simulator
 from fridgefeast_env.documents.checks import fold, within
 from fridgefeast_env.engine.arrays import Doubles, Flags, Floats, Ints, Masks, Records
-from fridgefeast_env.envs.common import Referee
-from fridgefeast_env.envs.table import Seating, Table
+from fridgefeast_env.envs.referee import Referee
+from fridgefeast_env.envs.seating import Seating
+from fridgefeast_env.envs.table import Table
 
 from .networks.bot import TorchBot
 from .settings import Settings
@@ -26,7 +27,6 @@ from .user_code import announce
 PAST_VERSIONS = 3
 ERRATIC_MISTAKES = 0.25
 LARGEST_MARGIN = 8  # in typical margins
-MOST_DEALS = 1000  # in a row, in one place, of games that end before the learner has moved
 
 
 class LeagueStep(NamedTuple):
@@ -69,7 +69,7 @@ class LeagueGames:
 
     def reset(self) -> LeagueStep:
         """Deal every game afresh."""
-        self._deal(self._table.rows)
+        self._table.deal(self._table.rows)
         return self._report()
 
     def step(self, actions: ArrayLike) -> LeagueStep:
@@ -87,15 +87,6 @@ class LeagueGames:
             raise RuntimeError("call reset() first")
         return self._masks
 
-    def _deal(self, rows: Ints) -> None:
-        """In a short game, random openings may leave the learner no move. Such a game is dealt again."""
-        for _ in range(MOST_DEALS):
-            self._table.deal(rows)
-            rows = rows[self._table.is_over()[rows]]
-            if not len(rows):
-                return
-        raise ValueError("the games end before the learner has a move; lower random_openings")
-
     def _report(self) -> LeagueStep:
         table = self._table
         done = table.is_over()
@@ -103,7 +94,7 @@ class LeagueGames:
         scores = table.states["score"][:, : self.rules.seats].astype(np.int32)
         found = np.zeros((*scores.shape, 2), np.float32)
         found[ended] = outcomes(self.rules, states.select(table.states, ended))
-        self._deal(ended)
+        table.deal(ended)
         seen = table.observe()
         self._masks = seen["action_mask"].copy()  # The learner may write to its own.
         player = table.states["player"].astype(np.int64)

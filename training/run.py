@@ -98,8 +98,8 @@ def train(
         with closing(Run(chosen, folder, objects)) as run:
             if run.progress() >= 1:
                 warnings.warn(f"{folder} has reached its limit; raise --steps or --minutes to go on", stacklevel=2)
+            run.begin()
             signals.is_deferred = True
-            run.write_settings()
             _learn(run, on_update, signals, progress)
     if signals.received is not None:
         raise KeyboardInterrupt(f"stopped after {run.steps:,} decisions, with a checkpoint; go on with --resume")

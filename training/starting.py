@@ -17,7 +17,7 @@ from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.documents.checks import within
 from fridgefeast_env.engine.record import PLAYING
-from fridgefeast_env.envs.batch import deal_streams
+from fridgefeast_env.envs.dealing import deal_streams
 
 from .export import NETWORK_KEY
 from .networks.built_in import new_network
@@ -90,8 +90,9 @@ def _take_weights(network: nn.Module, bot: Player, rules: Ruleset) -> bool:
         return False
     trial = copy.deepcopy(network)
     try:
-        trial.load_state_dict(_weights_for(trial, onnx.load_from_string(bot.model)))
-    except (KeyError, RuntimeError):
+        # A file leaves out what its outputs do not need, such as a batch norm's count.
+        trial.load_state_dict(_weights_for(trial, onnx.load_from_string(bot.model)), strict=False)
+    except RuntimeError:
         return False
     seen = some_positions(rules)
     logits = masked(outputs(trial, rules)[0].cpu(), torch.from_numpy(seen["action_mask"]))
@@ -103,7 +104,8 @@ def _take_weights(network: nn.Module, bot: Player, rules: Ruleset) -> bool:
 
 def _weights_for(network: nn.Module, proto: onnx.ModelProto) -> dict[str, Tensor]:
     stored = {tensor.name.removeprefix("module."): tensor for tensor in proto.graph.initializer}
-    return {name: torch.tensor(onnx.numpy_helper.to_array(stored[name])) for name in network.state_dict()}
+    names = [name for name in network.state_dict() if name in stored]
+    return {name: torch.tensor(onnx.numpy_helper.to_array(stored[name])) for name in names}
 
 
 def _imitate(network: Network, teacher: Player, rules: Ruleset, seed: int) -> None:

@@ -4,7 +4,7 @@ import pkgutil
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import cast
 
@@ -58,9 +58,6 @@ class Run:
             with self._loading():
                 self.network.load_state_dict(saved["network"])
                 self.league.load_state_dict(saved["league"])
-        if settings.network is not None:
-            with within(f"network {settings.network}"):
-                self._policy_file()  # A network that cannot be exported is refused now, not at the first checkpoint.
 
         keywords = {} if settings.backend in BACKENDS else settings.backend_options
         with within(f"backend {settings.backend}"):
@@ -176,7 +173,13 @@ class Run:
         self.curve.append({"steps": self.steps, "seconds": round(self.seconds, 1), **shares})
         return shares
 
-    def write_settings(self) -> None:
+    def begin(self) -> None:
+        """Record the settings, once the network is known to export.
+
+        A process's first export takes seconds, which a checkpoint after SIGTERM may not have.
+        """
+        with within(f"network {self.settings.network}") if self.settings.network else nullcontext():
+            self._policy_file()
         write_settings(self.folder, self.settings, self._unused)
 
     def save(self) -> None:
@@ -184,9 +187,7 @@ class Run:
         write_results(self.folder, self._checkpoint(), self._policy_file())
 
     def _policy_file(self) -> bytes:
-        if is_deterministic(self.network):
-            return to_onnx(self.network, self.rules, deterministic=True)
-        return to_onnx(self.network, self.rules)
+        return to_onnx(self.network, self.rules, deterministic=is_deterministic(self.network))
 
     def _checkpoint(self) -> Checkpoint:
         return Checkpoint(

@@ -2,16 +2,8 @@
 
 import torch
 
-TINY = {
-    "envs": 32,
-    "rollout": 8,
-    "minibatch": 128,
-    "width": 16,
-    "head_width": 4,
-    "threads": 1,
-    "evaluation_games": 0,
-    "seed": 1,
-}
+SHORT = {"envs": 32, "rollout": 8, "threads": 1, "evaluation_games": 0, "seed": 1}
+TINY = SHORT | {"minibatch": 128, "width": 16, "head_width": 4}
 TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
 
 

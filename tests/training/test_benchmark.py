@@ -1,15 +1,22 @@
 import json
+import shutil
+import signal
+import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
 from fridgefeast_env.core import registry
-from fridgefeast_training.benchmark import baselines, harness, report
+from fridgefeast_training.benchmark import baselines, harness, report, stored
 from fridgefeast_training.benchmark.factory import EnvFactory
 from fridgefeast_training.benchmark.tasks import all_tasks, find_task
-from tests.helpers import first_legal
+from fridgefeast_training.locks import locked
+from tests.helpers import COMMAND, SAMPLES, first_legal
+from tests.training.own_code import Witness
 
 ALGORITHMS = """
 import os
@@ -23,6 +30,12 @@ def idle(make_env, steps, seed):
 
 def broken(make_env, steps, seed):
     raise RuntimeError("no luck")
+
+def stuck(make_env, steps, seed):
+    import time
+    open("stuck.part", "w").write(str(os.getpid()))
+    os.rename("stuck.part", "stuck.pid")
+    time.sleep(600)
 
 def crashing(make_env, steps, seed):
     os._exit(3)
@@ -101,6 +114,88 @@ def test_a_step_that_only_deals_again_is_not_counted_and_opponents_are_fixed():
     assert (factory.steps, factory.forfeits) == (4, 4)
     with pytest.raises(ValueError, match="fixes its opponents"):
         factory(opponents="random")
+    for change in (envs.set_opponents, factory().set_opponents, factory.sb3(2).set_opponents):
+        with pytest.raises(ValueError, match="fixes its opponents"):
+            change("random")
+    with pytest.raises(ValueError, match="only in self-play"):
+        factory.batch(4)
+
+
+def test_a_self_play_batch_counts_every_seats_decisions():
+    factory = EnvFactory(find_task("self-play"), registry.ruleset(), 1000, 0)
+    batch, movers = factory.batch(8), set()
+    out = batch.reset()
+    for _ in range(10):
+        movers |= set(out.player.tolist())
+        out = batch.step(first_legal(out.action_mask))
+    assert (factory.steps, movers) == (80, {0, 1})
+
+
+@pytest.mark.parametrize("kind", ["single", "vector", "sb3"])
+def test_the_self_play_opponent_may_have_memory(kind):
+    factory = EnvFactory(find_task("self-play"), registry.ruleset(), 10_000, 0)
+    env = {"single": factory, "vector": lambda: factory(4), "sb3": lambda: factory.sb3(4)}[kind]()
+    env.reset()
+    witnesses = Witness(), Witness()
+    for step in range(600):
+        if step >= 5:
+            factory.face(witnesses[step >= 300])
+        ended = env.step(first_legal(env.action_masks()))[2]
+        if kind == "single" and ended:
+            env.reset()
+    assert all(witness.games > 1 and witness.acted and witness.watched for witness in witnesses)
+
+
+def damaged(record):
+    text = json.dumps(record)
+    yield text[: len(text) // 2]
+    yield "{}"
+    yield json.dumps(record | {"win_share": 0.75})
+    yield json.dumps(record | {"seed": 1})
+    yield json.dumps({key: value for key, value in record.items() if key != "curve"})
+    if "checksum" in record:
+        yield json.dumps(record | {"training_forfeits": 7})
+
+
+@pytest.mark.parametrize("sample", ["benchmark-1", "benchmark-2"])
+def test_a_stored_run_is_reused_unless_it_is_damaged(tmp_path, sample):
+    (trial,) = harness.read_plan(None, {"algos": "dqn", "seeds": 1, "steps": 256, "games": 2})
+    (path,) = shutil.copytree(SAMPLES / sample, tmp_path / "runs").iterdir()
+    record = json.loads(path.read_text())
+    assert stored.finished(path.parent, trial)["seconds"] == record["seconds"]
+    for text in damaged(record):
+        path.write_text(text)
+        with pytest.warns(UserWarning, match=f"{path.name}.*done again"):
+            assert stored.finished(path.parent, trial) is None
+    path.write_text(json.dumps(record | {"format": 3}))
+    with pytest.raises(ValueError, match="newer than this release"):
+        stored.finished(path.parent, trial)
+
+
+def test_a_folder_in_use_and_a_file_of_another_kind_are_refused_before_any_run(tmp_path):
+    with locked(tmp_path / "out"), pytest.raises(ValueError, match="in use by another run"):
+        run(tmp_path / "out", algos="my_algos:idle")
+    (tmp_path / "summary.txt").write_text("My own notes")
+    with pytest.raises(ValueError, match=r"summary\.txt: this file exists already"):
+        run(tmp_path, algos="my_algos:idle")
+    assert not (tmp_path / "runs").exists() and not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_sigterm_keeps_the_finished_runs_and_leaves_no_worker(tmp_path):
+    words = "benchmark --algos my_algos:idle,my_algos:stuck --seeds 1 --games 2 --workers 1 --out out"
+    with subprocess.Popen([*COMMAND, *words.split()], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while not (tmp_path / "stuck.pid").exists():
+                assert process.poll() is None, process.stderr.read()
+                time.sleep(0.1)
+            process.send_signal(signal.SIGTERM)
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 143 and "1 of 2 runs kept" in errors and "Importing my_algos:idle" in errors
+    assert not Path("/proc", (tmp_path / "stuck.pid").read_text()).exists()
+    assert [path.suffix for path in (tmp_path / "out").rglob("*") if path.is_file()] == [".json"]
 
 
 def test_dqns_targets_use_legal_moves_only_and_stop_at_the_end():

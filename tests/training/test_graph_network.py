@@ -20,7 +20,14 @@ def midgame(**options):
     return out._asdict()
 
 
-@pytest.mark.parametrize("cards", [None, "food-truck"])
+@pytest.mark.parametrize(
+    ("seats", "cards"),
+    [
+        (3, "food-truck"),
+        *(pytest.param(seats, None, marks=pytest.mark.slow) for seats in (2, 3, 4)),
+        *(pytest.param(seats, "food-truck", marks=pytest.mark.slow) for seats in (2, 4)),
+    ],
+)
 def test_the_file_gives_the_networks_outputs_for_a_batch_and_for_one(tmp_path, seats, cards):
     options = {"num_players": seats, "cards": cards}
     network, seen = GraphNetwork(registry.ruleset("fridge_feast", **options), 16, 2, 8, 8), midgame(**options)
@@ -38,6 +45,7 @@ def test_it_runs_in_bfloat16_too():
         assert rough.dtype == torch.float32 and torch.allclose(rough, exact, atol=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_network_keeps_its_skill_at_another_player_count(tmp_path, players):
     settings = read_settings(None, {"start_from": "strong-v1", "start_players": 3, "options": {"num_players": players}})

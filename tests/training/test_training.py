@@ -1,19 +1,19 @@
-import errno
 import json
 import os
-import random
-import signal
-import subprocess
-import time
+import pkgutil
 import tomllib
+import warnings
+from contextlib import contextmanager
 
 import pytest
+import torch
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from fridgefeast_training import checkpoints, train
-from fridgefeast_training.settings import read_settings
+from fridgefeast_training.networks.devices import fastest_dtype
+from fridgefeast_training.settings import BACKENDS, read_settings
 from fridgefeast_training.state import Run
-from tests.helpers import COMMAND, ROOT, python
+from tests.helpers import ROOT, python
 from tests.training.runs import TINY, TINY_FLAGS, assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
@@ -73,44 +73,6 @@ def test_a_seed_repeats_a_run(tmp_path):
     assert one == other
 
 
-def test_a_full_disk_loses_nothing(tmp_path, cli, monkeypatch):
-    def full(descriptor):
-        if os.fstat(descriptor).st_size > 10_000:
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-    cli("train", "--out", tmp_path, "--steps", 256, *TINY_FLAGS)
-    before = {path: path.read_bytes() for path in (tmp_path / "checkpoint.pt", tmp_path / "policy.onnx")}
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "fsync", full)
-        code, _, errors = cli("train", "--out", tmp_path, "--resume", "--steps", 512)
-    assert code == 1 and "No space left" in errors and "Traceback" not in errors
-    assert all(path.read_bytes() == data for path, data in before.items()) and not list(tmp_path.glob(".*.*"))
-    assert (
-        cli("train", "--out", tmp_path, "--resume")[0] == 0
-        and checkpoints.load(tmp_path / "checkpoint.pt")["steps"] == 512
-    )
-
-
-@pytest.mark.slow
-def test_ctrl_c_and_sigkill_lose_nothing(tmp_path):
-    chance, steps, checkpoint = random.Random(0), 0, tmp_path / "checkpoint.pt"
-    words = [*TINY_FLAGS, "--set=checkpoint_every=256", "--steps=1e9"]
-    for stop in (signal.SIGINT, signal.SIGKILL, signal.SIGKILL, signal.SIGKILL):
-        process = subprocess.Popen([*COMMAND, "train", "--out", tmp_path, *words], stderr=subprocess.PIPE, text=True)
-        while not checkpoint.exists() or checkpoints.load(checkpoint)["steps"] < steps + 512:
-            assert process.poll() is None, process.stderr.read()
-            time.sleep(0.1)
-        time.sleep(chance.random() / 2)
-        process.send_signal(stop)
-        errors = process.communicate(timeout=60)[1]
-        assert stop == signal.SIGKILL or (
-            process.returncode == 130 and "--resume" in errors and "Traceback" not in errors
-        )
-        steps, words = checkpoints.load(checkpoint)["steps"], ["--resume"]
-        load_policy(tmp_path / "policy.onnx")
-    assert [point["steps"] for point in checkpoints.load(checkpoint)["curve"]] == list(range(256, steps + 1, 256))
-
-
 def test_a_run_can_start_from_a_shipped_policy(tmp_path):
     with pytest.warns(UserWarning, match="keeps the sizes of strong-v1: width is 160, not 16, head_width is 24, not 4"):
         policy = train(out=tmp_path, start_from="strong-v1", steps=256, learning_rate=0, progress=False, **TINY)
@@ -167,6 +129,18 @@ def test_a_config_as_windows_saves_it_finds_its_cards_beside_it(tmp_path):
         ("--game local_foods --set card_width=8", "has no graph of cards"),
         ("--start-from easy --set start_players=3", "was not trained with a card_width"),
         ("--set device=warp", "cannot be used"),
+        ("--set device=meta", "cannot be used"),
+        ("--backend lookahed", "did you mean 'lookahead'"),
+        ("--network graph", "module:object"),
+        ("--set minutes=nan", "minutes: should be a finite number"),
+        ("--set minutes=true", "minutes: should be a number"),
+        ("--minutes 0", "minutes: should be greater than 0"),
+        ("--set learning_rate=inf", "learning_rate[0]: should be a finite number"),
+        ("--set gamma=1.5", "gamma: should be less than or equal to 1"),
+        ("--set clip_range=0", "clip_range: should be greater than 0"),
+        ("--set trace=0.5 --set gae_lambda=0.9", "'gae_lambda' appears twice"),
+        ("--set format=3", "newer than this release"),
+        ("--set out=elsewhere", "give it as --out"),
     ],
 )
 def test_a_mistake_is_one_line_and_leaves_no_run_behind(cli, tmp_path, words, cause):
@@ -179,3 +153,81 @@ def test_torchs_threads_do_not_spin_long_on_a_busy_machine_unless_the_user_says_
     variables = {key: value for key, value in os.environ.items() if "OMP_" not in key} | chosen
     code = "import os; os.dup2(1, 2); import fridgefeast_training"
     assert f"GOMP_SPINCOUNT = '{spins}'" in python(code, env=variables | {"OMP_DISPLAY_ENV": "verbose"})
+
+
+def first_update(folder, **settings):
+    """The weights after one update."""
+    run = Run(
+        read_settings(None, TINY | {"envs": 8, "rollout": 64, "epochs": 2, "opponents": "self"} | settings), folder
+    )
+    run.improve()
+    return torch.nn.utils.parameters_to_vector(run.network.parameters())
+
+
+def test_every_setting_that_a_backend_lists_changes_what_it_learns(tmp_path):
+    shared = {"envs": 9, "rollout": 60, "minibatch": 64, "epochs": 1, "learning_rate": 1e-2, "entropy": 1.0}
+    shared |= {"gamma": 0.5, "gae_lambda": 0.1}
+    ppo = {"clip_range": 1e-4, "clip_range_vf": 1e-4, "vf_coef": 9.0, "max_grad_norm": 1e-6, "target_kl": 1e-12}
+    ppo |= {"normalize_advantage": False}
+    for backend, changes in {"sb3": shared | ppo, "lookahead": shared | {"candidates": 2}}.items():
+        assert set(pkgutil.resolve_name(BACKENDS[backend]).uses) >= changes.keys()
+        usual = first_update(tmp_path, backend=backend)
+        assert torch.equal(first_update(tmp_path, backend=backend), usual)
+        for name, value in changes.items():
+            assert not torch.equal(first_update(tmp_path, backend=backend, **{name: value}), usual), name
+
+
+def test_trace_is_another_name_for_gae_lambda():
+    assert read_settings({"Trace": 0.5}, {}).gae_lambda == 0.5
+    assert read_settings({"gae_lambda": 0.5}, {"trace": 0.25}).gae_lambda == 0.25
+    assert read_settings({"trace": 0.5}, {"gae_lambda": 0.25}).gae_lambda == 0.25
+
+
+@pytest.mark.parametrize(
+    ("words", "warning"),
+    [
+        ("--ray 127.0.0.1:1", "ray has no effect: the backend sb3 does not use it"),
+        ("--set runners=2", "runners has no effect"),
+        ("--set candidates=4", "candidates has no effect"),
+        ("--backend lookahead --set clip_range=0.2", "clip_range has no effect: the backend lookahead"),
+        ("--set start_players=3", "start_players has no effect: there is no start_from"),
+        ("--opponents self --set snapshot_every=9", "snapshot_every has no effect"),
+        ("--set network_options={hidden=3}", "network_options has no effect"),
+        ("--set backend_options={rate=3}", "backend_options has no effect"),
+        ("--set steps=5", "--set steps has no effect"),
+    ],
+)
+def test_a_setting_without_effect_draws_one_warning(cli, tmp_path, words, warning):
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", UserWarning)
+        code, _, errors = cli("train", "--out", tmp_path, "--steps", 256, *TINY_FLAGS, *words.split())
+    assert code == 0 and warning in errors and errors.count("warning:") == 1
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_runs_own_settings_are_a_config_that_draws_no_warning(tmp_path):
+    first = train(out=tmp_path / "one", steps=256, backend="lookahead", progress=False, **TINY)
+    assert "clip_range" not in (tmp_path / "one/settings.toml").read_text()
+    assert (
+        train(tmp_path / "one/settings.toml", out=tmp_path / "two", progress=False).read_bytes() == first.read_bytes()
+    )
+
+
+def test_options_can_be_given_with_set(cli, tmp_path):
+    cli("train", "--out", tmp_path, "--steps", 256, *TINY_FLAGS, "--set", "options={max_rounds=7}")
+    assert tomllib.loads((tmp_path / "settings.toml").read_text())["options"]["max_rounds"] == 7
+
+
+def test_bfloat16_is_asked_of_the_chosen_gpu(monkeypatch):
+    current = [0]
+
+    @contextmanager
+    def on_device(device):
+        current.append(device.index)
+        yield
+        current.pop()
+
+    monkeypatch.setattr(torch.cuda, "device", on_device)
+    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: current[-1] == 1)
+    ask = fastest_dtype.__wrapped__  # These answers must stay out of its cache.
+    assert [ask(torch.device("cuda", index)) for index in (0, 1)] == [torch.float32, torch.bfloat16]

@@ -5,16 +5,17 @@ An algorithm takes an env factory, a budget of steps and a seed. It returns a bo
 
 import copy
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import torch
 from gymnasium.vector import AutoresetMode
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 from torch import Tensor
 
 from fridgefeast_env.core import registry
+from fridgefeast_env.core.contract import Json
 
 from ..learners.ppo import NetworkPolicy
 from ..networks.bot import TorchBot
@@ -25,8 +26,16 @@ from .factory import EnvFactory
 # A new network almost never wins, so it learns from points, counted in the game's typical margins.
 REWARD = "score"
 NETWORK = {"width": 128, "depth": 2, "head_width": 16}
-PPO = {"envs": 128, "n_steps": 32, "batch_size": 512, "n_epochs": 2, "gae_lambda": 0.9, "ent_coef": 0.01, "rate": 2e-3}
-DQN = {
+PPO: Json = {
+    "envs": 128,
+    "n_steps": 32,
+    "batch_size": 512,
+    "n_epochs": 2,
+    "gae_lambda": 0.9,
+    "ent_coef": 0.01,
+    "rate": 2e-3,
+}
+DQN: Json = {
     "envs": 128,
     "memory": 1 << 16,
     "batch": 256,
@@ -35,7 +44,7 @@ DQN = {
     "rate": 1e-3,
     "exploring": 0.3,
 }
-RLLIB = {
+RLLIB: Json = {
     "envs": 32,
     "decisions": 4096,
     "minibatch_size": 512,
@@ -52,10 +61,10 @@ class ScaledRewards(VecEnvWrapper):
         super().__init__(envs)
         self._unit = unit
 
-    def reset(self) -> Any:
+    def reset(self) -> VecEnvObs:
         return self.venv.reset()
 
-    def step_wait(self) -> Any:
+    def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, done, infos = self.venv.step_wait()
         return observations, rewards / self._unit, done, infos
 
@@ -66,13 +75,12 @@ def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
     return TorchBot(rules, "the learner", MlpNetwork(rules, **NETWORK))
 
 
-def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
+def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
     """sb3-contrib's MaskablePPO, with a learning rate that falls to 0."""
-    bot, settings = new_bot(make_env, seed), dict[str, Any](PPO)
-    envs, rate = (
-        ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot.rules.typical_margin),
-        settings.pop("rate"),
-    )
+    bot = new_bot(make_env, seed)
+    settings = dict(PPO)
+    envs = ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot.rules.typical_margin)
+    rate = settings.pop("rate")
     model = MaskablePPO(
         NetworkPolicy,
         envs,
@@ -88,26 +96,31 @@ def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
         yield bot
 
 
-def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
+def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
     """Double DQN with n-step returns. It masks both the moves that it plays and the moves in its targets."""
-    bot, generator = new_bot(make_env, seed), np.random.default_rng(seed)
-    bot.deterministic, network, target = True, bot.network, copy.deepcopy(bot.network)
-    count, size, ahead = int(DQN["envs"]), int(DQN["memory"]), int(DQN["steps_ahead"])
+    bot = new_bot(make_env, seed)
+    bot.deterministic = True
+    network = bot.network
+    target = copy.deepcopy(network)
+    generator = np.random.default_rng(seed)
+    count = DQN["envs"]
+    ahead = DQN["steps_ahead"]
     envs = make_env(count, autoreset_mode=AutoresetMode.SAME_STEP, reward=REWARD)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     observations, info = envs.reset()
 
     # The memory is a ring of whole steps, so a transition's sequel is the same env's entry some steps on.
-    slots = size // count
+    slots = DQN["memory"] // count
     seen = network.take_in(torch.zeros(slots, *observations.shape))
-    masks, moves = (
-        torch.zeros(slots, *info["action_mask"].shape, dtype=torch.int8),
-        torch.zeros(slots, count, dtype=torch.int64),
-    )
-    rewards, ends = torch.zeros(slots, count), torch.zeros(slots, count)
+    masks = torch.zeros(slots, *info["action_mask"].shape, dtype=torch.int8)
+    moves = torch.zeros(slots, count, dtype=torch.int64)
+    rewards = torch.zeros(slots, count)
+    ends = torch.zeros(slots, count)
     for step in range(-(-steps // count)):
-        slot, progress = step % slots, make_env.steps / steps
-        seen[slot], masks[slot] = torch.from_numpy(observations), torch.from_numpy(info["action_mask"])
+        slot = step % slots
+        progress = make_env.steps / steps
+        seen[slot] = torch.from_numpy(observations)
+        masks[slot] = torch.from_numpy(info["action_mask"])
         explores = generator.random(count) < max(0.02, 1 - progress / DQN["exploring"])
         with torch.no_grad():
             values = torch.where(
@@ -115,17 +128,20 @@ def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
             )
         moves[slot] = masked(values, masks[slot]).argmax(dim=1)
         observations, reward, done, _, info = envs.step(moves[slot].numpy())
-        rewards[slot], ends[slot] = torch.from_numpy(reward / bot.rules.typical_margin), torch.from_numpy(done)
+        rewards[slot] = torch.from_numpy(reward / bot.rules.typical_margin)
+        ends[slot] = torch.from_numpy(done)
 
         if step > ahead:
-            starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (int(DQN["batch"]),))
-            times, rows = (starts[:, None] + torch.arange(ahead + 1)) % slots, torch.randint(count, starts.shape)
-            during, last = (times[:, :-1], rows[:, None]), (times[:, -1], rows)
-            goals = td_targets(network, target, rewards[during], ends[during], seen[last], masks[last])
-            guesses = q_values(network, seen[times[:, 0], rows]).gather(1, moves[times[:, 0], rows, None])[:, 0]
+            starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (DQN["batch"],))
+            times = (starts[:, None] + torch.arange(ahead + 1)) % slots
+            rows = torch.randint(count, starts.shape)
+            during = times[:, :-1], rows[:, None]
+            last = times[:, -1], rows
+            targets = td_targets(network, target, rewards[during], ends[during], seen[last], masks[last])
+            predicted = q_values(network, seen[times[:, 0], rows]).gather(1, moves[times[:, 0], rows, None])[:, 0]
             optimizer.param_groups[0]["lr"] = DQN["rate"] * max(0.0, 1 - progress)
             optimizer.zero_grad()
-            torch.nn.functional.mse_loss(guesses, goals).backward()
+            torch.nn.functional.mse_loss(predicted, targets).backward()
             optimizer.step()
         if step % DQN["target_every"] == 0:
             target.load_state_dict(network.state_dict())
@@ -148,7 +164,7 @@ def td_targets(
     return (going[:, :-1] * rewards).sum(dim=1) + going[:, -1] * q_values(target, later).gather(1, best)[:, 0]
 
 
-def rllib(make_env: EnvFactory, steps: int, seed: int) -> Iterator[Any]:
+def rllib(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
     """RLlib's PPO."""
     from ..rllib.single import learn
 

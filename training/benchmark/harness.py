@@ -1,27 +1,29 @@
 """A whole benchmark: its plan, the runs that are still to do, and the files that it leaves."""
 
-import hashlib
-import json
-import re
 from collections.abc import Mapping
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 from tqdm import tqdm
 
-from fridgefeast_env.bots.loading import import_object, load, names_code
+from fridgefeast_env.bots.loading import load, names_code
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.documents.checks import Model, Names, Whole, between, check_format, within
 from fridgefeast_env.documents.configs import beside, read_config
-from fridgefeast_env.documents.files import Source, read_document, write_json
+from fridgefeast_env.documents.files import Source, remove_partials
+from fridgefeast_env.documents.outputs import check_folder, check_outputs
 
-from . import report
+from .. import user_code
+from ..locks import locked
+from . import report, stored
 from .baselines import BUILT_IN
 from .tasks import SELF, all_tasks, find_task
 from .trial import Trial, run_trial
+
+RUNS = "runs"
 
 Words = Annotated[list[str], Field(min_length=1), BeforeValidator(lambda v: v.split(",") if isinstance(v, str) else v)]
 
@@ -37,21 +39,26 @@ class Plan(Model):
     cards: str | None = None
 
 
-def read_plan(config: Source | None, changes: Mapping[str, Any]) -> list[Trial]:
+def read_plan(config: Source | None, changes: Mapping[str, object]) -> list[Trial]:
     """Every run, with each name and file checked before any begins."""
     document, label = ({}, "benchmark") if config is None else read_config(config)
     with within(label):
         check_format(document.get("format", report.RESULTS_FORMAT), report.RESULTS_FORMAT)
-        stored = Plan.parse(document)
-        plan = Plan.parse(stored.model_dump() | {"cards": beside(label, stored.cards)} | dict(changes))
+        written = Plan.parse(document)
+        plan = Plan.parse(written.model_dump() | {"cards": beside(label, written.cards)} | dict(changes))
     algos = [
         name.strip() if names_code(name.strip()) else Names(BUILT_IN, "algorithm").match(name) for name in plan.algos
     ]
     for name in algos:
-        if name not in BUILT_IN and not callable(import_object(name)):
-            raise ValueError(f"{name} is not a function")
+        if name not in BUILT_IN:
+            algorithm = user_code.find(name, "algos")
+            with within(name):
+                user_code.check_arguments(algorithm, ("make_env", "steps", "seed"), {})
     game = registry.ruleset_type(plan.game or registry.DEFAULT_GAME).game
-    tasks = list(map(find_task, plan.tasks or [next(task.name for task in all_tasks() if task.game == game)]))
+    names = plan.tasks or [task.name for task in all_tasks() if task.game == game][:1]
+    if not names:
+        raise ValueError(f"the game {game} has no benchmark tasks")
+    tasks = list(map(find_task, names))
     trials = []
     for task in {task.id: task for task in tasks}.values():
         if plan.game is not None and task.game != game:
@@ -68,33 +75,31 @@ def read_plan(config: Source | None, changes: Mapping[str, Any]) -> list[Trial]:
 
 def run_plan(trials: list[Trial], folder: Path, executor: Executor) -> tuple[str, int]:
     """Do the runs that the folder lacks, and write the report. Return the summary, and how many runs failed."""
-    paths = [folder / "runs" / _file_name(trial) for trial in trials]
-    records = {path: record for path in paths if (record := _finished(path))}
-    jobs = {
-        executor.submit(run_trial, trial): (trial, path)
-        for trial, path in zip(trials, paths, strict=True)
-        if path not in records
-    }
-    for job in tqdm(as_completed(jobs), total=len(trials), initial=len(records), unit=" runs"):
-        trial, path = jobs[job]
-        error = job.exception()
-        records[path] = trial.identity() | {"error": f"its process died: {error}"} if error else job.result()
-        write_json(path, {"format": report.RESULTS_FORMAT} | records[path])
-    runs = [records[path] for path in paths]
-    summary = report.write(folder, runs, {trial.task.id: trial.task.model_dump() for trial in trials})
+    check_folder("--out", folder / RUNS)
+    with locked(folder):
+        outputs = report.outputs(folder)
+        check_outputs(*outputs)
+        for output in outputs:
+            remove_partials(Path(str(output.path)))
+        runs = _run_all(trials, folder / RUNS, executor)
+        summary = report.write(folder, runs, {trial.task.id: trial.task.model_dump() for trial in trials})
     return summary, sum(run["error"] is not None for run in runs)
 
 
-def _file_name(trial: Trial) -> str:
-    """Runs with other settings get other files, so none is ever overwritten or mistaken for another."""
-    digest = hashlib.sha256(json.dumps(trial.identity(), sort_keys=True).encode()).hexdigest()[:8]
-    return re.sub(r"[^\w.-]", "_", f"{trial.task.id}-{trial.algo}-seed{trial.seed}-{digest}.json")
-
-
-def _finished(path: Path) -> Json | None:
-    if not path.exists():
-        return None
-    record = dict(read_document(path, "a run")[0])
-    with within(str(path)):
-        check_format(record.pop("format", None), report.RESULTS_FORMAT)
-    return record if record.get("error", "") is None else None
+def _run_all(trials: list[Trial], folder: Path, executor: Executor) -> list[Json]:
+    """Each trial's record: the stored one, or else a new one, which is stored as soon as it comes."""
+    records = {number: record for number, trial in enumerate(trials) if (record := stored.finished(folder, trial))}
+    try:
+        jobs = {
+            executor.submit(run_trial, trial): number for number, trial in enumerate(trials) if number not in records
+        }
+        for job in tqdm(as_completed(jobs), total=len(trials), initial=len(records), unit=" runs"):
+            trial = trials[jobs[job]]
+            error = job.exception()
+            record = trial.identity() | {"error": f"its process died: {error}"} if error else job.result()
+            stored.write(folder, trial, record)
+            records[jobs[job]] = record
+    except KeyboardInterrupt:
+        kept = sum(record["error"] is None for record in records.values())
+        raise KeyboardInterrupt(f"stopped with {kept} of {len(trials)} runs kept; the same command goes on") from None
+    return [records[number] for number in range(len(trials))]

@@ -11,7 +11,8 @@ from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.core.seeds import Stream
 from fridgefeast_env.documents.files import write_atomically, write_json
-from fridgefeast_env.engine.compiled import Array
+from fridgefeast_env.documents.outputs import PLOT, Kind, Output, json_with, starting_with
+from fridgefeast_env.engine.arrays import Doubles
 from fridgefeast_env.reports import figures
 from fridgefeast_env.reports.intervals import Estimate, estimate
 from fridgefeast_env.reports.tables import to_csv, to_text
@@ -33,7 +34,19 @@ COLUMNS = (
 )
 
 
-def interquartile_mean(by_task: Sequence[Array]) -> Estimate:
+def outputs(folder: Path) -> list[Output]:
+    """The files that `write` replaces."""
+    kinds = {
+        "results.json": json_with("a benchmark's results", "tasks", "summary", "runs"),
+        "results.csv": Kind("a benchmark's results", lambda data: b"task,algo,seed," in data[:20]),
+        "curves-steps.png": PLOT,
+        "curves-seconds.png": PLOT,
+        "summary.txt": starting_with("a benchmark's summary", b"algorithm"),
+    }
+    return [Output("--out", folder / name, kind) for name, kind in kinds.items()]
+
+
+def interquartile_mean(by_task: Sequence[Doubles]) -> Estimate:
     """The mean of the middle half of all runs. Its interval resamples the seeds within each task."""
     generator = seeds.generator(0, Stream.BOOTSTRAP)
     draws = np.concatenate([generator.choice(shares, (RESAMPLES, len(shares))) for shares in by_task], axis=1)
@@ -45,12 +58,11 @@ def write(folder: Path, runs: list[Json], tasks: Json) -> str:
     for run in runs:
         if run["error"] is None:
             groups[run["algo"]][run["task"]].append(run)
-    summary = [
-        _summarise(algo, task, parts)
-        for algo, by_task in groups.items()
-        for task, parts in ({task: [part] for task, part in by_task.items()} | {ALL_TASKS: [*by_task.values()]}).items()
-        if task != ALL_TASKS or len(by_task) == len(tasks) > 1
-    ]
+    summary = []
+    for algo, by_task in groups.items():
+        summary += [_summarise(algo, task, [part]) for task, part in by_task.items()]
+        if len(by_task) == len(tasks) > 1:
+            summary.append(_summarise(algo, ALL_TASKS, list(by_task.values())))
     write_json(folder / "results.json", {"format": RESULTS_FORMAT, "tasks": tasks, "summary": summary, "runs": runs})
     write_atomically(folder / "results.csv", to_csv([COLUMNS, *([run.get(key) for key in COLUMNS] for run in runs)]))
     for axis in ("steps", "seconds"):

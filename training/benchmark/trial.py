@@ -9,10 +9,8 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
-from typing import Any
 
 import numpy as np
-import torch
 
 from fridgefeast_env.arena.evaluation import evaluate
 from fridgefeast_env.bots.loading import as_bot, import_object
@@ -20,6 +18,7 @@ from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.seeds import Stream
 
+from ..process import set_up_torch
 from .baselines import BUILT_IN, SETTINGS
 from .factory import BudgetSpent, EnvFactory
 from .tasks import SELF, Task
@@ -68,8 +67,8 @@ def run_trial(trial: Trial) -> Json:
 
 
 def _learn_and_judge(trial: Trial) -> Json:
-    torch.set_num_threads(1)  # Runs share the cores, and their results must not depend on how many there are.
     seed = seeds.child_seed(trial.seed, Stream.TRAINING)
+    set_up_torch(seed, threads=1)  # Runs share the cores, and their results must not depend on how many there are.
     factory = EnvFactory(trial.task, trial.rules, trial.steps, seed)
     algorithm = BUILT_IN.get(trial.algo) or import_object(trial.algo)
     curve: list[Json] = []
@@ -79,7 +78,7 @@ def _learn_and_judge(trial: Trial) -> Json:
         bots, bot = bot, None
         for bot in bots:
             if trial.task.opponents == SELF:
-                factory._face(bot)
+                factory.face(as_bot(bot, trial.rules))
             if (len(curve) + 1) * trial.steps / CURVE_POINTS <= factory.steps < trial.steps:
                 paused = time.perf_counter()
                 shares = _judge(trial, bot, min(trial.games, CURVE_GAMES))
@@ -91,9 +90,9 @@ def _learn_and_judge(trial: Trial) -> Json:
     return end | result | {"training_forfeits": factory.forfeits, "curve": curve}
 
 
-def _judge(trial: Trial, bot: Any, games: int) -> Json:
+def _judge(trial: Trial, learned: object, games: int) -> Json:
     rules, task = trial.rules, trial.task
-    bot = copy.copy(as_bot(bot, rules))  # Judging reseeds a bot, which must not touch the one that is learning.
+    bot = copy.copy(as_bot(learned, rules))  # Judging reseeds a bot, which must not touch the one that is learning.
     found = {
         judge: evaluate(bot, judge, games, task.seed, game=rules.game, **rules.keywords()) for judge in task.judges
     }

@@ -16,7 +16,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from torch import Tensor, nn
 
 from fridgefeast_env.engine.arrays import Flags, Floats, Ints, Masks
-from fridgefeast_env.envs.common import observation_box
+from fridgefeast_env.envs.spaces import observation_box
 
 from ..league import League, LeagueGames
 from ..networks.devices import device_of

@@ -9,7 +9,7 @@ from ray.rllib.env.multi_agent_env import MultiAgentEnv
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.engine.arrays import Floats
-from fridgefeast_env.envs.common import Dealer
+from fridgefeast_env.envs.dealing import Dealer
 
 from ..league import outcomes
 from .module import joined, joined_space

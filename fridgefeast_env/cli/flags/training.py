@@ -2,12 +2,12 @@
 
 import argparse
 
-from .shared import BOTS, AddCommand, add_game, add_seed, add_workers, count
+from .shared import BOTS, AddCommand, add_game, add_seed, add_workers, amount, count
 
 
 def add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--steps", type=count, metavar="N", help="how many decisions to learn from")
-    parser.add_argument("--minutes", type=float, help="a limit on time")
+    parser.add_argument("--minutes", type=amount, help="a limit on time")
     parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint in DIR")
     parser.add_argument("--threads", type=count, metavar="N", help="torch's threads (default: one for each core)")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="any other setting")
@@ -20,7 +20,9 @@ def add_commands(command: AddCommand) -> None:
     sub.add_argument("config", nargs="?", help="a TOML file of settings, or a shipped one's name, such as strong-2p")
     sub.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one under runs/)")
     sub.add_argument("--opponents", nargs="+", metavar="BOT", help=f"self, past, erratic, {BOTS}")
-    sub.add_argument("--backend", help="sb3 (MaskablePPO, the default), lookahead or rllib")
+    sub.add_argument("--backend", help="sb3 (MaskablePPO, the default), lookahead, rllib, or your own module:object")
+    sub.add_argument("--network", metavar="MODULE:OBJECT", help="a network of your own")
+    sub.add_argument("--callback", metavar="MODULE:OBJECT", help="a function to call after each update")
     sub.add_argument("--start-from", metavar="BOT", help="begin as this policy")
     sub.add_argument("--ray", metavar="ADDRESS", help="the cluster for rllib's env runners (default: a local one)")
     add_run(sub)
