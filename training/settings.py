@@ -33,7 +33,7 @@ BACKENDS = {
     "lookahead": "fridgefeast_training.learners.lookahead:LookaheadLearner",
     "rllib": "fridgefeast_training.rllib.learner:RLlibLearner",
 }
-SIZES = "width", "depth", "head_width", "card_width"  # These choose and build the built-in network.
+SIZES = "width", "depth", "head_width", "card_width", "any_cards"  # These choose and build the built-in network.
 # A checkpoint does not depend on these, so a resumed run may change them.
 CHANGEABLE = {"steps", "minutes", "threads", "device", "runners", "ray", "checkpoint_every", "evaluation_games"}
 OLD_NAMES = {"trace": "gae_lambda"}
@@ -101,6 +101,7 @@ class Settings(Model):
     card_width: Annotated[int, between(0, 512), Whole] = setting(
         0, "Above 0, the network is a graph of the cards, with this many units for each. Fridge Feast only."
     )
+    any_cards: bool = setting(False, "Whether that graph is the one that plays any card set and player count.")
 
     envs: Size = setting(512, "Games played at once.")
     rollout: Annotated[int, between(2, 4096), Whole] = setting(
@@ -124,6 +125,11 @@ class Settings(Model):
     normalize_advantage: bool = setting(True, "Whether PPO standardises the advantages of each minibatch.")
     margin_weight: Amount = setting(0.3, "What winning by a typical margin adds to the reward for the win.")
     candidates: Annotated[int, between(2, 64), Whole] = setting(4, "Moves tried in each position, by `lookahead`.")
+    card_sets: Annotated[int, between(0, 256), Whole] = setting(
+        0,
+        "Above 0, `lookahead` splits its games among this many tables, with 2 to 4 players. Up to a third have the "
+        "run's cards, and the rest random sets that keep changing. It needs `any_cards`.",
+    )
     runners: Annotated[int, between(0, 1024), Whole] = setting(2, "Remote env runners, for `rllib`.")
     ray: str | None = setting(None, "The address of the cluster that they run on; by default, a local one.")
 
@@ -183,6 +189,8 @@ class Settings(Model):
             raise ValueError("opponents: at least one needs a share above 0")
         if self.card_width == 1:
             raise ValueError("card_width must be 0, or else 2 or more")
+        if self.any_cards and not self.card_width and self.start_from is None:
+            raise ValueError("any_cards needs a card_width above 0")
         if self.envs * self.rollout > 1 << 22:
             raise ValueError(f"envs times rollout is over the limit of {1 << 22:,} decisions")
         return self

@@ -12,6 +12,7 @@ from fridgefeast_env.bots.batch_driver import BatchDriver
 from fridgefeast_env.bots.loading import from_command_line
 from fridgefeast_env.bots.network import NetworkBot
 from fridgefeast_env.bots.players import Player, has_memory, reseed
+from fridgefeast_env.bots.policy_format import ANY_CARDS_KEY
 from fridgefeast_env.bots.seated import Seated
 from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Json, Ruleset
@@ -77,7 +78,11 @@ def _built_in_network(bot: Player, rules: Ruleset) -> Network | None:
     proto = onnx.load_from_string(bot.model)
     metadata = {entry.key: entry.value for entry in proto.metadata_props}
     try:
-        network = new_network(rules, **Settings.parse(json.loads(metadata[NETWORK_KEY])).sizes())
+        is_for_any_cards = ANY_CARDS_KEY in metadata
+        sizes = json.loads(metadata[ANY_CARDS_KEY if is_for_any_cards else NETWORK_KEY]) | {
+            "any_cards": is_for_any_cards
+        }
+        network = new_network(rules, **Settings.parse(sizes).sizes())
         network.load_state_dict(_weights_for(network, proto))
     except (KeyError, ValueError, RuntimeError):
         return None

@@ -102,7 +102,7 @@ class Run:
         if self.settings.network is not None:
             return
         asked = self.settings.sizes()
-        real = dict.fromkeys(asked, 0) | self._sizes()
+        real = {name: type(value)(0) for name, value in asked.items()} | self._sizes()
         overridden = [name for name in asked if name in self.settings.model_fields_set and asked[name] != real[name]]
         if overridden:
             sizes = ", ".join(f"{name} is {real[name]}, not {asked[name]}" for name in overridden)
