@@ -270,7 +270,7 @@ def _check_positions(rules: abilities.HasPositions, samples: list[Game]) -> None
         _require(_look_alike(read, game, seat), "a game read from its position gives another observation or score")
 
         view = game.view(seat)
-        other_view = game.resample(seat, number).view(seat)
+        other_view = Game(rules, game.record).resample(seat, number).view(seat)  # With no past to retell.
         for key in view:
             _require(view[key] == other_view.get(key), f"the view's {key!r} shows something that the observation hides")
         read = games.from_view(kind, json.loads(json.dumps(view)), number, {})
