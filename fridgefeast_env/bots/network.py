@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 
 from ..core.contract import Ruleset
-from ..core.states import Observation
 from ..engine.arrays import Doubles, Floats, Ints, Masks
 from .base import Bot, Seen, draw, sample
 from .policy_file import Network, PolicyFile
@@ -63,9 +62,6 @@ class NetworkBot(Bot):
         observations, masks, is_single = self.unpack(observation)
         logits, values = self.file.run(observations, masks, "logits", "value")
         return (logits[0], float(values[0])) if is_single else (logits, values)
-
-    def assess(self, seen: Observation) -> tuple[Floats, float | None]:
-        return self.logits_and_value(seen)
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         return self.pick(self.file.run(observations, masks, "logits")[0]) * masks.any(axis=1)

@@ -1,11 +1,13 @@
+import zipfile
+
 import numpy as np
+import numpy_helper
 import onnx
 import pytest
-from onnx import numpy_helper
+from onnx import zipfile
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from fridgefeast_env.arena.matches import Match
-from fridgefeast_env.core.game import deal_keys
 from tests.helpers import GAMES, ROOT, playthrough
 
 STRONG = ROOT / "policies/fridge_feast/strong-v1-2p.onnx"
@@ -129,8 +131,16 @@ def test_evaluate_plays_the_same_deals_from_every_seat(name, seats):
     assert noisy[0] == noisy[1] != noisy[2] and noisy[0].interval[0] < noisy[0].win_share < noisy[0].interval[1]
 
 
-def test_evaluation_deals_are_never_dealt_for_play():
-    assert (Match(0, 0, 100, ((0, 1),)).keys() % 2 == 1).all() and (deal_keys(0, 100) % 2 == 0).all()
+def test_evaluation_deals_from_odd_keys():
+    """The tests of training check that it deals from even ones."""
+    assert (Match(0, 0, 100, ((0, 1),)).keys() % 2 == 1).all()
+
+
+def test_a_saved_model_is_told_how_to_become_a_policy(tmp_path):
+    with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
+        archive.writestr("data", "{}")
+    with pytest.raises(ValueError, match=r"model\.zip: a saved model.*`fridgefeast export`"):
+        evaluate("greedy", tmp_path / "model.zip")
 
 
 @pytest.mark.parametrize(("count", "floor"), [(2, 0.91), (3, 0.6), (4, 0.46)])
@@ -146,7 +156,7 @@ def test_the_shipped_ladder_keeps_its_strength(count, floor):
 
 def test_local_foods_bots_keep_their_strength(seats):
     assert evaluate("strong", games=400, seed=11, game="local_foods", num_players=seats).win_share > 0.87
-    assert evaluate("greedy", "random", 200, seed=11, game="local_foods").win_share > 0.95
+    assert evaluate("greedy", "random", 200, seed=11, game="local_foods", num_players=seats).win_share > 0.95
 
 
 @pytest.mark.slow
