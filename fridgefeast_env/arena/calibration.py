@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..bots.network import NetworkBot
-from ..bots.policy_file import PolicyFile
+from ..bots.policy_file import Network
 from ..core.game import new_game
 from ..core.simulator import Simulator, of_games
 from ..engine.arrays import Doubles, Floats
@@ -30,7 +30,7 @@ class Curve(NamedTuple):
         return (1 + np.tanh((self.slope * values.astype(np.float64) + self.intercept) / 2)) / 2
 
 
-_curves: WeakKeyDictionary[PolicyFile, dict[Hashable, Curve]] = WeakKeyDictionary()
+_curves: WeakKeyDictionary[Network, dict[Hashable, Curve]] = WeakKeyDictionary()
 
 
 def win_shares(games: Simulator) -> Doubles:

@@ -8,7 +8,7 @@ from fastapi import HTTPException
 from ..bots.base import Bot
 from ..bots.network import NetworkBot
 from ..bots.players import Memory, act_once, has_memory, initial_memory, watch_once, watches
-from ..bots.policy_format import stated
+from ..bots.policy_format import ANY_CARDS_KEY, stated
 from ..bots.search import SearchBot
 from ..bots.simple import RandomBot
 from ..bots.skill import move_chances
@@ -84,12 +84,12 @@ class Question:
 
     def _warn_of_other_rules(self, network: NetworkBot) -> None:
         rules, policy = self._reading.game.rules, self._request.policy
-        facts, learned = stated(network.file.metadata)
+        learned, metadata = network.file.trained_options, network.file.metadata
         for key, value in rules.options:
             if key != "first_player" and learned.get(key, value) != value:
                 self._warnings.append(f"options.{key}: {policy} learned with {learned[key]}, not {value}")
-        if facts["cards"] != rules.cards.digest:
-            self._warnings.append(f"cards: {policy} learned with other cards")
+        if ANY_CARDS_KEY not in metadata and stated(metadata)[0]["cards"] != rules.cards.digest:
+            self._warnings.append(f"cards: {policy} learned with other cards, and may play these very badly")
 
     def _remember(self, checkpoint: Checkpoint) -> Memory:
         """What the bot would remember if it had sat through the history."""

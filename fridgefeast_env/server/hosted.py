@@ -134,18 +134,19 @@ class Hosted:
             raise HTTPException(409, f"it is player {self._settled.player}'s turn, not seat {seat}'s")
         hosted = self._copy()
         driver = hosted._driver(bots)
+        hosted._reseed(bots)
         driver.step(action)
         hosted._count(seat)
         return hosted._keeping(driver)
 
     def after_bots_turn(self, bots: dict[int, Bot], checkpoint: Checkpoint) -> "Hosted":
-        """One bot's turn. Its moves follow from the game's seed, so they are the same wherever they are worked out."""
+        """One bot's turn, or the first part of a very long one."""
         hosted = self._copy()
         game, seat = hosted.game, hosted.game.mover
         driver = hosted._driver(bots)
         for _ in range(MOVES_AT_ONCE):
             checkpoint()
-            bots[seat].reset(seeds.child_seed(self.seating.seed, Stream.BOTS, len(game.history.actions)))
+            hosted._reseed(bots)
             driver.let_bot_move()
             hosted._count(seat)
             if game.mover != seat:
@@ -177,6 +178,12 @@ class Hosted:
         other.game = self.game.clone()
         other._turns = list(self._turns)
         return other
+
+    def _reseed(self, bots: dict[int, Bot]) -> None:
+        """What bots play and infer follows from the seed and the step, so it is the same whoever works it out."""
+        seed = seeds.child_seed(self.seating.seed, Stream.BOTS, len(self.game.history.actions))
+        for bot in bots.values():
+            bot.reset(seed)
 
     def _count(self, mover: int) -> None:
         """Take note of the step that was just played."""

@@ -114,7 +114,7 @@ class Examples:
         game = _played_on(game, EXAMPLE_ROUNDS * seats)
         if policy != HUMAN:
             self.act[name] = Example(summary=title, value={"policy": policy, "view": game.view(game.player)})
-        game = _played_on(Game(game.rules, states.select(game.record, [0])), seats)
+        game = _played_on(Game(game.rules, states.select(game.record, [0])), 1)
         self.review[name] = Example(summary=title, value={"replay": replays.record(game, [HUMAN] * seats)})
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..bots.base import Bot
 from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
+from ..bots.players import act_once, initial_memory
 from ..core import positions, registry, states
 from ..core.abilities import HasPositions, ability_of
 from ..core.contract import CardSet, Json, Ruleset
@@ -110,8 +111,9 @@ class Roster:
             rules = offer.usual_rules()
             start = new_game(rules, 0)
             positions.read_view(type(rules), start.view(0), {})
-            for name in SIMPLE_BOTS:
-                start.resample(start.player).step(load(name, rules).act(start.observe(start.player)))
+            for bot in {load("greedy", rules), *offer.bots[rules.seats].values()}:
+                action, _ = act_once(bot, start.observe(start.player), initial_memory(bot))
+                start.resample(start.player).step(action)
             states.results(rules, start.record)
 
     def _offers_of(self, game: object) -> dict[str, Offer]:

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 
 from fridgefeast_env import fridge_feast_v0, local_foods_v0
 from fridgefeast_env.server import create_app
-from tests.helpers import python
+from tests.helpers import ROOT, python
 from tests.server.serving import deal
 
 SMALL = {"game": "fridge_feast", "policy": "greedy"}
@@ -164,3 +164,16 @@ def test_the_server_accepts_its_own_view_of_the_largest_card_set():
 def test_importing_it_without_the_extra_says_how_to_install_it():
     code = "import sys\nsys.modules['fastapi'] = None\ntry: import fridgefeast_env.server\n"
     assert 'pip install ".[serve]"' in python(f"{code}except ImportError as error: print(error)")
+
+
+@pytest.mark.slow
+def test_a_registered_game_is_served_if_it_has_views():
+    found = json.loads(python("from tests.server.outside_game import main; main()", cwd=ROOT))
+    assert "lacks the ability HasPositions" in found.pop("refusal")
+    assert found == {
+        "pages": {"fridge_feast": True, "local_foods": True, "kuhn_poker-v1": False},
+        "moves": ["pass", "bet"],
+        "phase": "over",
+        "last_chances": [0, 1],
+        "is_typed": True,
+    }

@@ -6,13 +6,15 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
 from fridgefeast_env import fridge_feast_v0, load_policy
+from fridgefeast_env.bots.search import SearchBot
 from fridgefeast_env.core import replays, seeds
 from fridgefeast_env.server import create_app, store
-from tests.helpers import SAMPLES
+from tests.helpers import ROOT, SAMPLES
 from tests.server.serving import Seat, deal
 
 RECURRENT = SAMPLES / "policy-2-memory.onnx"
@@ -143,6 +145,24 @@ def test_history_gives_a_bot_the_memory_that_it_would_have_had(client):
     assert unused["warnings"] == ["history: it has no effect on strong, which has no memory"]
     for wrong in ([{"view": game.view(1), "action": 0}], [{"view": 5, "action": 0}], history[:1] * 257):
         assert client.post("/v1/act", json=body | {"history": wrong}).json()["detail"].startswith("history")
+
+
+def test_a_search_holds_the_same_beliefs_when_hosted_and_when_sent_the_history(tmp_path, monkeypatch):
+    beliefs = []
+    monkeypatch.setattr(
+        SearchBot, "choose", lambda self, seen, masks, held: beliefs.append(held) or masks.argmax(axis=1)
+    )
+    settings = {"data": tmp_path, "policy": f"reader=master:{ROOT}/policies/fridge_feast/strong-v1-2p.onnx"}
+    (seat,) = deal(client_for(**settings), players=["human", "reader"], options={"max_rounds": 2})
+    seat.play(1)
+    client = seat.client = client_for(**settings)
+    seat.play(5)
+    hosted, replay = beliefs[-1], seat.get("/replay").json()
+    views = [game.view(1) for game in replays.read(replay)]
+    history = [{"view": view, "action": action} for view, action in zip(views, replay["actions"][:-1], strict=False)]
+    for sent in (history, history[2:]):
+        assert client.post("/v1/act", json={"policy": "reader", "view": views[-2], "history": sent}).is_success
+    assert np.allclose(beliefs[-2], hosted) and not np.allclose(beliefs[-1], hosted)
 
 
 def test_finished_games_free_their_place_and_are_bounded_too(monkeypatch):

@@ -95,6 +95,8 @@ def test_schemathesis_finds_no_mismatch(tmp_path):
             if name.endswith("replay"):
                 seat.play(10_000)
             config += WITH_A_GAME.format(name=name, id=seat.path.split("/")[-1], token=seat.headers["Authorization"])
+            if name.startswith("DELETE"):  # This check asks again with a wrong token, when the game is already gone.
+                config += "checks.ignored_auth.enabled = false\n"
         (tmp_path / "schemathesis.toml").write_text(config)
         words = ["run", str(client.base_url.join("/openapi.json")), "--seed", "1", "--max-examples", "8"]
         result = subprocess.run(

@@ -29,7 +29,7 @@ def test_passing_up_the_winning_recipe_is_the_costliest_move(review):
     others = [
         card.name for card in sorted(recipes, key=lambda card: card.points) if card.name not in ("BLT", "Risotto")
     ]
-    table = [player(public=others[3:8]), player(fresh=" ".join(blt.needs), public=others[:3] + others[8:9])]
+    table = [player(public=others[2:7]), player(fresh=" ".join(blt.needs), public=others[:2] + others[7:9])]
     game = after(players=table, player=1, phase="cook", options={"goal_cards": False})
     better = game.clone()
     better.step(FIRST)

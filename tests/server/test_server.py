@@ -122,6 +122,7 @@ def test_a_seat_needs_its_token_and_its_turn_and_sees_whole_turns_only(client, n
     seats, bot, partial = [Seat(client, created, number) for number in range(2)], load_policy("greedy", name), 0
     assert client.get(seats[0].path).status_code == 401
     assert client.get(seats[0].path, headers={"Authorization": "Bearer guess"}).status_code == 403
+    assert client.delete(seats[0].path, headers={"Authorization": "Bearer guess"}).status_code == 403
     assert seats[1].move(16).status_code == 409
     while partial < 3:
         mover = seats[0].get().json()["view"]["player"]
