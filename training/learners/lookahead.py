@@ -20,7 +20,8 @@ from ..league import League
 from ..networks.network import Network, as_network, masked
 from ..settings import Settings
 from .learner import COMMON_SETTINGS, State
-from .lookahead_rollouts import Decisions, Rollouts
+from .lookahead_rollouts import Decisions
+from .lookahead_tables import OneTable, RandomTables
 from .muon import Muon
 
 # The weights in the loss, beside 1 for the win's value after a move.
@@ -34,33 +35,38 @@ FIGURES = "value_loss", "regret", "entropy"
 
 
 class LookaheadLearner:
-    uses = (*COMMON_SETTINGS, "candidates")
+    uses = (*COMMON_SETTINGS, "candidates", "card_sets")
 
     def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
         network = as_network(network, league.rules).eval()
         self._settings = settings
-        self._rollouts = Rollouts(league.games(settings.envs, seed), network, settings)
         self._student = copy.deepcopy(network).train()
+        kind = RandomTables if settings.card_sets else OneTable
+        self._tables = kind(network, self._student, league, settings, seed)
         self._optimizers = _optimizers(self._student)
         self._average = AveragedModel(network, multi_avg_fn=_move_average)
         self._average.module = network  # in place of a copy, since the run's own network is to be the average
 
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
         settings = self._settings
-        decisions = self._rollouts.collect()
+        batches = [
+            (table.student, batch)
+            for table in self._tables.for_next_update()
+            for batch in _minibatches(table.rollouts.collect(), settings.minibatch)
+        ]
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = settings.learning_rate_at(progress) * group.get("speed", 1)
         figures = [
-            self._learn(batch, settings.entropy_at(progress))
+            self._learn(*batches[number], settings.entropy_at(progress))
             for _ in range(settings.epochs)
-            for batch in _minibatches(decisions, settings.minibatch)
+            for number in torch.randperm(len(batches)).tolist()
         ]
         return settings.envs * settings.rollout, dict(zip(FIGURES, np.mean(figures, axis=0), strict=True))
 
-    def _learn(self, batch: Decisions, temperature: float) -> tuple[float, float, float]:
-        logits, values = self._student(batch.before)
-        after_errors = (self._student.value(batch.after) - batch.after_targets) ** 2
+    def _learn(self, student: Network, batch: Decisions, temperature: float) -> tuple[float, float, float]:
+        logits, values = student(batch.before)
+        after_errors = (student.value(batch.after) - batch.after_targets) ** 2
         errors = after_errors + BEFORE_LOSS * (values - batch.before_targets) ** 2
         value_loss = errors.mean(dim=0) @ _loss_weights(values)
 
@@ -113,8 +119,7 @@ def _minibatches(decisions: Decisions, size: int) -> Iterator[Decisions]:
     columns = [column.flatten(0, 1) for column in decisions]
     count = max(1, len(columns[0]) // size)
     pieces = [column.tensor_split(count) for column in columns]
-    for number in torch.randperm(count).tolist():
-        yield Decisions(*(parts[number] for parts in pieces))
+    return map(Decisions._make, zip(*pieces, strict=True))
 
 
 def _loss_weights(values: Tensor) -> Tensor:

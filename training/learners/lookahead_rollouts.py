@@ -11,6 +11,7 @@ from fridgefeast_env.core.simulator import Simulator
 from fridgefeast_env.engine.arrays import Counts, Floats, Ints
 
 from ..league import LeagueGames, outcomes
+from ..networks.any_cards import AnyCardsNetwork
 from ..networks.devices import device_of
 from ..networks.network import Network, masked
 from ..settings import Settings
@@ -78,8 +79,9 @@ class Rollouts:
     @torch.no_grad()
     def collect(self) -> Decisions:
         """Play one rollout. The next call writes over the tensors that this one returns."""
+        player = self._network.frozen() if isinstance(self._network, AnyCardsNetwork) else self._network
         for step in range(self._settings.rollout):
-            self._decide(step)
+            self._decide(player, step)
             self._latest = self._games.step(self._kept.moves[step, :, 0].cpu().numpy())
             done = self._latest.done
             self._done[step] = done
@@ -87,11 +89,11 @@ class Rollouts:
         self._mix_in_later_values()
         return self._kept
 
-    def _decide(self, step: int) -> None:
+    def _decide(self, player: Network, step: int) -> None:
         """Choose a move in each game, and keep what one move's lookahead says of it and of some others."""
         kept = self._kept
         kept.before[step] = torch.from_numpy(self._latest.observation)
-        logits = torch.cat([self._network(piece)[0] for piece in kept.before[step].split(ROWS_A_RUN)])
+        logits = torch.cat([player(piece)[0] for piece in kept.before[step].split(ROWS_A_RUN)])
         logits = masked(logits, torch.as_tensor(self._latest.action_mask, device=self._device))
         kept.moves[step] = self._moves_to_try(logits)
         logits = logits.gather(1, kept.moves[step])
@@ -100,7 +102,7 @@ class Rollouts:
         games = self._games.simulator()
         self._movers[step] = self._latest.player
         self._earned_before[step] = self._earned(games.scores(), self._movers[step])
-        values = self._try_moves(step, games)
+        values = self._try_moves(player, step, games)
         kept.q_values[step] = values[:, :, : self._result_values] @ self._to_reward
         kept.before_targets[step] = (logits.softmax(dim=1).unsqueeze(2) * values).sum(dim=1)
         kept.after_targets[step] = values[:, 0]
@@ -111,7 +113,7 @@ class Rollouts:
         ranking = (logits * TRIAL_SHARPNESS + gumbel).scatter_(1, played, torch.inf)
         return ranking.topk(self._kept.moves.shape[2]).indices
 
-    def _try_moves(self, step: int, games: Simulator) -> Tensor:
+    def _try_moves(self, player: Network, step: int, games: Simulator) -> Tensor:
         """The mover's values after each move, (games, moves, values)."""
         network, kept = self._network, self._kept
         columns, rows = kept.is_legal[step].T.nonzero(as_tuple=True)  # The played moves come first.
@@ -124,7 +126,7 @@ class Rollouts:
         kept.after[step] = torch.from_numpy(seen[: len(games)])
         self._earned_after[step] = earned[: len(games)]
         pieces = network.take_in_padded(seen).split(ROWS_A_RUN)
-        found = torch.cat([network.value(piece) for piece in pieces])[: len(trials)]
+        found = torch.cat([player.value(piece) for piece in pieces])[: len(trials)]
         found += torch.as_tensor(earned, device=self._device)
 
         ended = np.flatnonzero(trials.is_over)

@@ -1,0 +1,134 @@
+"""The network that plays any card set: torch, ONNX Runtime and the compiled code agree, and it trains."""
+
+import pickle
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+from fridgefeast_env import fridge_feast_v0, load_policy
+from fridgefeast_env.bots.policy_file import open_session
+from fridgefeast_training import export_policy, train
+from fridgefeast_training.networks.any_cards import AnyCardsNetwork
+
+STANDARD = fridge_feast_v0.new_game().rules
+LARGEST = {
+    "ingredients": [{"name": f"i{n}", "copies": 28 if n == 0 else 2, "condiment": n > 28} for n in range(32)],
+    "recipes": [{"name": f"r{n}", "points": 100, "needs": [f"i{n * k % 32}" for k in range(8)]} for n in range(60)],
+    "goals": [{"name": f"g{n}", "points": 100, "count": "spoiled", "at_most": 120} for n in range(32)],
+}
+SMALLEST = {
+    "ingredients": [{"name": "egg", "copies": 16}],
+    "recipes": [{"name": f"r{n}", "points": 0, "needs": ["egg"]} for n in range(4)],
+}
+TABLES = [
+    {},
+    {"num_players": 3, "cards": "food-truck", "creative_chef": False},
+    {"num_players": 4, "cards": LARGEST, "max_rounds": 1000},
+    {"cards": SMALLEST, "goal_cards": False},
+]
+
+
+@pytest.fixture(scope="module")
+def network():
+    torch.manual_seed(0)
+    return AnyCardsNetwork(STANDARD, width=72, depth=2, head_width=5, card_width=44)
+
+
+@pytest.fixture(scope="module")
+def path(network, tmp_path_factory):
+    path = tmp_path_factory.mktemp("any_cards") / "policy.onnx"
+    export_policy(network, path)
+    return path
+
+
+def midgame(**options):
+    batch, bot = fridge_feast_v0.batch(20, seed=0, **options), load_policy("random", seed=0, **options)
+    out = batch.reset()
+    for _ in range(25):
+        out = batch.step(bot.act(out._asdict()))
+    return {"observation": out.observation, "action_mask": out.action_mask}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", TABLES)
+def test_all_three_ways_of_running_it_agree_on_any_cards(network, path, options):
+    policy, seen = load_policy(path, **options), midgame(**options)
+    legal = seen["action_mask"] == 1
+    logits, values = policy.logits_and_value(seen)
+    by_torch = network.for_rules(policy.rules)(torch.from_numpy(seen["observation"]))
+    by_runtime = open_session(policy.model).run(["logits", "value"], seen)
+    assert logits == pytest.approx(by_runtime[0], abs=1e-4) and values == pytest.approx(by_runtime[1], abs=1e-4)
+    assert logits[legal] == pytest.approx(by_torch[0].detach().numpy()[legal], abs=1e-4) and logits[legal].std() > 0.01
+    assert (policy.value(seen) == values).all()
+
+
+def test_a_result_does_not_depend_on_its_batch_or_its_thread(path):
+    policy, seen = load_policy(path), midgame()
+    rows = [{key: values[row] for key, values in seen.items()} for row in range(20)]
+    with ThreadPoolExecutor(3) as pool:
+        assert (np.stack(list(pool.map(policy.logits, rows))) == policy.logits(seen)).all()
+    assert (pickle.loads(pickle.dumps(policy)).logits(seen) == policy.logits(seen)).all()
+    many = {key: np.tile(values, (40, 1)) for key, values in seen.items()}
+    assert (policy.logits(many) == np.tile(policy.logits(seen), (40, 1))).all()
+
+
+def test_the_order_of_the_cards_makes_no_difference(path):
+    cards = STANDARD.cards.model_dump()
+    backwards = {kind: cards[kind][::-1] for kind in ("ingredients", "recipes", "goals")}
+    policy, other = load_policy(path), load_policy(path, cards=backwards)
+    game = fridge_feast_v0.new_game(3)
+    for _ in range(30):
+        view = game.view(game.player)
+        assert other.logits(view) == pytest.approx(policy.logits(view), abs=1e-4)
+        game.step(game.legal_actions()[0])
+
+
+def test_a_damaged_file_is_refused(path, tmp_path):
+    def loaded(change):
+        model = onnx.load(path)
+        change(model)
+        onnx.save(model, tmp_path / "changed.onnx")
+        return load_policy(tmp_path / "changed.onnx")
+
+    def replace(name, values):
+        def change(model):
+            tensor = next(tensor for tensor in model.graph.initializer if tensor.name == f"module.{name}")
+            tensor.CopyFrom(onnx.numpy_helper.from_array(np.float32(values), tensor.name))
+
+        return change
+
+    with pytest.raises(ValueError, match=r"changed\.onnx: the weights first\.weight are missing, or"):
+        loaded(replace("first.weight", np.ones((3, 3))))
+    with pytest.raises(ValueError, match="does not give the network's sizes"):
+        loaded(lambda model: setattr(model.metadata_props[-1], "value", "{}"))
+    with pytest.raises(ValueError, match="gave logits with NaN"):
+        loaded(replace("first.bias", np.full(72, np.nan))).act(midgame())
+    with pytest.raises(ValueError, match="for the game fridge_feast_v0, not local_foods_v0"):
+        load_policy(path, "local_foods")
+
+
+def test_it_trains_on_many_sets_resumes_and_starts_a_run_on_other_cards(tmp_path):
+    quiet = {
+        "backend": "lookahead",
+        "envs": 12,
+        "rollout": 64,
+        "minibatch": 128,
+        "evaluation_games": 0,
+        "progress": False,
+    }
+    sizes = {"any_cards": True, "width": 16, "head_width": 4, "card_width": 4}
+    first = train(out=tmp_path / "many", card_sets=3, steps=768, seed=0, **quiet, **sizes)
+    before = load_policy(first).logits(midgame())
+    train(out=tmp_path / "many", resume=True, steps=1536, progress=False)
+    assert (load_policy(first).logits(midgame()) != before).any()
+
+    truck = {"cards": "food-truck", "num_players": 3}
+    tuned = train(out=tmp_path / "truck", start_from=first, options=truck, steps=1, learning_rate=0, **quiet)
+    assert tomllib.loads((tmp_path / "truck/settings.toml").read_text()).items() >= sizes.items()
+    assert load_policy(tuned).logits(midgame()) == pytest.approx(load_policy(first).logits(midgame()), abs=1e-5)
+    with pytest.raises(ValueError, match="card_sets: only a network with any_cards"):
+        train(out=tmp_path / "plain", card_sets=3, **quiet)
