@@ -13,7 +13,8 @@ from ..core.completion import read_loose_view
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
 from ..core.states import Observation, as_array
-from ..engine.arrays import Doubles, Floats, Ints, Masks
+from ..engine.arrays import Floats, Ints, Masks
+from .sampling import sample as sample
 
 NO_LEGAL_ACTION = "no action is legal: the game is over, or it is another seat's turn"
 
@@ -65,7 +66,11 @@ class Bot(ABC):
 
     def unpack(self, observation: Seen) -> tuple[Floats, Masks, bool]:
         """The two arrays with a batch axis, and whether they came without one."""
-        if not isinstance(observation, Mapping) or not {"observation", "action_mask"} <= observation.keys():
+        if (
+            not isinstance(observation, dict | Mapping)
+            or "observation" not in observation
+            or "action_mask" not in observation
+        ):
             observation = self._read_view(observation)
         observations = as_array(observation["observation"], "the observation", self.rules.layout.size, np.float32)
         masks = as_array(observation["action_mask"], "the action mask", self.rules.num_actions, np.int8)
@@ -78,7 +83,7 @@ class Bot(ABC):
     def unpack_to_move(self, observation: Seen) -> tuple[Floats, Masks, bool]:
         """The same, refusing a single observation in which there is no move to make."""
         observations, masks, is_single = self.unpack(observation)
-        if is_single and not masks.any():
+        if is_single and not np.count_nonzero(masks):
             raise ValueError(NO_LEGAL_ACTION)
         return observations, masks, is_single
 
@@ -107,14 +112,3 @@ class Bot(ABC):
 
     def __repr__(self) -> str:
         return f"<{self.name} for {self.rules.seats}-player {self.rules.title}>"
-
-
-def sample(logits: Floats, generator: np.random.Generator) -> Ints:
-    """Draw one action for each row of masked logits."""
-    return draw(np.exp(logits - logits.max(axis=1, keepdims=True)), generator)
-
-
-def draw(weights: Floats | Doubles, generator: np.random.Generator) -> Ints:
-    """Draw one column for each row, in proportion to its weight."""
-    totals = weights.cumsum(axis=1, dtype=np.float64)
-    return (totals > generator.random((len(weights), 1)) * totals[:, -1:]).argmax(axis=1)

@@ -7,9 +7,10 @@ import numpy as np
 
 from ..core.contract import Ruleset
 from ..engine.arrays import Doubles, Floats, Ints, Masks
-from .base import Bot, Seen, draw, sample
+from .base import Bot, Seen
 from .policy_file import Network, PolicyFile
-from .policy_format import ANY_CARDS_KEY
+from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT
+from .sampling import draw, sample
 from .skill import checked_skill, move_chances
 
 
@@ -64,16 +65,16 @@ class NetworkBot(Bot):
         return (logits[0], float(values[0])) if is_single else (logits, values)
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        return self.pick(self.file.run(observations, masks, "logits")[0]) * masks.any(axis=1)
+        return self.pick(self.file.run(observations, masks, "logits")[0])
 
     def chances(self, logits: Floats) -> Doubles:
         """How likely `pick` is to give each move, for each row of masked logits."""
         return move_chances(logits, self.skill, self.deterministic)
 
     def pick(self, logits: Floats) -> Ints:
-        """A move for each row of masked logits."""
+        """A move for each row of masked logits; 0 for a row with no legal one."""
         if self.skill < 1:
-            return draw(self.chances(logits), self.generator)
+            return draw(self.chances(logits), self.generator) * (logits > MASKED_LOGIT).any(axis=1)
         return logits.argmax(axis=1) if self.deterministic else sample(logits, self.generator)
 
 
@@ -91,7 +92,7 @@ class RecurrentBot(NetworkBot):
         observations, masks, is_single = self.unpack_to_move(observation)
         rows = self.memory_rows(memory, self.initial_memory().shape, len(masks), is_single)
         logits, rows = self.file.run(observations, masks, "logits", "next_memory", memory=rows)
-        actions = self.pick(logits) * masks.any(axis=1)
+        actions = self.pick(logits)
         return (int(actions[0]), rows[0]) if is_single else (actions, rows)
 
 

@@ -10,9 +10,10 @@ from ..core.contract import Ruleset
 from ..core.simulator import Simulator, worlds
 from ..documents.checks import whole_number
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
-from .base import Bot, draw
+from .base import Bot
 from .network import NetworkBot
 from .players import has_memory
+from .sampling import draw
 from .skill import checked_skill, slip_chances
 
 MAX_SIMULATIONS = 100_000

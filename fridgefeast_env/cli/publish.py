@@ -11,12 +11,14 @@ from ..bots.portable import describe_layout, describe_policy, samples
 from ..core.abilities import HasCards, able
 from ..documents.files import write_atomically
 from ..documents.outputs import NEW, POLICY, Output, check_folder, check_outputs, json_with
+from ..documents.slips import SlipWarning
 from .shared import rules_of
 
 SAMPLES = 8
 
 
 def cards(arguments: Namespace) -> None:
+    warnings.simplefilter("ignore", SlipWarning)  # They are printed with the flaws.
     if arguments.file is not None and arguments.cards is not None:
         raise ValueError("give the card set either as FILE or with --cards")
     arguments.cards = arguments.file or arguments.cards

@@ -190,7 +190,8 @@ class HasCardGraph(Ruleset):
     """A graph of its cards, for games in which players take ingredients from a shared display."""
 
     @abstractmethod
-    def card_graph(self) -> CardGraph: ...
+    def card_graph(self) -> CardGraph:
+        """The graph of the cards in play."""
 
 
 Ability = TypeVar("Ability", bound=Ruleset)

@@ -35,4 +35,5 @@ class HasCardInputs(Ruleset):
     """A description of its positions from which one network can play any card set."""
 
     @abstractmethod
-    def card_inputs(self) -> CardInputs: ...
+    def card_inputs(self) -> CardInputs:
+        """How to read the observation for the cards and options in play."""

@@ -27,10 +27,14 @@ class Shown(Model):
 
 
 class Position(Shown):
+    """The base of a game's schema for a whole position, with every secret."""
+
     generator: str = Field("0", pattern="^[0-9a-fA-F]{1,16}$")
 
 
 class View(Shown):
+    """The base of a game's schema for what one seat sees."""
+
     seat: Seat = Field(description="Whose view this is.")
     legal_actions: list[int] = Field([], description="Follows from the rest, and is not read.")
     scores: list[int] = Field([], description="Follows from the rest, and is not read.")

@@ -1,10 +1,9 @@
 import zipfile
 
 import numpy as np
-import numpy_helper
 import onnx
 import pytest
-from onnx import zipfile
+from onnx import numpy_helper
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from fridgefeast_env.arena.matches import Match

@@ -69,7 +69,8 @@ class AnyCardsNetwork(Network):
         """The network as it is now, for playing only. On a CPU that is compiled code, which is much faster."""
         if device_of(self).type != "cpu":
             return self
-        return _Compiled(self._rules, CompiledNetwork(self._weights(), self._sizes, self._rules), self._num_values)
+        compiled = CompiledNetwork(self._weights(), self._sizes, self._rules, torch.get_num_threads())
+        return _Compiled(self._rules, compiled, self._num_values)
 
     def to_onnx(self, rules: Ruleset) -> bytes:
         return graph.write(self._weights(), self._sizes, rules)

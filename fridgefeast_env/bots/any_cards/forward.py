@@ -23,7 +23,7 @@ SLOTS = 3  # The first places hold one recipe each, and the rest are piles.
 
 
 class Tensor(Protocol):
-    """The part of torch's interface that the network uses."""
+    """The part of torch's interface that the network uses. A name that ends in `_` may overwrite the tensor."""
 
     def __add__(self, other: Self, /) -> Self: ...
     def __mul__(self, other: Self, /) -> Self: ...
@@ -32,7 +32,8 @@ class Tensor(Protocol):
     def permute(self, axes: Sequence[int], /) -> Self: ...
     def narrow(self, axis: int, start: int, length: int, /) -> Self: ...
     def index_select(self, axis: int, indices: Self, /) -> Self: ...
-    def clamp(self, lowest: float, highest: float, /) -> Self: ...
+    def add_(self, other: Self, /) -> Self: ...
+    def clamp_(self, lowest: float, highest: float, /) -> Self: ...
     def sum(self, axis: int, /) -> Self: ...
     def relu_(self) -> Self: ...
 
@@ -136,13 +137,13 @@ class Forward(Generic[T]):
         holds = self._holds(observation)
         places = self._place_sums @ facts
 
-        in_cells = (cell_features @ holds.permute((0, 2, 1))).clamp(0, 1)
+        in_cells = (cell_features @ holds.permute((0, 2, 1))).clamp_(0, 1)
         ingredients = linear("cards.ingredient", _by_card(cat([counts, places @ self._needs, in_cells], 1))).relu_()
 
         for_goal = (goal @ self._goal_recipes).reshape((-1, 1, self._recipes))
         own = linear("cards.recipe", _by_card(cat([facts, for_goal, *self._progress(counts)], 1)))
         needed = self._sum_over(self._needs, linear("cards.need", ingredients), self._kinds, self._recipes)
-        recipes = (own + needed).relu_()
+        recipes = needed.add_(own).relu_()
 
         cells = _by_card(cell_features)
         pooled = [
@@ -179,7 +180,7 @@ class Forward(Generic[T]):
     def _progress(self, counts: T) -> tuple[T, T]:
         """For each pile and recipe: how much of the recipe the pile has, and how near that is to all of it."""
         piles = self._pile_sums @ counts
-        first, *further = ((piles + before).clamp(0, 1) @ needed for before, needed in self._copies)
+        first, *further = ((piles + before).clamp_(0, 1) @ needed for before, needed in self._copies)
         held = sum(further, first)
         return held, (held + self._nearness_of_nothing).relu_()
 
@@ -202,8 +203,8 @@ class _Reader(Generic[T]):
     def __call__(self, observation: T) -> T:
         if self._run is not None:
             return observation.narrow(1, *self._run).reshape(self._shape)
-        features = observation.index_select(1, self._columns) * self._scales + self._offsets
-        return features.clamp(-LARGEST_INPUT, LARGEST_INPUT).reshape(self._shape)
+        features = (observation.index_select(1, self._columns) * self._scales).add_(self._offsets)
+        return features.clamp_(-LARGEST_INPUT, LARGEST_INPUT).reshape(self._shape)
 
 
 def _by_card(rows: T) -> T:

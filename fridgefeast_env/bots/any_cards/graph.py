@@ -81,7 +81,9 @@ class Value:
     def index_select(self, axis: int, indices: Self) -> "Value":
         return self._recorder.node("Gather", self, indices, axis=axis)
 
-    def clamp(self, lowest: float, highest: float) -> "Value":
+    add_ = __add__
+
+    def clamp_(self, lowest: float, highest: float) -> "Value":
         return self._recorder.node("Clip", self, self._recorder.number(lowest), self._recorder.number(highest))
 
     def sum(self, axis: int) -> "Value":

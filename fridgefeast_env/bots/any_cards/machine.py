@@ -1,106 +1,127 @@
 """Compiled code that runs a network as a short list of operations on matrices, one observation at a time.
 
-One observation's matrices stay in the processor's nearest cache, and its result does not depend on the batch that it
-came in. Rows are worked through in whole vectors, so an operation may read and write past a row's end; `program.py`
-leaves room for that.
+One observation's matrices stay in the processor's nearest cache, and its result does not depend on the batch or the
+thread that it came in. Rows are worked through in whole vectors, so an operation may read and write past a row's end;
+`program.py` leaves room for that.
 """
 
 import numpy as np
 
 from ...engine.arrays import Floats, Ints, Masks
 from ...engine.compiled import inline, kernel, rule
+from ...engine.intrinsics import fetch_add
+from ...engine.threads import finish_run, join_call, leave_call, next_run, take_ticket
 from ..policy_format import MASKED_LOGIT
-from .vectors import LANES, add, at_least, at_most, load, multiply, spread, store
+from .vectors import LANES, at_least, at_most, load, multiply_add, spread, store
 
-GATHER, COPY, ADD, MULTIPLY, AT_LEAST, AT_MOST, PRODUCT = range(7)
+# `out = left * right + addend` lane by lane; or `out = left @ right + addend`. Both are then kept within two bounds.
+LANEWISE, PRODUCT, GATHER = range(3)
 
 # An operation is a row of whole numbers: these, and then for each of three matrices, where it is.
-CODE, ROWS, COLUMNS, INNER, OUT, OUT_STRIDE = range(6)
+CODE, ROWS, COLUMNS, INNER, BOUNDS, OUT, OUT_STRIDE = range(7)
 IS_CONSTANT, START, ROW_STRIDE, COLUMN_STRIDE = range(4)
-LEFT, RIGHT, BIAS, OPERATION_SIZE = 6, 10, 14, 18
+LEFT, RIGHT, ADDEND, OPERATION_SIZE = 7, 11, 15, 19
 
 ROWS_AT_ONCE = 3  # Their sums fill twelve of AVX2's sixteen registers.
 
 
 @inline
 def gather(operation: Ints, source: Floats, indices: Ints, scratch: Floats) -> None:
+    """`INNER` is where the operation's addresses start in `indices`."""
+    columns = operation[COLUMNS]
     for row in range(operation[ROWS]):
         out = operation[OUT] + row * operation[OUT_STRIDE]
-        first = operation[INNER] + row * operation[COLUMNS]
-        for column in range(operation[COLUMNS]):
+        first = operation[INNER] + row * columns
+        for column in range(columns):
             scratch[np.uint64(out + column)] = source[np.uint64(indices[np.uint64(first + column)])]
 
 
 @inline
-def combine(operation: Ints, code: int, left: Floats, right: Floats, scratch: Floats) -> None:
-    """Lane by lane. A matrix with a stride of 0 repeats one row, or one vector."""
-    columns, out_stride = operation[COLUMNS], operation[OUT_STRIDE]
-    left_stride, left_step = operation[LEFT + ROW_STRIDE], operation[LEFT + COLUMN_STRIDE]
-    right_stride, right_step = operation[RIGHT + ROW_STRIDE], operation[RIGHT + COLUMN_STRIDE]
-    out, left_at, right_at = operation[OUT], operation[LEFT + START], operation[RIGHT + START]
-    for row in range(operation[ROWS]):
-        for column in range(0, columns, LANES):
-            lanes = load(left, left_at + row * left_stride + column * left_step)
-            other = load(right, right_at + row * right_stride + column * right_step)
-            if code == ADD:
-                lanes = add(lanes, other)
-            elif code == MULTIPLY:
-                lanes = multiply(lanes, other)
-            elif code == AT_LEAST:
-                lanes = at_least(lanes, other)
-            elif code == AT_MOST:
-                lanes = at_most(lanes, other)
-            store(scratch, out + row * out_stride + column, lanes)
+def lanewise(operation: Ints, left: Floats, right: Floats, addend: Floats, bounds: Floats, scratch: Floats) -> None:
+    """A matrix with a stride of 0 repeats one row, or one vector."""
+    lowest, highest = spread(bounds[operation[BOUNDS]]), spread(bounds[operation[BOUNDS] + 1])
+    rows, out_stride = operation[ROWS], operation[OUT_STRIDE]
+    left_stride = operation[LEFT + ROW_STRIDE]
+    right_stride = operation[RIGHT + ROW_STRIDE]
+    addend_stride = operation[ADDEND + ROW_STRIDE]
+    for column in range(0, operation[COLUMNS], LANES):
+        out = operation[OUT] + column
+        left_at = operation[LEFT + START] + column * operation[LEFT + COLUMN_STRIDE]
+        right_at = operation[RIGHT + START] + column * operation[RIGHT + COLUMN_STRIDE]
+        addend_at = operation[ADDEND + START] + column * operation[ADDEND + COLUMN_STRIDE]
+        for row in range(rows):
+            lanes = multiply_add(
+                load(left, left_at + row * left_stride),
+                load(right, right_at + row * right_stride),
+                load(addend, addend_at + row * addend_stride),
+            )
+            store(scratch, out + row * out_stride, at_most(at_least(lanes, lowest), highest))
 
 
 @inline
-def product(operation: Ints, left: Floats, right: Floats, bias: Floats, scratch: Floats) -> None:
-    """`left @ right + bias`, three rows at a time. A last group that is short repeats its last row."""
+def product(operation: Ints, left: Floats, right: Floats, addend: Floats, bounds: Floats, scratch: Floats) -> None:
+    """Three rows at a time. A last group that is short repeats its last row."""
     rows, inner, out_stride = operation[ROWS], operation[INNER], operation[OUT_STRIDE]
     left_stride, left_step = operation[LEFT + ROW_STRIDE], operation[LEFT + COLUMN_STRIDE]
     right_stride = operation[RIGHT + ROW_STRIDE]
+    addend_stride = operation[ADDEND + ROW_STRIDE]
     for column in range(0, operation[COLUMNS], LANES):
+        addend_at = operation[ADDEND + START] + column * operation[ADDEND + COLUMN_STRIDE]
         for row in range(0, rows, ROWS_AT_ONCE):
             second_row = min(row + 1, rows - 1)
             third_row = min(row + 2, rows - 1)
-            first = second = third = load(bias, operation[BIAS + START] + column)
+            first = load(addend, addend_at + row * addend_stride)
+            second = load(addend, addend_at + second_row * addend_stride)
+            third = load(addend, addend_at + third_row * addend_stride)
             left_at = operation[LEFT + START]
             right_at = operation[RIGHT + START] + column
             for _ in range(inner):
                 lanes = load(right, right_at)
-                first = add(first, multiply(spread(left[np.uint64(left_at + row * left_stride)]), lanes))
-                second = add(second, multiply(spread(left[np.uint64(left_at + second_row * left_stride)]), lanes))
-                third = add(third, multiply(spread(left[np.uint64(left_at + third_row * left_stride)]), lanes))
+                first = multiply_add(spread(left[np.uint64(left_at + row * left_stride)]), lanes, first)
+                second = multiply_add(spread(left[np.uint64(left_at + second_row * left_stride)]), lanes, second)
+                third = multiply_add(spread(left[np.uint64(left_at + third_row * left_stride)]), lanes, third)
                 left_at += left_step
                 right_at += right_stride
+            lowest, highest = spread(bounds[operation[BOUNDS]]), spread(bounds[operation[BOUNDS] + 1])
             out = operation[OUT] + column
-            store(scratch, out + row * out_stride, first)
-            store(scratch, out + second_row * out_stride, second)
-            store(scratch, out + third_row * out_stride, third)
+            store(scratch, out + row * out_stride, at_most(at_least(first, lowest), highest))
+            store(scratch, out + second_row * out_stride, at_most(at_least(second, lowest), highest))
+            store(scratch, out + third_row * out_stride, at_most(at_least(third, lowest), highest))
 
 
 @inline
-def row_product(operation: Ints, left: Floats, right: Floats, bias: Floats, scratch: Floats, terms: Ints) -> None:
-    """The same for one row, most of whose values are 0 and are passed over. `terms` is room to list the rest."""
+def row_product(
+    operation: Ints, left: Floats, right: Floats, addend: Floats, bounds: Floats, scratch: Floats, terms: Ints
+) -> None:
+    """The product for one row, most of whose values are 0 and are passed over. `terms` is room to list the rest."""
     start, step = operation[LEFT + START], operation[LEFT + COLUMN_STRIDE]
-    right_stride = operation[RIGHT + ROW_STRIDE]
+    right_start, right_stride = operation[RIGHT + START], operation[RIGHT + ROW_STRIDE]
+    addend_start, addend_step = operation[ADDEND + START], operation[ADDEND + COLUMN_STRIDE]
+    last = (operation[COLUMNS] - 1) // LANES * LANES
     count = 0
     for index in range(operation[INNER]):
         terms[np.uint64(count)] = index
         count += left[np.uint64(start + index * step)] != 0
-    for column in range(0, operation[COLUMNS], 2 * LANES):
-        # Two vectors at once keep the processor busy. Where only one is left, both are that one.
-        further = column + LANES if column + LANES < operation[COLUMNS] else column
-        first = load(bias, operation[BIAS + START] + column)
-        second = load(bias, operation[BIAS + START] + further)
+    # Three vectors at once keep the processor busy. A last group that is short repeats its last vector.
+    for column in range(0, last + 1, ROWS_AT_ONCE * LANES):
+        second_column = min(column + LANES, last)
+        third_column = min(column + 2 * LANES, last)
+        first = load(addend, addend_start + column * addend_step)
+        second = load(addend, addend_start + second_column * addend_step)
+        third = load(addend, addend_start + third_column * addend_step)
         for term in range(count):
             index = terms[np.uint64(term)]
             factor = spread(left[np.uint64(start + index * step)])
-            right_at = operation[RIGHT + START] + index * right_stride
-            first = add(first, multiply(factor, load(right, right_at + column)))
-            second = add(second, multiply(factor, load(right, right_at + further)))
-        store(scratch, operation[OUT] + column, first)
-        store(scratch, operation[OUT] + further, second)
+            right_at = right_start + index * right_stride
+            first = multiply_add(factor, load(right, right_at + column), first)
+            if second_column > column:
+                second = multiply_add(factor, load(right, right_at + second_column), second)
+            if third_column > second_column:
+                third = multiply_add(factor, load(right, right_at + third_column), third)
+        lowest, highest = spread(bounds[operation[BOUNDS]]), spread(bounds[operation[BOUNDS] + 1])
+        store(scratch, operation[OUT] + third_column, at_most(at_least(third, lowest), highest))
+        store(scratch, operation[OUT] + second_column, at_most(at_least(second, lowest), highest))
+        store(scratch, operation[OUT] + column, at_most(at_least(first, lowest), highest))
 
 
 @rule
@@ -109,43 +130,67 @@ def run_operations(operations: Ints, indices: Ints, constants: Floats, scratch: 
         operation = operations[number]
         left = constants if operation[LEFT + IS_CONSTANT] else scratch
         right = constants if operation[RIGHT + IS_CONSTANT] else scratch
+        addend = constants if operation[ADDEND + IS_CONSTANT] else scratch
         if operation[CODE] == GATHER:
             gather(operation, left, indices, scratch)
-        elif operation[CODE] != PRODUCT:
-            combine(operation, operation[CODE], left, right, scratch)
+        elif operation[CODE] == LANEWISE:
+            lanewise(operation, left, right, addend, constants, scratch)
         elif operation[ROWS] == 1:
-            row_product(operation, left, right, constants, scratch, terms)
+            row_product(operation, left, right, addend, constants, scratch, terms)
         else:
-            product(operation, left, right, constants, scratch)
+            product(operation, left, right, addend, constants, scratch)
+
+
+@inline
+def copy_outputs(scratch: Floats, outputs: Ints, mask: Masks, logits: Floats, values: Floats) -> bool:
+    """`outputs` has where the logits start in `scratch`, and where the values do. Return whether all are finite."""
+    total = 0.0
+    for action in range(len(logits)):
+        logit = scratch[outputs[0] + action]
+        logits[action] = max(logit, MASKED_LOGIT / 2) if mask[action] else MASKED_LOGIT
+        total += logit
+    for index in range(len(values)):
+        values[index] = scratch[outputs[1] + index]
+        total += values[index]
+    return np.isfinite(total)
 
 
 @kernel
 def run(
+    tickets: Ints,
+    calls: Ints,
+    leads: bool,
     operations: Ints,
     indices: Ints,
     constants: Floats,
-    scratch: Floats,
-    terms: Ints,
     outputs: Ints,
+    scratches: Floats,
+    terms: Ints,
+    status: Ints,
     observations: Floats,
     masks: Masks,
     logits: Floats,
     values: Floats,
-) -> bool:
-    """Fill `logits`, masked, and `values`, and say whether all are finite. `outputs` has where each of the two starts.
+) -> None:
+    """Fill `logits`, masked, and `values`. Threads may share a call, each with a row of `scratches` and of `terms`.
 
-    The observation is at the start of `scratch`.
+    `status` counts the threads that have begun work, and then the rows with outputs that are not finite.
     """
-    total = 0.0
-    for row in range(len(observations)):
-        for index in range(observations.shape[1]):
-            scratch[index] = observations[row, index]
-        run_operations(operations, indices, constants, scratch, terms)
-        for action in range(logits.shape[1]):
-            logit = scratch[outputs[0] + action]
-            logits[row, action] = max(logit, MASKED_LOGIT / 2) if masks[row, action] else MASKED_LOGIT
-            total += logit
-        for index in range(values.shape[1]):
-            values[row, index] = scratch[outputs[1] + index]
-            total += values[row, index]
-    return np.isfinite(total)
+    call = join_call(calls, leads)
+    runs = 0
+    thread = 0
+    while take_ticket(tickets, len(observations)):
+        if runs == 0:
+            thread = fetch_add(status, 0, 1)
+        scratch = scratches[thread]
+        first, end = next_run(tickets, len(observations), leads, runs)
+        for row in range(first, end):
+            observation = observations[row]
+            for index in range(len(observation)):
+                scratch[index] = observation[index]
+            run_operations(operations, indices, constants, scratch, terms[thread])
+            if not copy_outputs(scratch, outputs, masks[row], logits[row], values[row]):
+                fetch_add(status, 1, 1)
+        runs += 1
+        finish_run(tickets)
+    leave_call(tickets, len(observations), leads, calls, call)

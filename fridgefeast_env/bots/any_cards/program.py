@@ -45,7 +45,11 @@ class Program:
         self._constants: list[Floats] = []
         self._constants_size = 0
         self._in_use: dict[int, int] = {}  # the size of each block, by its start
+        self._latest: weakref.ref[Block] | None = None  # what the last operation wrote, if it may still be amended
         self.observation = self.new((1, observation_size))
+        self.zero = self.constant(np.array(0, np.float32))
+        self.one = self.constant(np.array(1, np.float32))
+        self._no_bounds = self._bounds(-np.inf, np.inf)
 
     def constants(self) -> Floats:
         joined = aligned_floats(self._constants_size)
@@ -72,13 +76,14 @@ class Program:
         out = self.new(tuple(shape), spill=LANES)
         start = 0
         for tensor in tensors:
-            self.combine(machine.COPY, tensor, tensor, out.narrow(axis, start, tensor.shape[axis]))
+            self.lanewise(tensor, self.one, self.zero, out.narrow(axis, start, tensor.shape[axis]))
             start += tensor.shape[axis]
+        self._latest = None
         return out
 
     def linear(self, layer: str, inputs: "Tensor") -> "Tensor":
         weight = self.constant(self._weights[f"{layer}.weight"].T)
-        return self.product(inputs, weight, self._weights[f"{layer}.bias"])
+        return self.product(inputs, weight, self.constant(self._weights[f"{layer}.bias"]))
 
     def new(self, shape: tuple[int, ...], spill: int = 0) -> "Tensor":
         """Room for a tensor, in the first gap that fits, with each row padded to whole vectors."""
@@ -94,24 +99,46 @@ class Program:
         self.scratch_size = max(self.scratch_size, start + size)
         return Tensor(self, _addresses(start, shape, spill), block)
 
-    def combine(self, code: int, left: "Tensor", right: "Tensor", out: "Tensor | None" = None) -> "Tensor":
-        shape = np.broadcast_shapes(left.shape, right.shape)
-        left, right = (self._in_rows(tensor.broadcast(shape)) for tensor in (left, right))
+    def lanewise(self, left: "Tensor", right: "Tensor", addend: "Tensor", out: "Tensor | None" = None) -> "Tensor":
+        shape = np.broadcast_shapes(left.shape, right.shape, addend.shape)
+        operands = [self._in_rows(tensor.broadcast(shape)) for tensor in (left, right, addend)]
         out = out or self.new(shape)
-        self._note(code, out, left, right)
+        self._note(machine.LANEWISE, out, *operands)
         return out
 
-    def product(self, left: "Tensor", right: "Tensor", bias: Floats | None = None) -> "Tensor":
+    def product(self, left: "Tensor", right: "Tensor", addend: "Tensor") -> "Tensor":
         """The batch is of one, so any leading axes are only further rows."""
-        columns = right.shape[-1]
         if left.place() is None:
             left = self._gathered(left)
         right = self._in_rows(right)
-        leading = np.broadcast_shapes(left.shape[:-2], right.shape[:-2])
-        out = self.new((*leading, left.shape[-2], columns))
-        start = self.constant(np.zeros(columns, np.float32) if bias is None else bias)
-        self._note(machine.PRODUCT, out, left, right, start, inner=left.shape[-1])
+        out = self.new((*np.broadcast_shapes(left.shape[:-2], right.shape[:-2]), left.shape[-2], right.shape[-1]))
+        self._note(machine.PRODUCT, out, left, right, addend.broadcast(out.shape), inner=left.shape[-1])
         return out
+
+    def add_in_place(self, tensor: "Tensor", addend: "Tensor") -> "Tensor":
+        """Where it can, the operation that wrote the tensor does the adding too."""
+        place = addend.broadcast(tensor.shape).place()
+        zero = self.zero.broadcast(tensor.shape).place()
+        is_open = self._was_just_written(tensor) and self.operations[-1][machine.ADDEND :] == zero
+        # A block that was in use before that operation cannot be the one that it writes to.
+        if is_open and place is not None and place[machine.COLUMN_STRIDE] == 1:
+            self.operations[-1][machine.ADDEND :] = place
+            return tensor
+        return tensor + addend
+
+    def clamp_in_place(self, tensor: "Tensor", lowest: float, highest: float) -> "Tensor":
+        """Likewise."""
+        if not self._was_just_written(tensor):
+            tensor = tensor + self.zero
+        self.operations[-1][machine.BOUNDS] = self._bounds(lowest, highest)
+        self._latest = None
+        return tensor
+
+    def _was_just_written(self, tensor: "Tensor") -> bool:
+        return self._latest is not None and tensor.block is not None and self._latest() is tensor.block
+
+    def _bounds(self, lowest: float, highest: float) -> int:
+        return int(self.constant(np.array([lowest, highest], np.float32)).addresses[0])
 
     def _in_rows(self, tensor: "Tensor") -> "Tensor":
         """The tensor as vectors can read it: in rows of neighbours, or as one constant number."""
@@ -123,16 +150,16 @@ class Program:
     def _gathered(self, tensor: "Tensor") -> "Tensor":
         out = self.new(tensor.shape)
         source = tensor.with_addresses(np.zeros((1, 1), np.int64))
-        self._note(machine.GATHER, out, source, source, inner=len(self.indices))
+        self._note(machine.GATHER, out, source, source, source, inner=len(self.indices))
         self.indices += tensor.addresses.ravel().tolist()
         return out
 
     def _note(self, code: int, out: "Tensor", *operands: "Tensor", inner: int = 0) -> None:
         places = [tensor.place() or [] for tensor in (out, *operands)]
         _, start, stride, _ = places[0]
-        operation = [code, math.prod(out.shape[:-1]), out.shape[-1], inner, start, stride]
-        operation += [number for place in places[1:] for number in place]
-        self.operations.append(operation + [0] * (machine.OPERATION_SIZE - len(operation)))
+        operation = [code, math.prod(out.shape[:-1]), out.shape[-1], inner, self._no_bounds, start, stride]
+        self.operations.append(operation + [number for place in places[1:] for number in place])
+        self._latest = None if code == machine.GATHER or out.block is None else weakref.ref(out.block)
 
 
 def _addresses(start: int, shape: tuple[int, ...], spill: int = 0) -> Ints:
@@ -147,10 +174,10 @@ class Tensor:
         self.addresses = addresses
         self.shape: tuple[int, ...] = addresses.shape
         self._program = program
-        self._block = block
+        self.block = block
 
     def with_addresses(self, addresses: Ints) -> "Tensor":
-        return Tensor(self._program, addresses, self._block)
+        return Tensor(self._program, addresses, self.block)
 
     def place(self) -> list[int] | None:
         """Where the tensor is as a matrix with even strides; None if it has none."""
@@ -161,19 +188,19 @@ class Tensor:
         column_stride = int(matrix[0, 1]) - start if columns > 1 else 1
         if (matrix != start + np.arange(rows)[:, None] * row_stride + np.arange(columns) * column_stride).any():
             return None
-        return [self._block is None, start, row_stride, column_stride]
+        return [self.block is None, start, row_stride, column_stride]
 
     def broadcast(self, shape: tuple[int, ...]) -> "Tensor":
         return self.with_addresses(np.broadcast_to(self.addresses, shape))
 
     def __add__(self, other: Self) -> "Tensor":
-        return self._program.combine(machine.ADD, self, other)
+        return self._program.lanewise(self, self._program.one, other)
 
     def __mul__(self, other: Self) -> "Tensor":
-        return self._program.combine(machine.MULTIPLY, self, other)
+        return self._program.lanewise(self, other, self._program.zero)
 
     def __matmul__(self, other: Self) -> "Tensor":
-        return self._program.product(self, other)
+        return self._program.product(self, other, self._program.zero)
 
     def reshape(self, shape: Sequence[int]) -> "Tensor":
         return self.with_addresses(self.addresses.reshape(shape))
@@ -187,17 +214,17 @@ class Tensor:
     def index_select(self, axis: int, indices: Self) -> "Tensor":
         return self.with_addresses(self.addresses.take(indices.addresses, axis))
 
-    def clamp(self, lowest: float, highest: float) -> "Tensor":
-        return self._bounded(machine.AT_LEAST, lowest)._bounded(machine.AT_MOST, highest)
+    def add_(self, other: Self) -> "Tensor":
+        return self._program.add_in_place(self, other)
+
+    def clamp_(self, lowest: float, highest: float) -> "Tensor":
+        return self._program.clamp_in_place(self, lowest, highest)
 
     def relu_(self) -> "Tensor":
-        return self._bounded(machine.AT_LEAST, 0)
+        return self.clamp_(0, np.inf)
 
     def sum(self, axis: int) -> "Tensor":
         """A product with a row of ones."""
         terms = np.moveaxis(self.addresses, axis, 0)
         ones = self._program.constant(np.ones((1, len(terms)), np.float32))
         return (ones @ self.with_addresses(terms.reshape(len(terms), -1))).reshape(terms.shape[1:])
-
-    def _bounded(self, code: int, bound: float) -> "Tensor":
-        return self._program.combine(code, self, self._program.constant(np.array(bound, np.float32)))

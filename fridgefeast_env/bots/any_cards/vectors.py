@@ -70,14 +70,13 @@ def spread(typing: object, value: types.Type) -> Built:
 
 
 @intrinsic
-def add(typing: object, left: VectorType, right: VectorType) -> Built:
-    """Where it follows `multiply`, the two may become one instruction."""
-    return vector(vector, vector), lambda context, builder, _, args: builder.fadd(*args, flags=["contract"])
+def multiply_add(typing: object, left: VectorType, right: VectorType, addend: VectorType) -> Built:
+    """`left * right + addend`, as one instruction where the processor has one."""
 
+    def build(context: object, builder: Any, signature: object, args: list[ir.Value]) -> ir.Value:
+        return builder.fadd(builder.fmul(args[0], args[1], flags=["contract"]), args[2], flags=["contract"])
 
-@intrinsic
-def multiply(typing: object, left: VectorType, right: VectorType) -> Built:
-    return vector(vector, vector), lambda context, builder, _, args: builder.fmul(*args, flags=["contract"])
+    return vector(vector, vector, vector), build
 
 
 @intrinsic
