@@ -26,6 +26,7 @@ MODULES = {
     "same. In each, `options` are `num_players`, `cards`, `first_player` and the game's own.",
     "fridgefeast_training": "Training and export. It needs the extra `train`.",
     "fridgefeast_env.server": "The HTTP server. It needs the extra `serve`.",
+    "fridgefeast_env.open_spiel": "Both games in OpenSpiel. It needs the extra `openspiel`.",
     "fridgefeast_env.gamekit": "What the author of a game needs. [Adding a game](adding-a-game.md) is the guide.",
     "fridgefeast_env.testing": "The contract tests, for a game of your own.",
 }
