@@ -1,24 +1,48 @@
 // Building the page. Text only ever becomes text nodes, so a card's name cannot become markup.
 
-/** el("p.note.small", {title: "..."}, "text", otherNode); false and null are left out. */
-export function el(spec, ...parts) {
-  const [tag, ...classes] = spec.split(".");
-  const node = document.createElement(tag);
+export const $ = (id) => document.getElementById(id);
+
+function build(node, classes, parts) {
   node.classList.add(...classes.filter(Boolean));
   for (const part of parts.flat(Infinity)) {
     if (part === false || part == null) continue;
-    if (part.constructor !== Object) node.append(part);
-    else for (const [key, value] of Object.entries(part)) node.setAttribute(key, value);
+    if (part.constructor === Object) setAttributes(node, part);
+    else node.append(part);
   }
   return node;
 }
 
-export const panel = (title, ...parts) => el("section.panel", el("h2", title), ...parts);
-export const named = (entries, name) => entries.find((entry) => entry.name === name);
-export const plural = (count, noun) => `${count} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;
-
-export function table(headings, rows) {
-  const head = el("tr", headings.map((heading) => el("th", { scope: "col" }, heading)));
-  const body = rows.map(([label, ...cells]) => el("tr", el("th", { scope: "row" }, label), cells.map((cell) => el("td", cell))));
-  return el("div.scroll", el("table", el("thead", head), el("tbody", body)));
+function setAttributes(node, attributes) {
+  for (const [key, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(key.replace(/^on/, ""), value);
+    else if (value !== false && value != null) node.setAttribute(key, value);
+  }
 }
+
+/** el("p.note.small", {title: "...", onclick() {}}, "text", otherNode); false and null are left out. */
+export function el(spec, ...parts) {
+  const [tag, ...classes] = spec.split(".");
+  return build(document.createElement(tag), classes, parts);
+}
+
+/** The same for an SVG element. */
+export function svg(spec, ...parts) {
+  const [tag, ...classes] = spec.split(".");
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, parts);
+}
+
+/** Replace what a node holds with parts such as `el` takes. */
+export function fill(node, ...parts) {
+  node.replaceChildren();
+  return build(node, [], parts);
+}
+
+/** Give a <select> the choices [value, label], and select the first wanted value that is among them. */
+export function offer(select, choices, ...wanted) {
+  fill(select, choices.map(([value, label]) => el("option", { value }, label)));
+  const found = wanted.find((one) => choices.some(([value]) => String(value) === String(one)));
+  if (found !== undefined) select.value = found;
+  return select;
+}
+
+export const button = (spec, label, onclick, attributes) => el(`button.${spec}`, { type: "button", onclick }, attributes, label);

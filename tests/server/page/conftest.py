@@ -1,0 +1,37 @@
+import pytest
+
+from tests.server.page.browsing import EXAMPLE_CARDS, chromium, new_visitor
+from tests.server.serving import running_server
+
+
+@pytest.fixture(scope="package")
+def client():
+    cards = [word for source in ("standard", *EXAMPLE_CARDS.values()) for word in ("--cards", source)]
+    with running_server(*cards, "--policy", "greedy", "--policy", "random", "--policy", "strong") as client:
+        yield client
+
+
+@pytest.fixture(scope="package")
+def server(client):
+    return str(client.base_url.join("/"))
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def visitor(browser):
+    """Opens tabs that share no storage. A script error or an outside request in any of them fails the test."""
+    faults = []
+    yield lambda **details: new_visitor(browser, faults, **details)
+    for context in browser.contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(visitor):
+    return visitor()

@@ -1,0 +1,207 @@
+"""The page explains the rules, what has happened, how near the end is, and the result."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import GAMES
+from tests.server.page.browsing import (
+    MOVES,
+    OWN_TURN_OR_END,
+    Stage,
+    deal,
+    fill_form,
+    numbers,
+    own_seat,
+    position,
+    press,
+    server_state,
+    settle,
+    visit,
+)
+
+pytestmark = pytest.mark.slow
+
+
+def score_rows(page):
+    return [
+        [numbers(cell)[0] for cell in row.split("\t")[1:]] for row in page.locator("#final tbody tr").all_inner_texts()
+    ]
+
+
+def test_the_form_deals_what_it_shows(page, server, client):
+    visit(page, server)
+    listing = client.get("/v1/policies").json()
+    fill_form(page, "local_foods", ["strong", "human", "greedy"], days=3)
+    assert page.inner_text("#about-0") == listing["local_foods"]["bots"]["strong"]["description"]
+    assert page.inner_text("#about-1") == "This is you."
+    assert page.is_visible("#skill-0") and not page.is_visible("#skill-2")
+    assert "for 3 days" in page.inner_text("#setup-rules")
+    page.fill("#skill-0", "0.3")
+    page.select_option("#option-first_player", "1")
+    page.click("#deal")
+    expect(page.locator("#clock")).to_contain_text("Day 1 of 3")
+    state = server_state(client, own_seat(page)).json()
+    assert (state["players"], state["skill"]) == (["strong", "human", "greedy"], [0.3, None, None])
+    assert (state["view"]["seat"], state["view"]["first_player"]) == (1, 1)
+
+
+def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
+    visit(page, server)
+    fill_form(page, "fridge_feast", ["greedy", "greedy"], cards="food-truck")
+    assert "strong" not in page.inner_text("#seat-1").lower()
+    page.click("#deal")
+    assert page.is_visible("#setup") and page.locator("#seat-0:invalid").count() == 1
+    page.select_option("#seat-0", "human")
+    page.click("#deal")
+    expect(page.locator("#task")).to_contain_text("Your turn")
+    foods = {"tortilla", "beans", "rice", "pork", "shrimp", "queso", "avocado", "jalapeño", "salsa", "lime"}
+    assert set(page.locator(".food .label").all_inner_texts()) <= foods
+
+
+@pytest.mark.parametrize("has_bonuses", [True, False])
+def test_a_newcomer_gets_the_rules_in_play_once(visitor, server, has_bonuses):
+    page = visitor(is_newcomer=True)
+    deal(page, server, "fridge_feast", goal_cards=has_bonuses, creative_chef=has_bonuses, max_rounds=17)
+    rules = page.inner_text("#rules")
+    assert "less 1 for each spoiled card" in rules and "after round 17" in rules
+    assert ("Creative Chef" in rules) == ("secret goal" in rules) == has_bonuses
+    assert page.locator("#chef, #goal").count() == (2 if has_bonuses else 0)
+    page.keyboard.press("Escape")
+    expect(page.locator("#rules")).to_have_count(0)
+    page.reload()
+    settle(page)
+    assert not page.is_visible("#rules")
+    page.keyboard.press("?")
+    assert page.inner_text("#rules") == rules
+
+
+def test_pointing_at_a_card_marks_those_that_it_harms(page, server):
+    game = position("fridge_feast", lambda view: view["round"] == 6 and view["phase"] == "act")
+    Stage(page, server, game)
+    risky = page.locator(f"{MOVES}:has(.badge.bad)").first
+    risky.hover()
+    harmed = page.locator('[data-mark="spoils"] .label, [data-mark="rots"] .label').all_inner_texts()
+    assert harmed and all(food in page.inner_text("#preview") for food in harmed)
+    risky.click()
+    settle(page)
+    assert all(food in page.locator("#log .new").first.inner_text() for food in harmed)
+
+
+def test_with_no_money_the_page_promises_hunger_and_then_tells_of_it(page, server):
+    def is_starving(view):
+        player = view["players"][0]
+        return view["phase"] == "travel" and player["hungry_days"] == 2 and view["hungry_morning"]
+
+    Stage(page, server, position("local_foods", is_starving, greed=0))
+    page.focus('[data-action="0"]')
+    promises = page.inner_text("#preview") + page.inner_text("#hand") + page.inner_text("#moves")
+    assert "fast food" not in promises.lower() and "go hungry (\N{MINUS SIGN}30" in page.inner_text("#preview")
+    assert "you will be out" in page.inner_text("#preview")
+    press(page, 0)
+    news = page.locator("#log .new").first.inner_text()
+    assert (
+        news.index("Stayed home")
+        < news.index("went hungry (\N{MINUS SIGN}30)", news.index("Stayed"))
+        < news.index("Went out")
+    )
+
+
+def most_cooked(view):
+    return max(len(player["completed"]) for player in view["players"])
+
+
+@pytest.mark.parametrize(
+    ("game", "is_wanted", "options", "warning"),
+    [
+        ("fridge_feast", lambda view: most_cooked(view) == 4, {}, "End is near"),
+        (
+            "fridge_feast",
+            lambda view: most_cooked(view) == 5 and view["legal_actions"],
+            {"first_player": 1},
+            "Last round",
+        ),
+        ("fridge_feast", lambda view: view["round"] == 3, {"max_rounds": 3}, "Last round"),
+        ("local_foods", lambda view: view["day"] == 2, {"days": 2}, "Last day"),
+    ],
+)
+def test_the_end_is_announced(page, server, game, is_wanted, options, warning):
+    Stage(page, server, position(game, is_wanted, **options))
+    assert warning in page.inner_text("#clock.urgent")
+
+
+def outranked(view):
+    return view["scores"][view["ranks"].index(0)] < max(view["scores"])
+
+
+@pytest.mark.parametrize(
+    ("game", "is_wanted", "options", "why_over", "why_won"),
+    [
+        ("fridge_feast", lambda view: view["ranks"][0] > 0, {"num_players": 4}, "fifth recipe", "beat you by"),
+        ("fridge_feast", lambda view: view["ranks"] == [0, 0], {"max_rounds": 1}, "round 1 was the last", "Each has"),
+        (
+            "fridge_feast",
+            lambda view: view["end_reason"] == "bare_fridge",
+            {"greed": 0, "num_players": 4},
+            "was empty",
+            "point",
+        ),
+        ("local_foods", lambda view: view["ranks"] == [0, 1], {}, "day 7 was its last", "You beat Greedy by"),
+        ("local_foods", outranked, {"greed": 0.2, "num_players": 3}, "The game ended", "ranks above any score"),
+    ],
+)
+def test_the_result_says_why(page, server, game, is_wanted, options, why_over, why_won):
+    ended = position(game, lambda view: view["phase"] == "over" and is_wanted(view), **options)
+    Stage(page, server, ended)
+    assert why_over in page.inner_text("#why-over") and why_won in page.inner_text("#why-won")
+    *parts, totals = score_rows(page)
+    assert [sum(column) for column in zip(*parts, strict=True)] == totals == ended.scores()
+    if "beat" in why_won:
+        lead, _, _, *gaps = numbers(page.inner_text("#why-won").partition(" by ")[2])
+        assert sum(gaps) == lead > 0
+
+
+@pytest.mark.parametrize(("game", "options"), [("fridge_feast", {"max_rounds": 8}), ("local_foods", {"days": 2})])
+def test_a_whole_game_by_keyboard_to_its_replay_and_review(page, server, game, options):
+    deal(page, server, game, **options)
+    for move in range(200):
+        page.wait_for_selector(OWN_TURN_OR_END)
+        if page.is_visible("#final"):
+            break
+        if move == 3:
+            before = page.locator(MOVES).all_inner_texts()
+            page.reload()
+            settle(page)
+            assert page.locator(MOVES).all_inner_texts() == before
+        page.keyboard.press("h" if move % 4 else "ArrowRight")
+        settle(page)
+        assert move % 4 == 0 or page.locator('[data-label="Hint"]:focus').count() == 1
+        page.keyboard.press("Enter")
+        settle(page)
+    assert not page.is_visible("#problem")
+
+    page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
+    with page.expect_download() as download:
+        page.keyboard.press("Enter")
+    replay = json.loads(download.value.path().read_text())
+    assert score_rows(page)[-1] == replay["scores"]
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("#step-count")).to_have_text(f"1 of {len(replay['actions'])}")
+    page.click("#back")
+    expect(page.locator("#final")).to_be_visible()
+
+
+def test_the_rules_state_the_engines_numbers(page, server):
+    """The rules are prose, so their numbers are copies."""
+    from fridgefeast_env.games.local_foods import state
+
+    Stage(page, server, GAMES["local_foods"].module.new_game(seed=0))
+    page.click("#show-rules")
+    rules = page.inner_text("#rules")
+    assert f"on ${state.WEEKLY_MONEY}" in rules and f"carry {state.BIKE_LOAD} items" in rules
+    assert f"{state.SMALLEST_MEAL} to {state.LARGEST_MEAL} items" in rules
+    assert f"pay ${state.FAST_FOOD_PRICE} and lose {-state.FAST_FOOD_POINTS} points" in rules
+    assert f"lose {-state.HUNGER_POINTS} points" in rules
