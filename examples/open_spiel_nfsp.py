@@ -22,11 +22,11 @@ def new_agent(env: rl_environment.Environment, player: int, games: int) -> nfsp.
         env.observation_spec()["info_state"][0],
         env.action_spec()["num_actions"],
         hidden_layers_sizes=[],  # Much of good play is linear in the derived features.
-        reservoir_buffer_capacity=5_000,
+        reservoir_buffer_capacity=10_000,
         anticipatory_param=0.5,
         batch_size=64,
-        rl_learning_rate=2e-3,
-        sl_learning_rate=1e-2,
+        rl_learning_rate=1e-3,
+        sl_learning_rate=3e-3,
         min_buffer_size_to_learn=256,
         learn_every=8,
         optimizer_str="adam",
@@ -81,4 +81,4 @@ def main(games: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 200)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 300)
