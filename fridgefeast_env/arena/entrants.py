@@ -40,7 +40,7 @@ class Entrant:
             raise ValueError(f"--move-seconds must be above 0 and at most {MAX_MOVE_SECONDS}, not {move_seconds:g}")
         bot = None if loading.names_code(name) else loading.load(name, rules)
         if isinstance(bot, SearchBot) and simulations is not None:
-            bot = SearchBot(rules, bot.name, None, bot.network, simulations)
+            bot = loading.search_bot(rules, bot.name, None, bot.network, simulations)
         is_shipped = fold(name) in (*loading.SIMPLE_BOTS, *loading.shipped_policies(rules))
         return cls(rules, name, bot, is_shipped, move_seconds)
 
@@ -60,7 +60,7 @@ class Entrant:
         if self.bot is None:
             return run_in_host(self._host_key(0), self._digest_of_module, self.move_seconds)
         if isinstance(self.bot, SearchBot):
-            return f"{_digest(self.bot.network.model)} with {self.bot.simulations} simulations"
+            return f"{self.bot.name} {_digest(self.bot.network.model)} with {self.bot.simulations} simulations"
         return _digest(self.bot.model) if isinstance(self.bot, NetworkBot) else self.bot.name
 
     def _host_key(self, side: int) -> tuple[int, str]:

@@ -13,7 +13,7 @@ from ..core import registry
 from ..core.contract import Ruleset
 from ..documents.checks import whole_number
 from ..documents.files import PathLike
-from ..envs.common import MAX_GAMES
+from ..envs.memory import MAX_GAMES
 from ..reports import intervals
 from . import matches
 from .outcomes import Outcomes

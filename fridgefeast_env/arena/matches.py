@@ -12,7 +12,7 @@ from ..core.seeds import Stream
 from ..documents.checks import whole_number
 from ..engine.arrays import Ints, Keys, Records
 from ..engine.chance import EVALUATION_BIT
-from ..envs.common import MAX_GAMES
+from ..envs.memory import MAX_GAMES
 from .forfeits import Contestant
 from .runners import Runner
 

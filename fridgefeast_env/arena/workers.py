@@ -1,5 +1,6 @@
 """Where independent jobs run: in this process, or in one process for each core."""
 
+import contextlib
 import functools
 import os
 import queue
@@ -15,7 +16,7 @@ from typing import Any, TypeVar
 from ..documents.checks import whole_number
 from ..documents.slips import SlipWarning
 from ..engine.threads import MAX_THREADS, cores
-from .processes import Child
+from .processes import POLL_SECONDS, Child
 
 JOBS_AT_ONCE = 1024  # submitted and not yet collected, which bounds memory however many there are
 RETRIES = 3
@@ -137,7 +138,10 @@ def completed(executor: Executor, jobs: Iterable[tuple[Key, Callable[[], Result]
     keys: dict[Future[Result], Key] = {}
 
     def collect() -> tuple[Key, Result]:
-        future = done.get()
+        future = None
+        while future is None:  # On Windows, a wait with no limit cannot be interrupted.
+            with contextlib.suppress(queue.Empty):
+                future = done.get(timeout=POLL_SECONDS)
         return keys.pop(future), future.result()
 
     for key, job in jobs:

@@ -16,7 +16,7 @@ from ..core.seeds import Stream
 from ..documents.checks import fold, whole_number
 from ..documents.files import write_atomically, write_json
 from ..documents.outputs import GIF, NEW, Output, check_outputs
-from ..envs.common import RENDER_FPS, render
+from ..envs.rendering import RENDER_FPS, render
 from ..reports.gifs import to_gif
 from .shared import given, rules_of
 from .stopping import ended_by_the_system

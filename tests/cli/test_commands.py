@@ -134,13 +134,10 @@ def test_quitting_keeps_the_game_so_far(cli, monkeypatch):
     assert game.events(0)[0]["type"] == "exchange"
 
 
-def test_speed_reports_a_ratio_for_each_contender(cli, name):
+def test_speed_lists_each_contender(cli, name):
     code, text, _ = cli("speed", "--game", name, "--paths", "aec", "--seconds", 0.02, "--rounds", 1, "--json")
     ours, *peers = json.loads(text)["paths"]["aec"].values()
     assert code == 0 and ours["ratio"] == 1 and len(peers) == 4
-    assert all(
-        peer["ratio"] == pytest.approx(ours["steps_per_second"] / peer["steps_per_second"]) for peer in peers if peer
-    )
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,9 @@
 """A seat's view as a picture."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from PIL.Image import Image
 
 from ...core.canvas import TABLE, Canvas
+from ...core.contract import Json
 from .cards import Cards
 from .state import SIDE
 from .text import deck_line, goal_line, hand_line, headline, recipe_lines, score_line
@@ -14,7 +12,7 @@ from .words import cells_of
 SPOILED = "#cfc48f"
 
 
-def draw_picture(cards: Cards, view: Mapping[str, Any]) -> Image:
+def draw_picture(cards: Cards, view: Json) -> Image:
     """The fridge, the recipes in the seat's reach, and a panel for each player."""
     names = [*cards.ingredient_names, *cards.recipe_names, *(goal.name + (goal.tag or "") for goal in cards.goals)]
     canvas = Canvas(800, 416 + 96 * ((len(view["players"]) + 1) // 2), names)

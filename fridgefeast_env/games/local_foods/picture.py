@@ -1,17 +1,15 @@
 """A view as a picture."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from PIL.Image import Image
 
 from ...core.canvas import Canvas
+from ...core.contract import Json
 from .cards import Cards
 from .state import STORES
 from .text import headline, pantry_line, player_line, shelf_lines, store_title
 
 
-def draw_picture(cards: Cards, view: Mapping[str, Any]) -> Image:
+def draw_picture(cards: Cards, view: Json) -> Image:
     """The three stores' shelves, and a panel for each player."""
     canvas = Canvas(800, 304 + 80 * len(view["players"]), [*cards.food_names, *cards.house_names])
     canvas.text((16, 12, 768, 24), headline(cards, view), 18)
