@@ -165,3 +165,20 @@ def test_a_learner_that_never_wins_is_told_what_to_change():
         for _ in range(500):
             if env.step(16)[2]:  # It only ever exchanges its recipe.
                 env.reset()
+
+
+def test_the_dense_id_pays_scaled_points_against_random(name, id):
+    dense = id.replace("-v0", "Dense-v0")
+    scale = 1 / GAMES[name].module.new_game().rules.typical_margin
+    trace, total, info = episode(gymnasium.make(dense), 0)
+    assert trace == episode(gymnasium.make(id, opponents="random"), 0)[0]
+    assert info["score"] and total == pytest.approx(info["score"] * scale)
+    assert episode(gymnasium.make(dense, opponents="greedy", reward="win", reward_scale=1), 0)[1] in (-1, 0, 1)
+
+    envs, plain = gymnasium.make_vec(dense, 4), gymnasium.make_vec(id, 4, opponents="random", reward="score")
+    _, info = envs.reset(seed=0)
+    plain.reset(seed=0)
+    for _ in range(40):
+        actions = first_legal(info["action_mask"])
+        _, rewards, *_, info = envs.step(actions)
+        assert rewards.dtype == np.float32 and rewards == pytest.approx(plain.step(actions)[1] * scale)

@@ -4,7 +4,7 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecMonitor
+from stable_baselines3.common.vec_env import SubprocVecEnv
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from fridgefeast_training import export_policy, make_vec_env
@@ -13,17 +13,6 @@ from tests.helpers import GAMES, first_legal
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
 
 ID = "fridgefeast_env:FridgeFeast-v0"
-TINY = {
-    "envs": 32,
-    "rollout": 8,
-    "minibatch": 128,
-    "width": 16,
-    "head_width": 4,
-    "threads": 1,
-    "evaluation_games": 0,
-    "seed": 1,
-}
-TINY_FLAGS = [f"--set={key}={value}" for key, value in TINY.items()]
 
 
 def some_positions():
@@ -36,7 +25,7 @@ def test_sb3s_own_checks(name, seats):
 
 
 def test_the_native_vec_env(name):
-    envs = VecMonitor(make_vec_env(8, name, seed=0, reward="score", num_players=3))
+    envs = make_vec_env(8, name, seed=0, reward="score", num_players=3)
     observations, episodes = envs.reset(), 0
     for _ in range(130):
         before, kept = observations, observations.copy()
@@ -62,10 +51,9 @@ def test_a_network_opponent_works_in_subprocesses(method):
 
 
 @pytest.mark.slow
-def test_stock_maskable_ppo_learns_with_no_wrapper(tmp_path):
+def test_stock_maskable_ppo_learns_from_the_dense_id(tmp_path):
+    """A third of the run in docs/own-learner.md. An untrained network wins about half of its games."""
     torch.set_num_threads(1)
-    model, shares = MaskablePPO("MlpPolicy", gymnasium.make(ID, reward="margin"), seed=0), []
-    for steps in (0, 20_000):
-        export_policy(model.learn(steps), tmp_path / "policy.onnx")
-        shares.append(evaluate(tmp_path / "policy.onnx", "random", 2000, seed=0))
-    assert shares[0].interval[1] < shares[1].interval[0]
+    model = MaskablePPO("MlpPolicy", gymnasium.make("fridgefeast_env:FridgeFeastDense-v0"), seed=0)
+    export_policy(model.learn(20_000), tmp_path / "policy.onnx")
+    assert evaluate(tmp_path / "policy.onnx", "random", 2000, seed=0).interval[0] > 0.56
