@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from fridgefeast_env import evaluate
+from fridgefeast_env import evaluate, load_policy
 from tests.helpers import COMMAND, ROOT
 
 pytestmark = [
@@ -128,7 +128,8 @@ def test_every_runner_starts_with_the_runs_weights_though_one_dies_at_the_start(
 from pathlib import Path
 import os, sys
 from ray.rllib.env.env_runner_group import EnvRunnerGroup
-from fridgefeast_training.run import Run, read_settings
+from fridgefeast_training.settings import read_settings
+from fridgefeast_training.state import Run
 get_spaces = EnvRunnerGroup.get_spaces
 def kill_a_runner_first(group):
     EnvRunnerGroup.get_spaces = get_spaces
@@ -136,9 +137,66 @@ def kill_a_runner_first(group):
     return get_spaces(group)
 EnvRunnerGroup.get_spaces = kill_a_runner_first
 run = Run(read_settings(None, {"backend": "rllib", "seed": 0, "width": 16, "ray": sys.argv[1]}), Path("unused"))
-runners = run.learner._build(0).env_runner_group
+runners = run.learner.algorithm().env_runner_group
 sums = runners.foreach_env_runner(lambda runner: runner.module["shared"].network.first.weight.sum().item())
 assert sums == [run.network.first.weight.sum().item()] * 3, sums
 assert EnvRunnerGroup.get_spaces is get_spaces
 """
     subprocess.run([sys.executable, "-c", script, ADDRESS], cwd=folder, env=os.environ | TOKEN, check=True, timeout=300)
+
+
+def test_rllib_trains_a_graph_by_the_clock_and_stops_on_sigterm_leaving_nothing(tmp_path):
+    """This starts a Ray of its own. Its schedules must follow `minutes`, since `steps` is out of reach."""
+    (tmp_path / "home").mkdir()
+    (tmp_path / "watching.py").write_text("""
+import json, os, signal
+def on_update(update):
+    with open("updates", "a") as file:
+        print(json.dumps(update.figures | {"progress": update.progress}), file=file)
+    if open("updates").read().count("progress") == 3:
+        os.kill(os.getpid(), signal.SIGTERM)
+""")
+    settings = "card_width=4", "width=16", "envs=16", "runners=1", "learning_rate=[1e-3, 0]", "entropy=[0.5, 0]"
+    words = "train --backend rllib --out run --minutes 20 --steps 1e12 --threads 1 --callback watching:on_update"
+    command = [*COMMAND, *words.split(), *(f"--set={setting}" for setting in settings)]
+    before = workers()
+    variables = os.environ | {"HOME": str(tmp_path / "home")}
+    result = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True, timeout=600)
+    assert result.returncode == 143 and "with a checkpoint" in result.stderr, result.stderr
+
+    _, second, third = map(json.loads, (tmp_path / "updates").read_text().splitlines())
+    assert third["learning_rate"] == pytest.approx(1e-3 * (1 - second["progress"]), rel=1e-5)
+    assert third["entropy_weight"] == pytest.approx(0.5 * (1 - second["progress"]), rel=1e-5)
+    assert second["progress"] > 1e-4 and load_policy(tmp_path / "run/policy.onnx").has_value
+    assert not (tmp_path / "home/ray_results").exists() and workers() <= before
+
+
+def workers():
+    """The processes that run RLlib's env runners."""
+    found = set()
+    for command in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            if command.read_bytes().startswith(b"ray::MultiAgentEnvRunner"):
+                found.add(command.parent.name)
+    return found
+
+
+def test_rllib_is_given_a_users_network_ppos_settings_and_the_device(monkeypatch):
+    import torch
+
+    from fridgefeast_training import League
+    from fridgefeast_training.rllib import learner
+    from fridgefeast_training.settings import read_settings
+    from tests.training.own_code import Net
+
+    monkeypatch.setattr(learner, "connect", lambda address: False)
+    monkeypatch.setattr(learner, "device_of", lambda network: torch.device("cuda", 1))
+    changes = {"gamma": 0.9, "gae_lambda": 0.7, "clip_range": 0.1, "vf_coef": 2.0, "max_grad_norm": 3.0}
+    settings = read_settings(None, {"backend": "rllib"} | changes)
+    network = Net(settings.rules())
+    config = learner.RLlibLearner(network, League(settings.rules(), settings, network), settings, 0).config
+    applied = config.gamma, config.lambda_, config.clip_param, config.vf_loss_coeff, config.grad_clip
+    assert applied == tuple(changes.values()) and (config.num_gpus_per_learner, config.local_gpu_idx) == (1, 1)
+    module = config.rl_module_spec.rl_module_specs["shared"].build()
+    assert torch.equal(module.network.module.policy.weight, network.policy.weight)
+    assert module.compute_values({"obs": torch.zeros(3, *module.observation_space.shape)}).shape == (3,)

@@ -55,7 +55,7 @@ class RLlibLearner:
         self._network = as_network(network, league.rules)
         self._rules = league.rules
         self._settings = settings
-        self._config = self._configure(seed)
+        self.config = self._configure(seed)
         self._algorithm: Algorithm | None = None
         self._optimizer_state: State | None = None
         self._owns_ray = connect(settings.ray)
@@ -90,7 +90,7 @@ class RLlibLearner:
     def algorithm(self) -> Algorithm:
         """RLlib's PPO, which is built when it is first needed."""
         if self._algorithm is None:
-            self._algorithm = _start(self._config)
+            self._algorithm = _start(self.config)
             if self._optimizer_state is not None:
                 self._local().get_optimizer(SHARED).load_state_dict(self._optimizer_state)
         return self._algorithm
