@@ -73,6 +73,7 @@ class RLlibLearner:
                 decisions,
                 minibatch_size=min(settings.minibatch, decisions),
                 num_epochs=settings.epochs,
+                lr=None,  # RLlib then leaves the optimiser's rate to us.
                 gamma=settings.gamma,
                 lambda_=settings.gae_lambda,
                 clip_param=settings.clip_range,
