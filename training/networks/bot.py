@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch import nn
 
-from fridgefeast_env.bots.base import Bot, sample
+from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
+from fridgefeast_env.bots.sampling import sample
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.engine.arrays import Floats, Ints, Masks
 
