@@ -146,7 +146,7 @@ def as_figure(results: Json) -> "Figure":
     for title, rows in results["tables"].items():
         min(columns, key=lambda column: sum(heights(column)) + 3 * len(column))[title] = rows
     figure = figures.new_figure(12, max(0.2 * sum(heights(column)) + 0.7 * len(column) for column in columns))
-    for half, column in zip(figure.subfigures(1, 2), columns, strict=True):
+    for half, column in zip(figure.subfigures(1, 2, squeeze=False)[0], columns, strict=True):
         panels = half.subplots(len(column), 1, height_ratios=heights(column), squeeze=False)[:, 0]
         for axes, (title, rows) in zip(panels, column.items(), strict=True):
             figures.bars(axes, title, {name: Estimate(**row) for name, row in rows.items()})

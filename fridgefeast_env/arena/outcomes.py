@@ -58,8 +58,10 @@ class Outcomes:
         )
 
     def to_json(self) -> Json:
+        """For a progress file. JSON keeps every bit of a float."""
         return {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in vars(self).items()}
 
     @classmethod
     def from_json(cls, stored: Json) -> Self:
-        return cls(**stored | {key: np.array(stored[key], np.float64) for key in ("shares", "margins", "ahead")})
+        arrays: Json = {key: np.array(stored[key], np.float64) for key in ("shares", "margins", "ahead")}
+        return cls(**stored | arrays)

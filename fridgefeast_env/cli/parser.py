@@ -39,7 +39,7 @@ class Parser(argparse.ArgumentParser):
 
     def _warn_of_slips(self, words: list[str]) -> None:
         """argparse takes `--seed` for `--seeds`, and keeps only the last of a repeated flag, both in silence."""
-        seen = set()
+        seen: set[argparse.Action] = set()
         for word in itertools.takewhile(lambda word: word != "--", words):
             typed = word.partition("=")[0]
             fitting = [flag for flag in self._flags if typed.startswith("--") and flag.startswith(typed)]

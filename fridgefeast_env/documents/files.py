@@ -23,7 +23,7 @@ MAX_NESTING = 16
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods, and .xls
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
-_TOML_LINE = re.compile(r"""^[ \t]*(\[|[\w"'][\w"' \t.-]*=)""", re.MULTILINE)
+_TOML_OR_JSON_LINE = re.compile(r"""^[ \t]*([{[]|[\w"'][^=\n]{0,80}=)""", re.MULTILINE)
 
 
 def read_bytes(path: PathLike, limit: int) -> bytes:
@@ -105,9 +105,21 @@ def _parse(data: bytes, label: str) -> object:
     except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
         if label.lower().endswith(SPREADSHEET_SUFFIXES):
             raise ValueError(f"it is a spreadsheet or a CSV file; {formats}") from None
-        if not text.lstrip().startswith("{") and not _TOML_LINE.search(text):
+        if not text.strip():
+            raise ValueError("it is empty") from None
+        if not _TOML_OR_JSON_LINE.search(text):
             raise ValueError(f"it is a table or of some other format; {formats}") from None
-        raise ValueError(f"a mistake in its {'JSON' if is_json else 'TOML'}: {error}") from None
+        raise ValueError(f"a mistake in its {'JSON' if is_json else 'TOML'}: {error}{_excerpt(text, error)}") from None
+
+
+def _excerpt(text: str, error: ValueError) -> str:
+    """The text at which a parser stopped, quoted so that a no-break space or a curly quote shows."""
+    place = re.search(r"line (\d+),? column (\d+)", str(error))
+    if place is None:
+        return ""
+    column = int(place[2]) - 1
+    line = text.split("\n")[int(place[1]) - 1]
+    return f", near {line[max(0, column - 20) : column + 20]!r}"
 
 
 def _check_nesting(document: Any, label: str) -> None:

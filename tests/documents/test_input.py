@@ -26,9 +26,10 @@ SAVED = {
 
 
 def standard(name):
-    return tomllib.loads((registry.ruleset_type(name).folder / "standard.toml").read_text())
+    return tomllib.loads(registry.ruleset_type(name).standard_file.read_text())
 
 
+@pytest.mark.filterwarnings("ignore:.*Windows-1252")
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 def test_card_sets_positions_and_replays_read_the_same_however_they_are_saved(tmp_path, save):
     def saved(name, text):

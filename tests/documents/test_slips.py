@@ -124,6 +124,21 @@ def test_another_format_is_told_which_are_read(tmp_path, module, file, data):
         module.new_game(cards=tmp_path / file)
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "cause"),
+    [
+        ("a.toml", TRUCK.replace("name = ", "name =\xa0", 1), r"in its TOML: .*line 3, .* near 'name =\\xa0"),
+        ("a.json", '// mine\n{"name": "a"}', "in its JSON: .* near '// mine'"),
+        ("a.json", "\n", "it is empty"),
+    ],
+    ids=range(3),
+)
+def test_a_mistake_of_syntax_is_quoted(tmp_path, file, text, cause):
+    (tmp_path / file).write_text(text, encoding="utf-8")
+    with pytest.raises(ValueError, match=cause):
+        read_document(tmp_path / file, "cards")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("text", [TRUCK, HARBOUR, HARBOUR.replace("cream", "crème fraîche"), "a=1"], ids=range(4))
 def test_every_encoding_reads_the_same_and_only_windows_1252_draws_a_warning(tmp_path, text, encoding):
