@@ -124,6 +124,7 @@ class KuhnPoker(kit.Ruleset):
     title = "Kuhn poker"
     player_counts = range(SEATS, SEATS + 1)
     endings = ENDINGS
+    typical_margin = 3  # The winner ends 2 or 4 chips ahead of the loser.
     engine = kit.Engine(deal, write_mask, play, observe, rebuild, greedy)
     state_dtype = kit.record_dtype(KuhnState)
     tables_dtype = kit.record_dtype(kit.Tables, PARTS)

@@ -12,10 +12,6 @@ from .fingerprint import OPTIONS_ATTRIBUTE, fingerprint
 
 F = TypeVar("F", bound=Callable[..., object])
 
-State = Any
-Tables = Any
-Array = Any
-
 # Without Numba's runtime, passing an array costs no reference counting.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _compiled_rules: dict[object, str] = {}  # the fingerprint of each, when this process first compiled it

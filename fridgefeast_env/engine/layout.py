@@ -159,9 +159,3 @@ def _check(parts: Sequence[Part]) -> None:
     for earlier, later in itertools.pairwise(parts):
         if earlier.actions is not None and later.actions is None:
             raise ValueError(f"parts with actions come last, but {later.name!r} follows {earlier.name!r}")
-
-
-def __getattr__(name: str) -> object:
-    if name != "one_hot":
-        raise AttributeError(name)
-    return __import__("fridgefeast_env.engine.values", fromlist=[name]).one_hot

@@ -107,5 +107,6 @@ def end_game(state: State, ending: int) -> None:
 
 @rule
 def forfeit(state: State) -> None:
+    """End the game with the seat to move in last place. The package calls this; a game needs it only in `rebuild`."""
     state.forfeiter = state.player
     end_game(state, FORFEIT)

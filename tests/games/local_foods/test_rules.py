@@ -173,6 +173,20 @@ class TestTheEnd:
     def test_the_first_day_has_one_meal_to_miss(self):
         assert seat(after("stay", me=player(money=0), day=1, first_player=1))["hungry_days"] == 1
 
+    def test_the_morning_is_hungry_only_once_the_house_is_picked(self):
+        game = local_foods_v0.new_game(seed=0)
+        for _ in range(2):
+            assert (game.to_dict()["phase"], game.to_dict()["hungry_morning"]) == ("house", False)
+            assert not local_foods_v0.from_dict(game.to_dict() | {"hungry_morning": True}).to_dict()["hungry_morning"]
+            game.step(game.legal_actions()[0])
+            assert game.to_dict()["hungry_morning"]
+            game.step(ACTIONS.index("stay"))
+
+    def test_a_player_who_is_out_gets_no_payday(self):
+        game = after("stay", other=player(money=2, hungry_days=3), day=7, options={"days": 14})
+        assert (game.to_dict()["day"], seat(game, 1)["money"]) == (8, 2)
+        assert seat(game)["money"] > 120
+
     def test_those_who_are_out_rank_last_and_by_points(self):
         game = after("stay", other=player(hungry_days=3, points=500), day=7)
         assert (game.ranks(), game.paid(MARGIN)) == ([0, 1], [1, -1])  # one point below the lowest score
