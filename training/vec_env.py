@@ -13,6 +13,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from fridgefeast_env.core import registry
+from fridgefeast_env.core.abilities import HasPictures
 from fridgefeast_env.documents.checks import whole_number
 from fridgefeast_env.engine.arrays import Flags, Floats, Ints
 from fridgefeast_env.envs import starts
@@ -46,7 +47,7 @@ def make_vec_env(
     reward: str = "win",
     reward_scale: float = 1.0,
     illegal_action: str = "forfeit",
-    render_mode: str | None = "rgb_array",
+    render_mode: str | None = "auto",
     **options: Any,
 ) -> "NativeVecEnv":
     """An SB3 `VecEnv` in which the learner has one seat of each game. It is much faster than one of single envs.
@@ -60,10 +61,14 @@ def make_vec_env(
         reward: `"win"`, `"rank"`, `"margin"` or `"score"`.
         reward_scale: Every reward is multiplied by this.
         illegal_action: `"forfeit"` or `"raise"`.
-        render_mode: `"rgb_array"`, as in SB3's own `make_vec_env`; or `"ansi"`, `"human"` or None.
+        render_mode: `"rgb_array"`, `"ansi"`, `"human"` or None. As in SB3's own `make_vec_env`, the default is
+            `"rgb_array"` for a game that has pictures.
         **options: `num_players`, `cards`, `first_player` and the game's own.
     """
     refuse_stock_options(options, STOCK_ONLY, "use a VecEnv wrapper, or SB3's own make_vec_env")
+    kind = registry.ruleset_type(game)
+    if render_mode == "auto":
+        render_mode = "rgb_array" if issubclass(kind, HasPictures) else None
     envs = NativeVectorEnv(
         num_envs,
         game,
@@ -76,7 +81,7 @@ def make_vec_env(
         autoreset_mode="SameStep",
         **options,
     )
-    envs.spec = gymnasium.spec(f"fridgefeast/{registry.ruleset_type(game).id}")
+    envs.spec = gymnasium.spec(f"fridgefeast/{kind.id}")
     return NativeVecEnv(envs, seed)
 
 

@@ -29,11 +29,11 @@ class AECGameEnv(AECEnv):
         super().__init__()
         self.metadata = {
             "name": f"{rules.name}_v{rules.version}",
-            "render_modes": rendering.RENDER_MODES,
+            "render_modes": rendering.render_modes(rules),
             "render_fps": rendering.RENDER_FPS,
             "is_parallelizable": False,
         }
-        self.render_mode = rendering.render_mode_of(render_mode)
+        self.render_mode = rendering.render_mode_of(rules, render_mode)
         self.possible_agents = [f"player_{seat}" for seat in range(rules.seats)]
         self.action_spaces = {agent: spaces.Discrete(rules.num_actions) for agent in self.possible_agents}
         self.observation_spaces = {

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.abilities import HasPictures, HasWords, able
+from ..core.contract import Ruleset
 from ..core.game import Game
 from ..documents.checks import Names
 
@@ -18,8 +19,29 @@ Frame = str | NDArray[np.uint8] | None
 _RENDER_MODES = Names(RENDER_MODES, "render_mode")
 
 
-def render_mode_of(render_mode: str | None) -> str | None:
-    return None if render_mode is None else _RENDER_MODES.match(render_mode)
+class LacksRenderMode(ValueError, TypeError):
+    """SB3's `make_vec_env` asks every env for `"rgb_array"`, and does without it only after a `TypeError`."""
+
+
+def render_modes(rules: Ruleset) -> list[str]:
+    """The modes that this game can be shown in."""
+    modes = []
+    if isinstance(rules, HasWords):
+        modes += ["human", "ansi"]
+    if isinstance(rules, HasPictures):
+        modes.append("rgb_array")
+    return modes
+
+
+def render_mode_of(rules: Ruleset, render_mode: str | None) -> str | None:
+    if render_mode is None:
+        return None
+    mode = _RENDER_MODES.match(render_mode)
+    try:
+        able(rules, HasPictures if mode == "rgb_array" else HasWords)
+    except ValueError as error:
+        raise LacksRenderMode(f"render_mode={mode!r}: {error}") from None
+    return mode
 
 
 def render(game: Game, seat: int, mode: str | None) -> Frame:

@@ -55,7 +55,8 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         self._rules = rules = registry.ruleset(game, **options)
         self.observation_space = observation_box(rules)
         self.action_space = gymnasium.spaces.Discrete(rules.num_actions)
-        self.render_mode = rendering.render_mode_of(render_mode)
+        self.metadata = self.metadata | {"render_modes": rendering.render_modes(rules)}
+        self.render_mode = rendering.render_mode_of(rules, render_mode)
         self._reward = reward_number(reward)
         self._reward_scale = checked_scale(reward_scale)
         self._referee = Referee(illegal_action)

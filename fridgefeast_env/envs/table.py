@@ -42,8 +42,8 @@ class Table:
         self.seating = seating
         self.rows = np.arange(games)
         self.states = states.empty(rules, games)
-        bots = [Seated(bot, games, rules.seats) for bot in seating.bots]
-        self.driver = BatchDriver(rules, self.states, bots, reward_number(reward))
+        self._seated = [Seated(bot, games, rules.seats) for bot in seating.bots]
+        self.driver = BatchDriver(rules, self.states, self._seated, reward_number(reward))
         self.players = self.driver.players
         self._random_openings = random_openings
         self._streams = deal_streams(None, games)
@@ -70,7 +70,7 @@ class Table:
     def set_opponents(self, bots: Sequence[Player]) -> None:
         """Seat other bots from the next deal. Of the earlier ones, only those that still have a seat are kept."""
         self.seating.change_bots(bots)
-        earlier = self.driver.bots
+        earlier = self._seated
         known = {id(seated.bot): seated for seated in earlier}
         kept = [known.get(id(bot)) or Seated(bot, len(self.rows), self.rules.seats) for bot in bots]
         is_bot = self.players != LEARNER
@@ -80,7 +80,8 @@ class Table:
                 kept.append(earlier[number])
             new_numbers[number] = kept.index(earlier[number])
         self.players[is_bot] = new_numbers[self.players[is_bot]]
-        self.driver.bots = kept
+        self._seated = kept
+        self.driver.bots = list(kept)
 
     def deal(self, rows: Ints, starts: Mapping[int, Start] | None = None) -> None:
         """Begin a game in each of `rows`, as `starts` says by row, and play on to the learner's first move."""

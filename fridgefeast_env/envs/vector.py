@@ -68,8 +68,11 @@ class NativeVectorEnv(VectorEnv):
         self._table = Table(rules, num_envs, Seating(rules, load_opponents(opponents, rules), seat), reward)
         self.num_envs = len(self._table.rows)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.render_mode = rendering.render_mode_of(render_mode)
+        self.metadata = self.metadata | {
+            "autoreset_mode": self.autoreset_mode,
+            "render_modes": rendering.render_modes(rules),
+        }
+        self.render_mode = rendering.render_mode_of(rules, render_mode)
         if self.render_mode in ("ansi", "human"):
             self._table.keep_events()
         self.single_observation_space = observation_box(rules)

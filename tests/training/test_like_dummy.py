@@ -14,7 +14,7 @@ from stable_baselines3.common.monitor import Monitor
 from fridgefeast_training import make_vec_env
 from tests.envs.drivers import some_moves
 from tests.envs.test_like_sync import SHORT, assert_alike
-from tests.helpers import GAMES, first_illegal, playthrough
+from tests.helpers import GAMES, ROOT, first_illegal, playthrough, python
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
 
@@ -163,3 +163,21 @@ def test_record_video(tmp_path):
         envs.step(np.argmax(envs.action_masks(), axis=1))
     envs.close()
     assert next(tmp_path.glob("*.mp4")).stat().st_size > 10_000
+
+
+@pytest.mark.slow
+def test_a_game_with_no_pictures_gets_both_kinds_of_env():
+    code = """
+import gymnasium, kuhn_poker, pytest
+from gymnasium.utils.env_checker import check_env
+from stable_baselines3.common import env_util
+from fridgefeast_env import load_game
+from fridgefeast_training import make_vec_env
+id = "fridgefeast/kuhn_poker-v0"
+check_env(gymnasium.make(id).unwrapped)
+for envs in (make_vec_env(2, "kuhn_poker"), env_util.make_vec_env(id, 2)):
+    print(envs.reset().shape[0], envs.render_mode, envs.metadata["render_modes"])
+for make, first in [(gymnasium.make, [id]), (gymnasium.make_vec, [id]), (load_game("kuhn_poker").env, [])]:
+    with pytest.raises(ValueError, match="render_mode='ansi': Kuhn poker lacks"):
+        make(*first, render_mode="ansi")"""
+    assert python(code, cwd=ROOT / "examples") == "2 None []\n" * 2
