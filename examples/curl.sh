@@ -8,6 +8,9 @@ created=$(curl -fsS "$server/v1/games" -d '{"game": "fridge_feast", "players": [
 game="$server/v1/games/$(printf %s "$created" | field "['id']")"
 token="Authorization: Bearer $(printf %s "$created" | field "['tokens']['0']")"
 
-view=$(curl -fsS "$game" -H "$token" | field "['view']")
+board=$(curl -fsS "$game" -H "$token")
+view=$(printf %s "$board" | field "['view']")
+turn=$(printf %s "$board" | field "['turn']")
 action=$(curl -fsS "$server/v1/act" -d "{\"policy\": \"strong\", \"view\": $view}" | field "['action']")
-curl -fsS "$game/moves" -H "$token" -d "{\"action\": $action}" | field "['events'][0]['text']"
+# With the board's turn, a move that is sent twice is played once.
+curl -fsS "$game/moves" -H "$token" -d "{\"action\": $action, \"turn\": $turn}" | field "['events'][0]['text']"

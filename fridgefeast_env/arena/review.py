@@ -175,7 +175,8 @@ class Judge:
 
 def review_game(played: Played, judge: Judge, policy: str) -> Json:
     """The review as JSON, which `docs/server.md` describes. The same replay and judge always give the same one."""
-    steps, seen = [], []
+    steps: list[Json] = []
+    seen: list[Observation] = []
     for game, action in zip(played.games(), [*played.actions, None], strict=True):
         steps.append({"step": len(steps), "player": game.player, "action": action, "text": _words(game, action)})
         seen.append(game.observe(game.player))

@@ -1,6 +1,6 @@
 """The requests and replies."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -131,7 +131,7 @@ class GameEntry(CardsEntry):
 
 
 class ReviewRequest(Sent):
-    replay: dict[str, Any] = Field(description="As a hosted game or `fridgefeast play --save` gives it.")
+    replay: Json = Field(description="As a hosted game or `fridgefeast play --save` gives it.")
     seat: Seat = Field(0, description="Whose views and events the steps hold.")
     policy: Name | None = Field(None, description="A network, or greedy. By default, the strongest that fits.")
 

@@ -42,12 +42,21 @@ def _policies(offer: Offer) -> Json:
 
 def _bot(name: str, bot: Bot, offered: dict[str, Bot]) -> Json:
     """A bot's own name may be a path, so it is shown only if it is also a name on offer."""
-    own = "A network that the server's operator loaded" + (", with a search." if isinstance(bot, SearchBot) else ".")
     return {
-        "description": DESCRIPTIONS.get(re.sub(r"-v\d+$", "", bot.name), own),
+        "description": _description(bot, offered),
         "skill": isinstance(bot, NetworkBot | SearchBot),
         "alias_of": bot.name if bot.name != name and bot.name in offered else None,
     }
+
+
+def _description(bot: Bot, offered: dict[str, Bot]) -> str:
+    level = re.sub(r"-v\d+$", "", bot.name)
+    if level not in DESCRIPTIONS:
+        search = ", with a search before each move" if isinstance(bot, SearchBot) else ""
+        return f"A network that the server's operator loaded{search}."
+    if offered.get(level, bot).name != bot.name:
+        return f"Another version of {level}, under a name that never changes."
+    return DESCRIPTIONS[level]
 
 
 def _options(kind: type[Ruleset]) -> Json:

@@ -5,7 +5,7 @@ import operator
 from typing import Annotated, Any, Literal
 
 from fastapi.openapi.models import Example
-from pydantic import BaseModel, Field, SkipValidation, create_model
+from pydantic import AfterValidator, BaseModel, Field, SkipValidation, create_model
 from pydantic.fields import FieldInfo
 
 from ..bots.loading import load
@@ -56,8 +56,9 @@ def _retyped(model: type[BaseModel], **types: object) -> type[BaseModel]:
 
 
 def _copy_of(field: FieldInfo) -> FieldInfo:
-    copy: FieldInfo = Field(field.default, description=field.description)
-    copy.metadata = list(field.metadata)
+    """Its default, description and limits, without the validators that belong to its old type."""
+    copy: FieldInfo = Field(field.get_default(call_default_factory=True), description=field.description)
+    copy.metadata = [entry for entry in field.metadata if not isinstance(entry, AfterValidator)]
     return copy
 
 
@@ -70,13 +71,16 @@ def _options(kind: type[HasPositions]) -> type[BaseModel]:
     seat = Annotated[int, Field(ge=0, lt=max(kind.player_counts))] | Literal["random"]
     declared = kind.options_model.model_fields
     fields: dict[str, Any] = {key: (field.annotation, _copy_of(field)) for key, field in declared.items()}
-    return create_model(f"{_name_of(kind)}Options", __base__=Model, **fields | {"first_player": (seat, 0)})
+    fields["first_player"] = seat, 0
+    return create_model(f"{_name_of(kind)}Options", __base__=Model, **fields)
 
 
 def _view(kind: type[HasPositions], model: type[BaseModel], name: str) -> type[BaseModel]:
-    options = _options(kind), Field({}, description=model.model_fields["options"].description)
-    game = Literal[kind.game, kind.id], ...
-    return create_model(_name_of(kind) + name, __base__=model, __doc__=model.__doc__, game=game, options=options)
+    fields: dict[str, Any] = {
+        "game": (Literal[kind.game, kind.id], ...),
+        "options": (_options(kind), _copy_of(model.model_fields["options"])),
+    }
+    return create_model(_name_of(kind) + name, __base__=model, __doc__=model.__doc__, **fields)
 
 
 @functools.cache

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastapi import Request
 
@@ -57,9 +57,10 @@ class Searches:
 
         job = asyncio.wrap_future(self._threads.submit(work, checkpoint))
         hang_up = asyncio.ensure_future(until_hang_up(request))
+        either: list[asyncio.Future[Any]] = [job, hang_up]
         try:
             async with self._stopping.deadline(None):
-                await asyncio.wait([job, hang_up], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not job.done():
                 raise hung_up()
             return job.result()

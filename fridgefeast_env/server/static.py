@@ -38,7 +38,7 @@ def add_page(router: APIRouter, roster: Roster) -> None:
 
 
 async def _file(files: StaticFiles, path: str, request: Request) -> Response:
-    """`StaticFiles` gives nothing from outside its folder."""
-    response = await files.get_response(path, request.scope)
+    """`StaticFiles` takes a relative path in the system's own form, and gives nothing from outside its folder."""
+    response = await files.get_response(str(Path(*path.split("/"))), request.scope)
     response.headers.update(HEADERS)
     return response

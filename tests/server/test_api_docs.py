@@ -1,4 +1,4 @@
-"""The page in real Chromium, and the JavaScript and curl examples."""
+"""`/docs` in real Chromium, and the curl example."""
 
 import os
 import shutil
@@ -13,12 +13,11 @@ pytestmark = pytest.mark.slow
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-MOVES = "#board [data-action]:enabled"
 
 
 @pytest.fixture(scope="module")
 def server():
-    with running_server() as client:
+    with running_server("--policy", "strong") as client:
         yield str(client.base_url).rstrip("/")
 
 
@@ -44,30 +43,13 @@ def page():
     assert not problems
 
 
-def settle(page):
-    page.wait_for_selector('body[aria-busy="false"]')
-    assert not page.is_visible("#problem"), page.inner_text("#problem")
-
-
-def table_text(page):
-    """Without the warning, which follows the focus."""
-    return [line for line in page.inner_text("#board").splitlines() if line and "Taking the" not in line]
-
-
-def deal(page, server, game, players, bot):
-    page.goto(server)
-    settle(page)
-    page.select_option("#game", game)
-    page.select_option("#count", str(players))
-    for seat in range(1, players):
-        page.select_option(f"#bot-{seat}", bot)
-    page.press("#deal", "Enter")
-    settle(page)
-
-
-def test_the_api_docs_work_offline(page, server):
+def test_the_api_docs_work_offline_and_as_shown(page, server):
     page.goto(f"{server}/docs")
-    assert page.wait_for_selector('[data-path="/v1/act"]')
+    page.click('[data-path="/v1/act"]')
+    page.click(".try-out__btn")
+    with page.expect_response("**/v1/act") as caught:
+        page.click(".execute")
+    assert caught.value.status == 200 and caught.value.json()["moves"]
 
 
 def test_the_curl_example(server):

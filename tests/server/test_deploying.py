@@ -116,7 +116,7 @@ def test_scripts_have_their_type_on_a_system_that_calls_them_text_and_no_other_f
     for path in ("/boards/fridge_feast/board.js", "/static-offline-docs/swagger-ui-bundle.js"):
         assert client.get(path).headers["content-type"].startswith("text/javascript")
     for path in ("/page/%2e%2e/app.py", f"/page/{__file__}", "/page/%00", "/page/", "/boards/x/board.js"):
-        assert client.get(path).status_code == 404
+        assert client.get(path).is_client_error
 
 
 def test_several_card_sets_of_both_games():

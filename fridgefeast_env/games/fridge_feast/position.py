@@ -11,7 +11,9 @@ SIDES = ("fresh", "spoiled")
 
 
 def write_position(cards: Cards, seats: int, state: Record) -> Json:
-    ingredients, recipes = cards.ingredient_names, cards.recipe_names
+    """The game's own keys of a position. Decks are listed from the top."""
+    ingredients = cards.ingredient_names
+    recipes = cards.recipe_names
 
     def pile(counts: Counts) -> list[str]:
         return [ingredients[card] for card in counts.nonzero()[0].tolist() for _ in range(counts.item(card))]
@@ -19,7 +21,8 @@ def write_position(cards: Cards, seats: int, state: Record) -> Json:
     def members(bits: int) -> list[int]:
         return [number for number in range(bits.bit_length()) if bits >> number & 1]
 
-    spoiled, privately = int(state["spoiled_cells"]), int(state["completed_privately"])
+    spoiled = int(state["spoiled_cells"])
+    privately = int(state["completed_privately"])
     cells = [
         None if card == NONE else {"name": ingredients[card], "spoiled": bool(spoiled >> cell & 1)}
         for cell, card in enumerate(state["fridge"].tolist())
@@ -59,14 +62,16 @@ def write_position(cards: Cards, seats: int, state: Record) -> Json:
 
 
 def hide(position: Json, seat: int) -> Json:
+    """What a seat sees of those keys."""
     view = {key: position[key] for key in Table.model_fields}
     if position["player"] != seat and position["phase"] != "over":
         view |= {"phase": "act", "choice": None}  # That a recipe could be cooked is a secret.
     is_scored = position["end_reason"] not in (None, "forfeit")
+    secret_keys = ("private_recipe",) if is_scored else ("private_recipe", "goal")
     players = []
     for other, player in enumerate(position["players"]):
         shown = {"has_private_recipe": player["private_recipe"] is not None, "has_goal": player["goal"] is not None}
-        secrets = () if other == seat else ("private_recipe",) if is_scored else ("private_recipe", "goal")
+        secrets = () if other == seat else secret_keys
         players.append({key: value for key, value in player.items() if key not in secrets} | shown)
     return view | {
         "top_card": next(iter(position["ingredient_deck"]), None),

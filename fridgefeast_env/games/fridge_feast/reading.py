@@ -5,27 +5,32 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...documents.checks import Names, within
-from ...engine.arrays import Ints, Records
+from ...engine.arrays import Ints, Record, Records
 from ...engine.compiled import kernel
 from ...engine.record import FORFEIT, MAX_SEATS, NONE, PLAYING
 from .cards import Cards
 from .piles import cells_holding, discard, put_in_fridge, put_on_deck
 from .rebuild import resume_choice
 from .rules import cookable_slots, is_last_round
-from .schema import Options, Position, View
+from .schema import Choice, Options, Position, View
 from .scoring import add_final_points
 from .state import BARE_FRIDGE, CELLS, CHOOSE, COOK, PHASES, RECIPES_DONE, ROUND_LIMIT
 
 # Where an ingredient card can be. The fridge's cells come first, and each of the last three is one place a seat.
-DECK, DISCARD, FRESH = CELLS, CELLS + 1, CELLS + 2
-SPOILED, SPOILED_USED = FRESH + MAX_SEATS, FRESH + 2 * MAX_SEATS
+DECK = CELLS
+DISCARD = DECK + 1
+FRESH = DISCARD + 1
+SPOILED = FRESH + MAX_SEATS
+SPOILED_USED = SPOILED + MAX_SEATS
 
 
 class Box:
     """The cards of one kind that have not been placed yet."""
 
     def __init__(self, names: Names, copies: list[int]) -> None:
-        self._names, self._copies, self._left = names, copies, copies.copy()
+        self._names = names
+        self._copies = copies
+        self._left = copies.copy()
 
     def take(self, place: str, pile: Iterable[str | None]) -> list[int]:
         """The numbers of a pile's cards, with NONE for an empty place."""
@@ -48,7 +53,8 @@ class Box:
             raise self._miscount(number, "missing")
 
     def _miscount(self, number: int, fault: str) -> ValueError:
-        copies, card = self._copies[number], f"the {self._names.what} {self._names[number]!r}"
+        copies = self._copies[number]
+        card = f"the {self._names.what} {self._names[number]!r}"
         return ValueError(f"{card} is {fault}: found {copies - self._left[number]}, and the cards have {copies}")
 
 
@@ -56,12 +62,17 @@ class Reader:
     """Fills one state, whose turn is already written."""
 
     def __init__(self, cards: Cards, options: Options, tables: Records, one: Records) -> None:
-        self._cards, self._options, self._tables, self.record, self._state = cards, options, tables, one, one[0]
+        self._cards = cards
+        self._options = options
+        self._tables = tables
+        self._one = one
+        self._state: Record = one[0]
         self._ingredients = Box(cards.ingredient_names, [card.copies for card in cards.ingredients])
         self._recipes = Box(cards.recipe_names, [1] * len(cards.recipes))
         self._goals = Box(cards.goal_names, [1] * len(cards.goals))
         self._placed: list[int] = []  # a place, the ingredient there, a place, and so on
-        self._private, self._goal = [NONE] * MAX_SEATS, [NONE] * MAX_SEATS
+        self._private = [NONE] * MAX_SEATS
+        self._goal = [NONE] * MAX_SEATS
 
     def read_position(self, position: Position) -> None:
         self._read_table(position)
@@ -75,12 +86,13 @@ class Reader:
         """The cards that the view hides are dealt in no useful order."""
         if view.player != view.seat and view.phase in ("cook", "choose"):
             raise ValueError(f"only the seat to move sees the phase {view.phase!r}")
-        for key in ("private_recipe", "goal")[: 1 + self._options.goal_cards]:
+        for key in ("private_recipe", "goal") if self._options.goal_cards else ("private_recipe",):
             if key not in view.players[view.seat].model_fields_set:
                 raise ValueError(f"players[{view.seat}].{key}: the seat's own entry needs this key")
         self._read_table(view)
         top = [] if view.top_card is None else self._ingredients.take("top_card", [view.top_card])
-        deck, recipe_deck = top + self._ingredients.rest(), self._recipes.rest()
+        deck = top + self._ingredients.rest()
+        recipe_deck = self._recipes.rest()
         if deck and not top:
             example = self._cards.ingredient_names[deck[0]]
             raise ValueError(f"top_card is null, but {len(deck)} cards are missing, such as {example!r}")
@@ -105,7 +117,9 @@ class Reader:
         state = self._state
         if table.round > self._options.max_rounds:
             raise ValueError(f"round {table.round} is past max_rounds, which is {self._options.max_rounds}")
-        state["round"], state["cooked_this_round"], state["cooking"] = table.round, table.cooked_this_round, NONE
+        state["round"] = table.round
+        state["cooked_this_round"] = table.cooked_this_round
+        state["cooking"] = NONE
         cells = [card for row in table.fridge for card in row]
         names = [card.name if card else None for card in cells]
         for cell, ingredient in enumerate(self._ingredients.take("fridge", names)):
@@ -118,7 +132,10 @@ class Reader:
             self._read_player(table, seat)
 
     def _read_player(self, table: Position | View, seat: int) -> None:
-        cards, state, player, entry = self._cards, self._state, table.players[seat], f"players[{seat}]"
+        cards = self._cards
+        state = self._state
+        player = table.players[seat]
+        entry = f"players[{seat}]"
         self._place(FRESH + seat, self._ingredients.take(f"{entry}.fresh", player.fresh))
         self._place(SPOILED + seat, self._ingredients.take(f"{entry}.spoiled", player.spoiled))
         for ingredient in self._ingredients.take(f"{entry}.spoiled_used", player.spoiled_used):
@@ -128,7 +145,8 @@ class Reader:
         numbers = self._recipes.take(f"{entry}.completed", [recipe.name for recipe in player.completed])
         for number, recipe in zip(numbers, player.completed, strict=True):
             state["completed"][seat] |= 1 << number
-            state["completed_privately"] |= recipe.private << number
+            if recipe.private:
+                state["completed_privately"] |= 1 << number
             state["score"][seat] += cards.recipes[number].points
         (self._private[seat],) = self._recipes.take(f"{entry}.private_recipe", [player.private_recipe])
         if self._options.goal_cards:
@@ -141,37 +159,45 @@ class Reader:
     def _finish(self, table: Position | View, deck: list[int], recipe_deck: list[int]) -> None:
         state = self._state
         self._place(DECK, reversed(deck))
-        _lay_out(self.record, self._tables, np.array(self._placed, np.int64))
-        state["recipe_deck"][: len(recipe_deck)], state["recipe_deck_size"] = recipe_deck[::-1], len(recipe_deck)
-        state["private"], state["goal"] = self._private, self._goal
+        _lay_out(self._one, self._tables, np.array(self._placed, np.int64))
+        state["recipe_deck"][: len(recipe_deck)] = recipe_deck[::-1]
+        state["recipe_deck_size"] = len(recipe_deck)
+        state["private"] = self._private
+        state["goal"] = self._goal
         if table.phase == "over":
-            _score(self.record, self._tables)
+            _score(self._one, self._tables)
         else:
             self._read_phase(table)
 
     def _read_phase(self, table: Position | View) -> None:
-        state, names = self._state, self._cards.recipe_names
-        state["phase"] = phase = PHASES.index(table.phase)
-        slots = _cookable_slots(self.record, self._tables) if phase in (COOK, CHOOSE) else 0
+        self._state["phase"] = phase = PHASES.index(table.phase)
+        slots = _cookable_slots(self._one, self._tables) if phase in (COOK, CHOOSE) else 0
         if phase == COOK and not slots:
             raise ValueError(f"the phase is 'cook', but player {table.player} can cook no recipe")
         if (phase == CHOOSE) != (table.choice is not None):
             raise ValueError("the phase 'choose' and the key 'choice' go together")
         if table.choice is not None:
             with within("choice"):
-                recipe, in_reach = names.number(table.choice.recipe), [*state["public"], self._private[table.player]]
-                if recipe not in in_reach or not slots >> in_reach.index(recipe) & 1:
-                    raise ValueError(f"player {table.player} cannot cook {names[recipe]!r}")
-                state["cooking"], sides = in_reach.index(recipe), table.choice.sides
-                spoiled = sum((side == "spoiled") << need for need, side in enumerate(sides))
-                if not _resume_choice(self.record, self._tables, len(sides), spoiled):
-                    raise ValueError(f"the sides {sides} do not lead to a choice between fresh and spoiled")
+                self._read_choice(table.choice, table.player, slots)
+
+    def _read_choice(self, choice: Choice, seat: int, cookable: int) -> None:
+        """`cookable` is a set of slots, as bits."""
+        names = self._cards.recipe_names
+        recipe = names.number(choice.recipe)
+        in_reach = [*self._state["public"], self._private[seat]]
+        if recipe not in in_reach or not cookable >> in_reach.index(recipe) & 1:
+            raise ValueError(f"player {seat} cannot cook {names[recipe]!r}")
+        self._state["cooking"] = in_reach.index(recipe)
+        spoiled = sum(1 << need for need, side in enumerate(choice.sides) if side == "spoiled")
+        if not _resume_choice(self._one, self._tables, len(choice.sides), spoiled):
+            raise ValueError(f"the sides {choice.sides} do not lead to a choice between fresh and spoiled")
 
 
 @kernel
 def _lay_out(one: Records, tables: Records, placed: Ints) -> None:
     """A condiment that is written as spoiled counts as fresh."""
-    state, condiments = one[0], tables[0].condiments
+    state = one[0]
+    condiments = tables[0].condiments
     for at in range(0, len(placed), 2):
         place, ingredient = placed[at], placed[at + 1]
         seat = (place - FRESH) % MAX_SEATS
@@ -187,10 +213,11 @@ def _lay_out(one: Records, tables: Records, placed: Ints) -> None:
             state.spoiled_used[seat, ingredient] += 1
             state.spoiled_used_size[seat] += 1
             state.score[seat] -= 1
+        elif place >= SPOILED and not condiments >> ingredient & 1:
+            state.spoiled[seat, ingredient] += 1
+            state.hand_size[seat] += 1
         else:
-            is_spoiled = place >= SPOILED and not condiments >> ingredient & 1
-            state.spoiled[seat, ingredient] += is_spoiled
-            state.fresh[seat, ingredient] += not is_spoiled
+            state.fresh[seat, ingredient] += 1
             state.hand_size[seat] += 1
     state.spoiled_cells &= ~cells_holding(state, condiments)
 
@@ -210,7 +237,11 @@ def _score(one: Records, tables: Records) -> None:
     """Score a finished game. A position need not say how it ended."""
     state = one[0]
     if state.ending == PLAYING:
-        is_bare = state.filled == 0 and not state.cooked_this_round
-        state.ending = RECIPES_DONE if is_last_round(state, tables[0]) else BARE_FRIDGE if is_bare else ROUND_LIMIT
+        if is_last_round(state, tables[0]):
+            state.ending = RECIPES_DONE
+        elif state.filled == 0 and not state.cooked_this_round:
+            state.ending = BARE_FRIDGE
+        else:
+            state.ending = ROUND_LIMIT
     if state.ending != FORFEIT:
         add_final_points(state, tables[0])

@@ -14,6 +14,8 @@ STORE_NAMES = Names(STORES, "store")
 
 
 def write_position(cards: Cards, seats: int, state: Record) -> Json:
+    """The game's own keys of a position."""
+
     def shelves(counts: Counts) -> Json:
         rows = ({food: n for food, n in zip(cards.food_names, row, strict=False) if n} for row in counts.tolist())
         return dict(zip(STORES, rows, strict=True))
@@ -55,17 +57,21 @@ def write_position(cards: Cards, seats: int, state: Record) -> Json:
 
 
 def read_position(cards: Cards, tables: Records, position: Table, one: Records) -> None:
+    """Fill one state, whose turn is already written, refusing one that the rules could not play on from."""
     state = one[0]
     with within("stores"):
         _read_shelves(cards, position.stores, state["stock"])
     state["showing"] = [sum(1 << food for food in row.nonzero()[0].tolist()) for row in state["stock"]]
-    state["day"], state["house"] = position.day, NONE
+    state["day"] = position.day
+    state["house"] = NONE
     for seat, player in enumerate(position.players):
         with within(f"players[{seat}]"):
             _read_shelves(cards, player.pantry, state["pantry"][seat])
             state["house"][seat] = cards.house_names.number_or_none(player.house)
-        state["money"][seat], state["score"][seat] = player.money, player.points
-        state["hungry_days"][seat], state["out"][seat] = player.hungry_days, player.hungry_days == HUNGRY_DAYS_TO_LOSE
+        state["money"][seat] = player.money
+        state["score"][seat] = player.points
+        state["hungry_days"][seat] = player.hungry_days
+        state["out"][seat] = player.hungry_days == HUNGRY_DAYS_TO_LOSE
         state["items"][seat] = state["pantry"][seat].sum()
 
     if position.phase != "over":
@@ -85,8 +91,9 @@ def read_position(cards: Cards, tables: Records, position: Table, one: Records) 
 
 
 def _read_shelves(cards: Cards, shelves: Stores | Pantry, counts: Counts) -> None:
-    for store, shelf in enumerate(by_store(shelves)):
-        with within(STORES[store]):
+    for store, key in enumerate(STORES):
+        shelf: dict[str, int] = getattr(shelves, key)
+        with within(key):
             for name, count in zip(Names(shelf, "food"), shelf.values(), strict=True):
                 if by_store(cards.food(name))[store] is None:
                     raise ValueError(f"this store does not sell {name!r}")
@@ -96,10 +103,12 @@ def _read_shelves(cards: Cards, shelves: Stores | Pantry, counts: Counts) -> Non
 def _read_meal(cards: Cards, meal: Meal, state: Record) -> None:
     if (meal.recipe and meal.lone_food) or (not meal.recipe and (meal.recipe_items or meal.recipe_points)):
         raise ValueError("the dish in hand is either a recipe, with its items and points, or a lone food")
-    state["meal_items"], state["meal_points"] = meal.items, meal.points
+    state["meal_items"] = meal.items
+    state["meal_points"] = meal.points
     state["dish_recipe"] = cards.recipe_names.number_or_none(meal.recipe)
     state["dish_food"] = cards.food_names.number_or_none(meal.lone_food)
-    state["dish_items"], state["dish_points"] = meal.recipe_items, meal.recipe_points
+    state["dish_items"] = meal.recipe_items
+    state["dish_points"] = meal.recipe_points
 
 
 @kernel
