@@ -11,10 +11,11 @@ EXTRAS = {
 
 
 class MissingExtra(ImportError):
-    pass
+    """A library that comes with one of the extras is not installed."""
 
 
 def require(extra: str) -> None:
+    """Raise `MissingExtra` unless the extra's libraries are installed. None of them is imported."""
     for module in EXTRAS[extra]:
         try:
             found = importlib.util.find_spec(module) is not None

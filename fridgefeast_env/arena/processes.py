@@ -112,7 +112,7 @@ def _live(serve: Callable[[Iterator[Any], Connection], None], connection: Connec
     _children.clear()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
-        os.setsid()
+        os.setpgid(0, 0)
     _die_with_parent()
     os.dup2(2, 1)
     sys.stdout = sys.stderr

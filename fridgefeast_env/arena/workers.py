@@ -69,8 +69,8 @@ class _Processes(Executor):
                 for worker in self._idle:
                     worker.close()
             finally:
-                for worker in self._idle:
-                    worker.kill()
+                while self._idle:
+                    self._idle.pop().kill()
 
     def _run(self, job: Callable[[], Result]) -> Result:
         for _ in range(0 if self._isolated else RETRIES):

@@ -52,7 +52,8 @@ def arena(arguments: Namespace) -> None:
             results = contest.results()
     except KeyboardInterrupt:
         advice = _keep_progress(contest, progress)
-        _report_arena(arguments, contest, contest.results())
+        with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):  # The advice is given in any case.
+            _report_arena(arguments, contest, contest.results())
         raise KeyboardInterrupt(advice) from None
     except Exception:
         if contest.games_played:

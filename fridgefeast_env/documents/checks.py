@@ -52,15 +52,18 @@ class Names(tuple[str, ...]):
         return self
 
     def number(self, name: object) -> int:
+        """The name's place in the list. An unknown name is an error that suggests the nearest."""
         if isinstance(name, str) and (key := name if name in self._numbers else fold(name)) in self._numbers:
             return self._numbers[key]
         raise unknown(self.what, name, self)
 
     def numbers(self, names: Iterable[str | None]) -> list[int]:
+        """`number_or_none` of each."""
         known = self._numbers
         return [known[name] if name in known else self.number_or_none(name) for name in names]
 
     def match(self, name: object) -> str:
+        """The name as the list spells it."""
         return self[self.number(name)]
 
     def number_or_none(self, name: object) -> int:
@@ -68,6 +71,7 @@ class Names(tuple[str, ...]):
         return -1 if name is None else self.number(name)
 
     def or_none(self, number: int) -> str | None:
+        """The name in this place, or None for -1."""
         return None if number < 0 else self[number]
 
 
@@ -92,7 +96,7 @@ def within(place: str) -> Iterator[None]:
         raise ValueError(f"{place}: {error}") from None
 
 
-def _refuse_bool(value: Any) -> Any:
+def _refuse_bool(value: object) -> object:
     if isinstance(value, bool | np.bool_):
         raise ValueError(f"should be a number, not {value}")
     return value
@@ -110,7 +114,7 @@ def _fold_keys(options: dict[str, Any]) -> dict[str, Any]:
     return dict(zip(Names(map(fold_key, options), "option"), options.values(), strict=True))
 
 
-def _fold_text(value: Any) -> Any:
+def _fold_text(value: object) -> object:
     return fold(value) if isinstance(value, str) else value
 
 
@@ -135,8 +139,9 @@ class Model(pydantic.BaseModel):
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _match_keys(cls, data: Any) -> Any:
-        fields, matched = cls.__pydantic_fields__, {}
+    def _match_keys(cls, data: object) -> object:
+        fields = cls.__pydantic_fields__
+        matched = {}
         if (type(data) is dict and data.keys() <= fields.keys()) or not isinstance(data, Mapping):
             return data
         for key, value in data.items():
@@ -149,7 +154,7 @@ class Model(pydantic.BaseModel):
         return matched
 
     @classmethod
-    def parse(cls: type[M], data: Any) -> M:
+    def parse(cls: type[M], data: object) -> M:
         """Check `data`, and describe its first mistake by entry and cause."""
         try:
             return cls.model_validate(data)
@@ -169,7 +174,7 @@ class Model(pydantic.BaseModel):
         raise ValueError(f"{entry}: {cause}" if entry else cause)
 
 
-def _entry_name(data: Any, location: tuple[int | str, ...]) -> str:
+def _entry_name(data: object, location: tuple[int | str, ...]) -> str:
     """Spell a path into a document, such as `recipes[2] ('Salsa').points`."""
     text = ""
     for step in location:
@@ -183,7 +188,7 @@ def _entry_name(data: Any, location: tuple[int | str, ...]) -> str:
     return text.lstrip(".")
 
 
-def check_format(version: Any, newest: int) -> None:
+def check_format(version: object, newest: int) -> None:
     """Refuse a stored file whose format came after this release."""
     digits = str(version).strip().removesuffix(".0")[:20]
     if whole_number(int(digits) if digits.isdecimal() else version, "the format version", 1) > newest:

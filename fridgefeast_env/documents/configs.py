@@ -4,13 +4,15 @@ import os
 from collections.abc import Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .checks import Names
 from .files import Source, read_document
 
+T = TypeVar("T")
 
-def locate(source: Any) -> Any:
+
+def locate(source: Source) -> Source:
     """A bare name that is no file, such as `strong-2p`, stands for the shipped file of that name."""
     if not isinstance(source, str) or os.path.isfile(source) or os.path.dirname(source) or "." in source:
         return source
@@ -19,10 +21,11 @@ def locate(source: Any) -> Any:
 
 
 def read_config(source: Source) -> tuple[Mapping[str, Any], str]:
+    """A config's contents, and what to call it in an error."""
     return read_document(locate(source), "a config")
 
 
-def beside(config: str, name: Any) -> Any:
+def beside(config: str, name: T) -> T | str:
     """A path that a config names is looked for beside the config first."""
     if isinstance(name, str) and "." in name and (path := Path(config).parent / name).is_file():
         return str(path.resolve())
