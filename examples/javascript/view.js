@@ -1,7 +1,20 @@
 // The keys that both games' views share: the format, the options, the cards and the turn.
 /** @import { Layout } from "./types.d.ts" */
 /** @import { Reader } from "./shapes.js" */
-import { fold, foldKey, ifGiven, isEntry, list, oneOf, optional, refuse, shown, whole, withDefault } from "./shapes.js";
+import {
+  fold,
+  foldKey,
+  ifGiven,
+  isEntry,
+  list,
+  oneOf,
+  optional,
+  refuse,
+  shown,
+  text,
+  whole,
+  withDefault,
+} from "./shapes.js";
 
 const VIEW_FORMAT = 1;
 export const MAX_SEATS = 4;
@@ -51,7 +64,7 @@ function fingerprint(/** @type {Record<string, unknown>} */ { name, format, ...c
 
 /** Say so first if a view is of the other game, since every other key would then be wrong too. */
 export function checkGame(/** @type {unknown} */ view, /** @type {Layout} */ layout) {
-  if (isEntry(view) && typeof view.game === "string" && !foldKey(view.game).startsWith(layout.game)) {
+  if (isEntry(view) && !foldKey(text(view.game, "game")).startsWith(layout.game)) {
     refuse("game", `this is from the game ${shown(view.game)}, and the layout is for ${shown(layout.game)}`);
   }
 }
