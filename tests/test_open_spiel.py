@@ -288,9 +288,9 @@ def test_ismcts_enters_the_arena(cli, tmp_path, monkeypatch):
     (tmp_path / "entrant.py").write_text("from open_spiel_ismcts import ismcts\n\nbot = ismcts(simulations=4)\n")
     monkeypatch.syspath_prepend(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
-    code, text, errors = cli("arena", "entrant:bot", "random", "--games", 2, "--workers", 1, "--seed", 0)
-    assert code == 0 and "entrant:bot" in text
-    assert "forfeit" not in (text + errors).lower()
+    code, text, _ = cli("arena", "entrant:bot", "random", "--games", 2, "--workers", 1, "--seed", 0, "--json")
+    assert code == 0
+    assert {bot["name"]: bot["forfeits"] for bot in json.loads(text)["bots"]} == {"entrant:bot": 0, "random": 0}
 
 
 @pytest.mark.slow

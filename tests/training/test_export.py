@@ -251,6 +251,13 @@ def test_a_constant_too_small_for_the_check_is_not_taken_from_an_earlier_file():
         assert_gives("policy.onnx", module(observations()))
 
 
+@slow
+def test_a_compiled_module():
+    module = nn.Linear(INPUTS, ACTIONS)
+    export_policy(torch.compile(module, backend="eager"), "policy.onnx")
+    assert_gives("policy.onnx", module(observations()))
+
+
 class Attention(nn.Module):
     def __init__(self):
         super().__init__()

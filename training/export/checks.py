@@ -78,8 +78,7 @@ class Reference:
 def outputs_of(graph: PolicyGraph, inputs: dict[str, Tensor], rules: Ruleset) -> dict[str, Tensor]:
     """Run the model, and refuse one that fails, or that has diverged."""
     try:
-        with torch.no_grad():
-            outputs = graph(**{key: values.clone() for key, values in inputs.items()})  # It may write to its inputs.
+        outputs = graph.run(inputs)
     except Misfit:
         raise
     except Exception as error:  # The model's own code can raise anything.

@@ -5,6 +5,7 @@ template that has no weights, and each export only fills that in.
 """
 
 import contextlib
+import copy
 import io
 import logging
 import warnings
@@ -26,10 +27,9 @@ _templates: dict[str, onnx.ModelProto] = {}
 def convert(graph: PolicyGraph, example: dict[str, Tensor], reuse: bool) -> onnx.ModelProto:
     """The graph in ONNX, for any batch size. With `reuse`, the template of a graph that computes alike will do."""
     weights = dict(graph.named_parameters(remove_duplicate=False)) | dict(graph.named_buffers(remove_duplicate=False))
-    example = {name: values.clone() for name, values in example.items()}  # The model may write to its inputs.
     recorder = _Recorder(weights | example)
-    with torch.no_grad(), recorder:
-        names = list(graph(**example))
+    with recorder:
+        names = list(graph.run(example))
     key = repr((list(example), names, recorder.calls))
 
     template = _templates.pop(key, None)
@@ -85,7 +85,9 @@ def _template(
         try:
             any_batch = {name: {0: torch.export.Dim.DYNAMIC} for name in example}
             with torch.no_grad():
-                captured = torch.export.export(graph, (), example, dynamic_shapes=any_batch, strict=False)
+                captured = torch.export.export(
+                    graph, (), copy.deepcopy(example), dynamic_shapes=any_batch, strict=False
+                )
             program = torch.onnx.export(
                 captured, output_names=outputs, opset_version=OPSET, optimize=False, verbose=False
             )

@@ -49,6 +49,12 @@ class PolicyGraph(nn.Module):
             return inputs["observation"]
         return {key: inputs[key] for key in self.keys}
 
+    def run(self, inputs: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The outputs from plain torch, even for a module under `torch.compile`."""
+        copies = {name: values.clone() for name, values in inputs.items()}  # A module may write to its inputs.
+        with torch.no_grad(), torch.compiler.set_stance("force_eager"):
+            return self(**copies)
+
     def forward(self, observation: Tensor, action_mask: Tensor, memory: Tensor | None = None) -> dict[str, Tensor]:
         seen = self.module_input(observation, action_mask)
         returned = self.module(seen) if memory is None else self.module(seen, memory)
