@@ -20,7 +20,9 @@ const VIEW_FORMAT = 1;
 export const MAX_SEATS = 4;
 
 const seat = whole(0, MAX_SEATS - 1);
-const unread = withDefault(list(whole(-Infinity, Infinity), 0, Infinity), []);
+/** @type {Reader<unknown>} */
+const anyNumber = (value, place) => typeof value === "boolean" || whole(-Infinity, Infinity)(value, place);
+const unread = withDefault(list(anyNumber, 0, Infinity), []);
 
 /** The readers of the options that both games have. */
 export const sharedOptions = {

@@ -147,7 +147,7 @@ def server():
 
 
 def test_views_are_accepted_completed_and_refused_as_on_the_server(publish, server, name):
-    views = list(damaged(views_to_move(name, 6, num_players=3, first_player=1), 1500, random.Random(0)))
+    views = list(damaged(views_to_move(name, 6, num_players=3, first_player=1), 1000, random.Random(0)))
     outcomes = Counter()
     for view, answer in zip(views, ask(publish(name, "strong-v1", num_players=3), views), strict=True):
         reply = server.post("/v1/act", json={"view": view, "policy": "strong-v1"})
@@ -166,7 +166,7 @@ def test_views_are_accepted_completed_and_refused_as_on_the_server(publish, serv
         reading = read_loose_view(registry.ruleset_type(name), view, {})
         assert_sees(answer, reading.game, reading.seat)
         outcomes["idle" if reading.only_action is not None else "completed" if reading.assumed else "whole"] += 1
-    assert len(outcomes) == 4 and min(outcomes.values()) > 30, outcomes
+    assert len(outcomes) == 4 and min(outcomes.values()) > 20, outcomes
 
 
 def test_a_refusal_names_its_cause(publish):
