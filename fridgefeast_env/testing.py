@@ -107,7 +107,7 @@ def _check_declarations(rules: Ruleset) -> None:
 
 def _check_first_player(rules: Ruleset) -> None:
     for seat in range(rules.seats):
-        game = games.new_game(type(rules).create(**rules.keywords() | {"first_player": seat}), 0)
+        game = games.new_game(registry.ruleset(rules.id, **{**rules.keywords(), "first_player": seat}), 0)
         _require(game.record["first_player"][0] == seat, "deal ignores the option first_player; call start_game in it")
 
 

@@ -19,9 +19,9 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import serialize
-from numba.core.base import BaseContext
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.compiler import CompileResult
+from numba.core.cpu import CPUContext
 
 from .fingerprint import fingerprint
 
@@ -48,7 +48,7 @@ class KernelCache(NullCache):
         except RuntimeError:  # No folder is writable, so there can be no cache.
             return None
 
-    def load_overload(self, sig: object, target_context: BaseContext) -> CompileResult | None:
+    def load_overload(self, sig: object, target_context: CPUContext) -> CompileResult | None:
         name = self._name(sig, target_context)
         # Machine code is linked by name, so two kernels that differ must never share one.
         self._function.__qualname__ = name
@@ -70,7 +70,7 @@ class KernelCache(NullCache):
     def save_overload(self, sig: object, cres: CompileResult) -> None:
         if self._numba is None or not self._numba.check_cachable(cres) or not self._may_save():
             return
-        name = self._name(sig, cres.target_context)
+        name = self._name(sig, cres.target_context)  # type: ignore[attr-defined]
         payload = serialize.dumps(self._numba.reduce(cres))
         folder = Path(self._numba.locator.get_cache_path())
         with suppress(OSError):  # A full disk costs only the time to compile again.
@@ -78,7 +78,7 @@ class KernelCache(NullCache):
             (folder / (name + SUFFIX)).write_bytes(_checksum(name, payload) + payload)
             _prune(folder)
 
-    def _name(self, signature: object, context: BaseContext) -> str:
+    def _name(self, signature: object, context: CPUContext) -> str:
         versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
         settings = [getattr(numba.config, setting, None) for setting in SETTINGS]
         processor = context.codegen().magic_tuple()

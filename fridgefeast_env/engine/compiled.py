@@ -5,7 +5,8 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import is_jitted, overload
+from numba.core.dispatcher import Dispatcher
+from numba.extending import overload
 
 from .cache import KernelCache
 from .fingerprint import OPTIONS_ATTRIBUTE, fingerprint
@@ -44,7 +45,7 @@ def splice(function: F) -> F:
 
 def is_rule(function: object) -> bool:
     """Whether compiled code can call this."""
-    return hasattr(function, OPTIONS_ATTRIBUTE) or is_jitted(function)
+    return hasattr(function, OPTIONS_ATTRIBUTE) or isinstance(function, Dispatcher)
 
 
 def kernel(function: F, label: str = "") -> F:
@@ -54,12 +55,13 @@ def kernel(function: F, label: str = "") -> F:
         function: A plain Python function, which may call rules.
         label: Begins the names of its cache files.
     """
-    options = _OPTIONS | {"nogil": True}
+    options: dict[str, Any] = _OPTIONS | {"nogil": True}
     copy = with_globals(function, cast(FunctionType, function).__globals__)
     setattr(copy, OPTIONS_ATTRIBUTE, options)
     dispatcher = numba.njit(**options)(copy)
+    cache = KernelCache(cast(FunctionType, copy), label + function.__name__, _rules_are_current)
     # Numba has no public way to give a function another cache.
-    dispatcher._cache = KernelCache(cast(FunctionType, copy), label + function.__name__, _rules_are_current)
+    dispatcher._cache = cache  # type: ignore[attr-defined]
     return cast(F, dispatcher)
 
 
@@ -78,7 +80,7 @@ def _register(function: F, options: dict[str, Any]) -> F:
         return copy
 
     setattr(function, OPTIONS_ATTRIBUTE, options)
-    jit_options = dict(options)
+    jit_options: Any = dict(options)  # Numba's type for these is private.
     splicing = jit_options.pop("inline", "never")
     overload(function, jit_options=jit_options, inline=splicing, strict=False)(implementation)
     return function

@@ -191,7 +191,16 @@ class TestASecondVersion:
     def test_each_version_trains_a_policy_for_its_own_rules(self, variants, tmp_path, game, best):
         from fridgefeast_training import train
 
-        settings = {"steps": 40_000, "envs": 64, "minibatch": 256, "width": 32, "margin_weight": 2, "threads": 1}
+        settings = {
+            "steps": 40_000,
+            "envs": 64,
+            "minibatch": 512,
+            "learning_rate": 0.005,
+            "epochs": 3,
+            "width": 32,
+            "margin_weight": 2,
+            "threads": 1,
+        }
         policy = train(out=tmp_path, game=game, opponents={"random": 1}, seed=0, progress=False, **settings)
         assert tomllib.loads((tmp_path / "settings.toml").read_text())["game"] == game
         bot = load_policy(policy, game, deterministic=True)
