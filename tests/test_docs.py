@@ -30,12 +30,31 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch, capsys):
 
 
 @each_page
-def test_the_commands_parse_and_the_links_resolve(page):
+def test_the_commands_parse(page):
     for line in "".join(blocks(page, "sh")).splitlines():
         if line.startswith("fridgefeast "):
             assert build_parser().parse_args(shlex.split(line, comments=True)[1:]).handler
-    for link in re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / link).exists()
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors(page):
+    """The ids that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+@each_page
+def test_the_links_and_their_anchors_resolve(page):
+    assert [link for link in re.findall(r"\]\(([^)]+)\)", prose(page)) if not leads_somewhere(page, link)] == []
 
 
 def test_the_position_examples_load(name, module):
