@@ -115,7 +115,7 @@ def test_it_has_an_aec_env(kuhn):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_it_has_gymnasium_envs(kuhn):
-    check_env(gymnasium.make("fridgefeast/kuhn_poker-v0").unwrapped, skip_render_check=True)
+    check_env(gymnasium.make("fridgefeast/kuhn_poker-v0").unwrapped)
     envs = gymnasium.make_vec("fridgefeast/kuhn_poker-v0", 600, opponents="greedy", reward="score", seat=0)
     observations, _ = envs.reset(seed=0)
     _, rewards, ended, _, _ = envs.step(np.full(600, BET))
@@ -191,16 +191,9 @@ class TestASecondVersion:
     def test_each_version_trains_a_policy_for_its_own_rules(self, variants, tmp_path, game, best):
         from fridgefeast_training import train
 
-        settings = {
-            "steps": 40_000,
-            "envs": 64,
-            "minibatch": 512,
-            "learning_rate": 0.005,
-            "epochs": 3,
-            "width": 32,
-            "margin_weight": 2,
-            "threads": 1,
-        }
+        sizes = {"steps": 60_000, "envs": 64, "minibatch": 512, "width": 32, "threads": 1}
+        # Chips must count beside wins, and exploring must last, for a fold to be worth learning.
+        settings = sizes | {"margin_weight": 2, "entropy": 0.3, "learning_rate": 0.005, "epochs": 3}
         policy = train(out=tmp_path, game=game, opponents={"random": 1}, seed=0, progress=False, **settings)
         assert tomllib.loads((tmp_path / "settings.toml").read_text())["game"] == game
         bot = load_policy(policy, game, deterministic=True)
@@ -223,7 +216,12 @@ def test_an_installed_package_adds_its_games_to_the_command(tmp_path):
 
     def run(*words):
         done = subprocess.run(
-            [*COMMAND, *words], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}, capture_output=True, text=True
+            [*COMMAND, *words],
+            cwd=tmp_path,
+            stdin=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": path},
+            capture_output=True,
+            text=True,
         )
         assert done.returncode == 0, done.stderr
 
@@ -236,5 +234,9 @@ def test_an_installed_package_adds_its_games_to_the_command(tmp_path):
     # Against random moves, betting on the king alone wins 1/24 of a chip a game, or loses 11/24 where low cards win.
     assert greedy_margin("kuhn_poker") == pytest.approx(2 * 1 / 24, abs=0.2)
     assert greedy_margin("kuhn_poker-v1") == pytest.approx(2 * -11 / 24, abs=0.2)
+    run("arena", "greedy", "random", "--game", "kuhn_poker-v1", "--games", "2", "--replays", "replays")
+    replay = next((tmp_path / "replays").glob("*.json"))
+    assert json.loads(replay.read_text())["game_version"] == 1
+    run("replay", replay)  # This plays the moves again, and refuses a replay whose scores differ.
     run("train", "--game", "kuhn_poker-v1", "--steps", "2000", "--seed", "0", "--out", "run")
     assert tomllib.loads((tmp_path / "run/settings.toml").read_text())["game"] == "kuhn_poker-v1"
