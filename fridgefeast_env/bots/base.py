@@ -14,7 +14,6 @@ from ..core.contract import Ruleset
 from ..core.seeds import Stream
 from ..core.states import Observation, as_array
 from ..engine.arrays import Floats, Ints, Masks
-from .sampling import sample as sample
 
 NO_LEGAL_ACTION = "no action is legal: the game is over, or it is another seat's turn"
 

@@ -6,8 +6,8 @@ from tests.helpers import playthrough
 
 
 def test_win_share_rises_with_skill(name):
-    shares = [evaluate(load_policy("strong", name, skill=skill), games=600, seed=3).win_share for skill in (0, 0.6, 1)]
-    assert shares[0] + 0.1 < shares[1] < shares[2] - 0.1
+    low, middle, high = (evaluate(load_policy("strong", name, skill=skill), games=600, seed=3) for skill in (0, 0.4, 1))
+    assert low.interval[1] < middle.interval[0] and middle.interval[1] < high.interval[0]
     assert evaluate(load_policy("strong", name, skill=0), "random", 200, seed=3).win_share > 0.8
 
 
