@@ -290,7 +290,7 @@ def test_ismcts_enters_the_arena(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     code, text, _ = cli("arena", "entrant:bot", "random", "--games", 2, "--workers", 1, "--seed", 0, "--json")
     assert code == 0
-    assert {bot["name"]: bot["forfeits"] for bot in json.loads(text)["bots"]} == {"entrant:bot": 0, "random": 0}
+    assert {bot["bot"]: bot["forfeits"] for bot in json.loads(text)["bots"]} == {"entrant:bot": 0, "random": 0}
 
 
 @pytest.mark.slow
