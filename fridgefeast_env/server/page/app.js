@@ -16,7 +16,13 @@ let current = null; // this tab's seat and its hosted game, unless it has none
 function showSetup() {
   closeGame();
   listSavedGames((seat) => attempt(() => play(seat)));
-  showScreen("setup", Object.values(listing).filter((game) => game.page).map((game) => game.title).join(" · "));
+  showScreen(
+    "setup",
+    Object.values(listing)
+      .filter((game) => game.page)
+      .map((game) => game.title)
+      .join(" · "),
+  );
   $("back").hidden = !current;
   $("games").querySelector(":checked")?.focus({ preventScroll: true });
 }
@@ -66,7 +72,14 @@ async function deal() {
   const { id, tokens } = await call("POST", "games", { body: request });
   const ownSeat = request.players.indexOf("human");
   const { [ownSeat]: token, ...invitations } = tokens;
-  const seat = saveSeat({ id, token, seat: ownSeat, invitations, title: listing[request.game].title, players: request.players });
+  const seat = saveSeat({
+    id,
+    token,
+    seat: ownSeat,
+    invitations,
+    title: listing[request.game].title,
+    players: request.players,
+  });
 
   // Only now that the new game exists, and its token is stored, may the old one go.
   if (old && !isShared) {

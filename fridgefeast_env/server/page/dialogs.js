@@ -5,7 +5,11 @@ import { invitation } from "./seats.js";
 /** Show a dialog until it is closed, and say whether that was by its `yes` button. */
 function ask(id, title, body, { yes, no }) {
   const dialog = el("dialog", { id, "aria-labelledby": `${id}-title` });
-  const answers = el("div.answers", no && button("no", no, () => dialog.close()), el("button.primary.yes", { value: "yes" }, yes));
+  const answers = el(
+    "div.answers",
+    no && button("no", no, () => dialog.close()),
+    el("button.primary.yes", { value: "yes" }, yes),
+  );
   dialog.append(el("form", { method: "dialog" }, el("h2", { id: `${id}-title` }, title), body, answers));
   document.body.append(dialog);
   dialog.showModal();
@@ -28,7 +32,9 @@ export function confirmForget() {
 
 export async function askForKey(wasRefused) {
   const input = el("input", { type: "password", required: "", pattern: "[ -~]+", autocomplete: "off" });
-  const reason = wasRefused ? "The server refused that key." : "This server needs an API key. Whoever runs it can give you one.";
+  const reason = wasRefused
+    ? "The server refused that key."
+    : "This server needs an API key. Whoever runs it can give you one.";
   const body = [el("p", reason), el("label.field", "Key", input)];
   return (await ask("key", "API key", body, { yes: "Use this key", no: "Cancel" })) ? input.value.trim() : null;
 }

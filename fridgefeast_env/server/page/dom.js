@@ -39,10 +39,14 @@ export function fill(node, ...parts) {
 
 /** Give a <select> the choices [value, label], and select the first wanted value that is among them. */
 export function offer(select, choices, ...wanted) {
-  fill(select, choices.map(([value, label]) => el("option", { value }, label)));
+  fill(
+    select,
+    choices.map(([value, label]) => el("option", { value }, label)),
+  );
   const found = wanted.find((one) => choices.some(([value]) => String(value) === String(one)));
   if (found !== undefined) select.value = found;
   return select;
 }
 
-export const button = (spec, label, onclick, attributes) => el(`button.${spec}`, { type: "button", onclick }, attributes, label);
+export const button = (spec, label, onclick, attributes) =>
+  el(`button.${spec}`, { type: "button", onclick }, attributes, label);

@@ -109,7 +109,8 @@ export class HostedGame {
 }
 
 function fateOfMove(failure, hasMovedOn) {
-  if (failure.status === 409) return "The game had already moved on, so nothing more was played. This is the table now.";
+  if (failure.status === 409)
+    return "The game had already moved on, so nothing more was played. This is the table now.";
   if (hasMovedOn) return "The reply to your move was lost, but the game went on. This is the table now.";
   return `Your move was not played. ${failure.message}`;
 }

@@ -15,7 +15,8 @@ let isTouch = false;
 function showPreview(preview, before = "", after = "") {
   $("preview").textContent = [before, preview?.text, after].filter(Boolean).join(" ");
   $("preview").classList.toggle("costly", Boolean(preview?.isCostly));
-  for (const node of $("board").querySelectorAll("[data-place]")) node.dataset.mark = preview?.marks?.[node.dataset.place] ?? "";
+  for (const node of $("board").querySelectorAll("[data-place]"))
+    node.dataset.mark = preview?.marks?.[node.dataset.place] ?? "";
 }
 
 /** Whether a click is the tail of a double click, which has landed on the next position. */

@@ -17,16 +17,20 @@ function turnsOf(lines) {
 export function drawNews(lines, { events, names, told }) {
   const turns = turnsOf(lines);
   const firstNew = told ?? turns.at(-names.length)?.lines[0].index ?? 0; // After a reload, the last round is news.
-  const items = turns.map(({ seat, lines }) => el(
-    `li.${lines.at(-1).index >= firstNew ? "new" : "old"}.${seat === null ? "general" : `seat-${seat}`}`,
-    seat !== null && el("strong.name", `${names[seat]}: `),
-    lines.map(({ text, tone = "" }) => el(`span.${tone}`, `${text} `)),
-  ));
+  const items = turns.map(({ seat, lines }) =>
+    el(
+      `li.${lines.at(-1).index >= firstNew ? "new" : "old"}.${seat === null ? "general" : `seat-${seat}`}`,
+      seat !== null && el("strong.name", `${names[seat]}: `),
+      lines.map(({ text, tone = "" }) => el(`span.${tone}`, `${text} `)),
+    ),
+  );
   fill($("log"), items.length ? items : el("li.general.old", "Every move will be told here."));
   expand(false);
 
   const unheard = lines.filter((line) => line.index >= Math.max(announced, firstNew) && line.tone !== "minor");
-  $("latest").textContent = turnsOf(unheard).map((turn) => [names[turn.seat], ...turn.lines.map((line) => line.text)].join(" ")).join(" ");
+  $("latest").textContent = turnsOf(unheard)
+    .map((turn) => [names[turn.seat], ...turn.lines.map((line) => line.text)].join(" "))
+    .join(" ");
   announced = events.length;
 }
 
@@ -35,9 +39,14 @@ function expand(isOpen) {
   $("more-news").ariaExpanded = String(isOpen);
   $("more-news").textContent = isOpen ? "Less" : "More";
   $("news").classList.toggle("open", isOpen);
+  showLatest();
+}
+
+function showLatest() {
   $("log").scrollTop = $("log").scrollHeight;
   const firstNew = $("log").querySelector(".new");
   $("news").classList.toggle("clipped", firstNew !== null && firstNew.offsetTop < $("log").scrollTop);
 }
 
 $("more-news").addEventListener("click", () => expand($("more-news").ariaExpanded !== "true"));
+new ResizeObserver(showLatest).observe($("log"));

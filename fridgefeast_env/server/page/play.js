@@ -22,12 +22,19 @@ let open = null; // the game on the table, and all that drawing it needs
  */
 export async function openGame({ isNew, ...known }, listing, exits) {
   closeGame();
-  const game = new HostedGame(known, { changed, troubled: showProblem, refused: (error) => showProblem(exits.leave(error)) });
+  const game = new HostedGame(known, {
+    changed,
+    troubled: showProblem,
+    refused: (error) => showProblem(exits.leave(error)),
+  });
   await game.load();
   const { view, players } = game.state;
   const about = listing[view.game];
   const seat = saveSeat({ ...known, seat: view.seat, title: about.title, players });
-  const [board, cards] = await Promise.all([useBoard(view.game), fetchCards(view.game, game.state.cards, players.length)]);
+  const [board, cards] = await Promise.all([
+    useBoard(view.game),
+    fetchCards(view.game, game.state.cards, players.length),
+  ]);
   open = { game, seat, about, board, cards, exits, told: null };
 
   showScreen("play", about.title);
@@ -92,7 +99,9 @@ async function play(action) {
 function endButtons() {
   const { game, seat, exits } = open;
   return [
-    button("primary", "Review game", () => attempt(async () => exits.review(await game.replay(), seat.seat)), { id: "review-game" }),
+    button("primary", "Review game", () => attempt(async () => exits.review(await game.replay(), seat.seat)), {
+      id: "review-game",
+    }),
     button("plain", "Save replay", () => attempt(saveReplay), { id: "save" }),
     button("plain", "Play again", () => attempt(exits.showSetup)),
   ];

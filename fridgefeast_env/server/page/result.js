@@ -29,11 +29,20 @@ function whyWon({ view, names }, winners, rows) {
 }
 
 function scoreTable({ view, names }, rows) {
-  const cells = (points) => points.map((value, seat) => el(`td.${view.ranks[seat] === 0 ? "winner" : ""}`, number(value)));
+  const cells = (points) =>
+    points.map((value, seat) => el(`td.${view.ranks[seat] === 0 ? "winner" : ""}`, number(value)));
   const row = ({ label, points }) => el("tr", el("th", { scope: "row" }, label), cells(points));
   return el(
-    "table", { id: "final" },
-    el("thead", el("tr", el("td"), names.map((name, seat) => el(`th.name.seat-${seat}`, { scope: "col" }, name)))),
+    "table",
+    { id: "final" },
+    el(
+      "thead",
+      el(
+        "tr",
+        el("td"),
+        names.map((name, seat) => el(`th.name.seat-${seat}`, { scope: "col" }, name)),
+      ),
+    ),
     el("tbody", [...rows, { label: "Total", points: view.scores }].map(row)),
   );
 }
@@ -46,10 +55,18 @@ export function result(board, scene, buttons) {
     el(
       "div",
       el("h2", { id: "verdict" }, verdict(scene, winners)),
-      el("p", { id: "why-over" }, view.end_reason === "forfeit" ? `${names[view.forfeiter]} forfeited, which ended the game.` : reason),
+      el(
+        "p",
+        { id: "why-over" },
+        view.end_reason === "forfeit" ? `${names[view.forfeiter]} forfeited, which ended the game.` : reason,
+      ),
       el("p", { id: "why-won" }, whyWon(scene, winners, rows)),
       el("div.row", buttons),
     ),
-    el("div", scoreTable(scene, rows), notes.map((note) => el("p.faint", note))),
+    el(
+      "div",
+      scoreTable(scene, rows),
+      notes.map((note) => el("p.faint", note)),
+    ),
   ];
 }

@@ -31,7 +31,11 @@ export async function openReview(replay, ownSeat, listing) {
   if (!about?.page) throw new Error("This server has no board for that replay's game.");
   const players = review.scores.map((_, seat) => review.players[seat] || "human");
   open = { replay, names: seatNames(players, ownSeat), board: await useBoard(review.game) };
-  offer($("review-seat"), open.names.map((name, seat) => [seat, name]), review.seat);
+  offer(
+    $("review-seat"),
+    open.names.map((name, seat) => [seat, name]),
+    review.seat,
+  );
   showScreen("review", about.title);
   showReview(review, 0);
   $("step").focus({ preventScroll: true });
@@ -41,11 +45,21 @@ function showReview(review, step) {
   open.review = review;
   open.costliest = review.costliest[review.seat];
   const judge = capital(review.policy);
-  const items = open.costliest.map((move) => el("li", button("costly-move", [
-    el("span.cost", `−${percent(move.cost)}`),
-    el("span", el("span.faint", `Move ${move.step + 1}: `), move.text),
-    el("span", el("span.faint", `${judge}: `), move.best_text),
-  ], () => showCostlyMove(move.step), { "data-step": move.step })));
+  const items = open.costliest.map((move) =>
+    el(
+      "li",
+      button(
+        "costly-move",
+        [
+          el("span.cost", `−${percent(move.cost)}`),
+          el("span", el("span.faint", `Move ${move.step + 1}: `), move.text),
+          el("span", el("span.faint", `${judge}: `), move.best_text),
+        ],
+        () => showCostlyMove(move.step),
+        { "data-step": move.step },
+      ),
+    ),
+  );
   const none = `${judge} found no move that clearly lowered this seat's chances.`;
   fill($("costliest"), items.length ? items : el("li.faint", none));
   $("step").max = review.steps.length - 1;
@@ -64,27 +78,43 @@ function showStep(wanted) {
   const index = Math.max(0, Math.min(wanted, last));
   const step = review.steps[index];
   const events = review.steps.slice(0, index + 1).flatMap((past) => past.events);
-  const scene = { view: step.view, start: review.steps[0].view, events, told: events.length - step.events.length, cards: review.layout.cards, names };
+  const scene = {
+    view: step.view,
+    start: review.steps[0].view,
+    events,
+    told: events.length - step.events.length,
+    cards: review.layout.cards,
+    names,
+  };
   drawTable(board, scene, {});
 
   const costly = costliest.find((move) => move.step === index);
   const verdict = costly && { text: `${capital(review.policy)} would ${costly.best_text}`, isUrgent: true };
-  if (index === last) showStatus("over", step.view.phase === "over" ? "Game over" : "The replay stops here", board.clock(scene));
-  else showStatus(step.player === review.seat ? "own" : "waiting", `${names[step.player]}: ${step.text ?? "a secret move"}`, verdict ?? board.clock(scene));
+  if (index === last)
+    showStatus("over", step.view.phase === "over" ? "Game over" : "The replay stops here", board.clock(scene));
+  else
+    showStatus(
+      step.player === review.seat ? "own" : "waiting",
+      `${names[step.player]}: ${step.text ?? "a secret move"}`,
+      verdict ?? board.clock(scene),
+    );
   labelMove(step.action, "Played");
   if (costly) labelMove(costly.best_action, "Better");
 
   const chances = review.steps.map((each) => each.chances);
   const marks = costliest.map((move) => move.step);
   fill($("chart"), chart({ chances, names, index, marks, markedSeat: review.seat, onPick: showStep }));
-  for (const node of $("costliest").querySelectorAll("button")) node.ariaCurrent = String(Number(node.dataset.step) === index);
+  for (const node of $("costliest").querySelectorAll("button"))
+    node.ariaCurrent = String(Number(node.dataset.step) === index);
   $("step").value = index;
   $("step-count").textContent = index === last ? "The end" : `${index + 1} of ${last}`;
 }
 
 async function changeSeat() {
   try {
-    const review = await call("POST", "review", { body: { replay: open.replay, seat: Number($("review-seat").value) } });
+    const review = await call("POST", "review", {
+      body: { replay: open.replay, seat: Number($("review-seat").value) },
+    });
     showReview(review, Number($("step").value));
   } finally {
     $("review-seat").value = open.review.seat;
@@ -97,6 +127,9 @@ $("step").addEventListener("input", () => stepBy(0));
 $("step-back").addEventListener("click", () => stepBy(-1));
 $("step-on").addEventListener("click", () => stepBy(1));
 $("review-seat").addEventListener("change", () => attempt(changeSeat));
-for (const [key, moves] of [["ArrowLeft", -1], ["ArrowRight", 1]]) {
+for (const [key, moves] of [
+  ["ArrowLeft", -1],
+  ["ArrowRight", 1],
+]) {
   onKey(key, (event) => isShowing("review") && event.target !== $("step") && stepBy(moves));
 }

@@ -5,7 +5,8 @@ export const isShowing = (screen) => document.body.dataset.screen === screen;
 
 export function showScreen(screen, title) {
   document.body.dataset.screen = screen;
-  for (const node of document.querySelectorAll("[data-screens]")) node.hidden = !node.dataset.screens.split(" ").includes(screen);
+  for (const node of document.querySelectorAll("[data-screens]"))
+    node.hidden = !node.dataset.screens.split(" ").includes(screen);
   if (title) document.title = $("title").textContent = title;
   scrollTo(0, 0);
 }

@@ -42,6 +42,7 @@ export function seatInAddress() {
   const id = fields.get("game");
   if (fields.get("token")) return { id, token: fields.get("token") };
   const seat = stored({ id, seat: fields.get("seat") });
-  if (!seat) throw new Error("This browser holds no seat in that game. To join it, ask for a link from its Invite button.");
+  if (!seat)
+    throw new Error("This browser holds no seat in that game. To join it, ask for a link from its Invite button.");
   return seat;
 }

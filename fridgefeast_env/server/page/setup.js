@@ -22,7 +22,14 @@ export async function prepareSetup(serverListing) {
   for (const name of names) {
     const radio = el("input", { type: "radio", name: "game", value: name, checked: name === names[0] && "" });
     const { summary, cover } = boards[name];
-    $("games").append(el("label.game", el("span.cover", cover()), el("span", radio, el("strong", listing[name].title)), el("span.faint", summary)));
+    $("games").append(
+      el(
+        "label.game",
+        el("span.cover", cover()),
+        el("span", radio, el("strong", listing[name].title)),
+        el("span.faint", summary),
+      ),
+    );
   }
   $("games").addEventListener("change", offerCards);
   $("cards").addEventListener("change", offerCounts);
@@ -34,14 +41,21 @@ export async function prepareSetup(serverListing) {
 
 function offerCards() {
   const sets = Object.keys(listing[gameName()].cards);
-  offer($("cards"), sets.map((name) => [name, capital(name)]));
+  offer(
+    $("cards"),
+    sets.map((name) => [name, capital(name)]),
+  );
   $("cards-field").hidden = sets.length < 2;
   offerOptions();
   offerCounts();
 }
 
 function offerCounts() {
-  offer($("count"), Object.keys(policiesByCount()).map((count) => [count, count]), $("count").value);
+  offer(
+    $("count"),
+    Object.keys(policiesByCount()).map((count) => [count, count]),
+    $("count").value,
+  );
   offerSeats();
 }
 
@@ -57,8 +71,21 @@ function offerSeats() {
   const seats = Array.from({ length: seatCount() }, (_, seat) => seat);
   const rows = seats.map((seat) => {
     const defaults = seat === 0 ? ["human"] : [...FIRST_OPPONENTS, ...botsOnOffer()];
-    const select = offer(el("select", { id: `seat-${seat}`, "aria-describedby": `about-${seat}` }), choices, $(`seat-${seat}`)?.value, ...defaults);
-    const skill = el("input", { id: `skill-${seat}`, type: "range", min: 0, max: 1, step: 0.05, value: $(`skill-${seat}`)?.value ?? 1, oninput: describeSeats });
+    const select = offer(
+      el("select", { id: `seat-${seat}`, "aria-describedby": `about-${seat}` }),
+      choices,
+      $(`seat-${seat}`)?.value,
+      ...defaults,
+    );
+    const skill = el("input", {
+      id: `skill-${seat}`,
+      type: "range",
+      min: 0,
+      max: 1,
+      step: 0.05,
+      value: $(`skill-${seat}`)?.value ?? 1,
+      oninput: describeSeats,
+    });
     return el(
       `div.seat-choice.seat-${seat}`,
       el("label.field", `Seat ${seat + 1}`, select),
@@ -96,14 +123,28 @@ function optionInput(name, option) {
   if (option.type === "seat") return el("select", shared);
   if (option.type === "boolean") return el("input", shared, { type: "checkbox", checked: option.default && "" });
   const step = option.type === "integer" ? 1 : "any";
-  return el("input", shared, { type: "number", required: "", step, value: option.default, min: option.minimum, max: option.maximum });
+  return el("input", shared, {
+    type: "number",
+    required: "",
+    step,
+    value: option.default,
+    min: option.minimum,
+    max: option.maximum,
+  });
 }
 
 function offerOptions() {
-  const options = Object.entries(listing[gameName()].options).filter(([, option]) => OPTION_TYPES.includes(option.type));
+  const options = Object.entries(listing[gameName()].options).filter(([, option]) =>
+    OPTION_TYPES.includes(option.type),
+  );
   const label = (name) => boards[gameName()].optionLabels[name] ?? capital(name.replaceAll("_", " "));
   // A seat is picked from a list that explains itself; its description is for those who write JSON.
-  fill($("options"), options.map(([name, option]) => field(label(name), optionInput(name, option), option.type !== "seat" && option.description)));
+  fill(
+    $("options"),
+    options.map(([name, option]) =>
+      field(label(name), optionInput(name, option), option.type !== "seat" && option.description),
+    ),
+  );
 }
 
 function chosenOptions() {

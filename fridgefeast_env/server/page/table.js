@@ -14,7 +14,12 @@ let rulesInPlay = () => [];
 /** Draw a scene. `moves` are the legal ones, in words; without `onPlay`, they can only be looked at. */
 export function drawTable(board, scene, { moves = [], onPlay, endButtons }) {
   const isOver = scene.view.phase === "over";
-  const move = moveButtons({ legal: scene.view.legal_actions, moves, onPlay, preview: (action) => board.preview(scene, action) });
+  const move = moveButtons({
+    legal: scene.view.legal_actions,
+    moves,
+    onPlay,
+    preview: (action) => board.preview(scene, action),
+  });
   keepingFocus(() => fill($("board"), board.draw({ ...scene, move })));
   $("result").hidden = !isOver;
   fill($("result"), isOver && result(board, scene, endButtons));

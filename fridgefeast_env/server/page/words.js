@@ -22,7 +22,8 @@ export function tally(items) {
 }
 
 /** ["egg", "milk", "egg"] is "egg ×2 and milk". */
-export const counted = (names) => listed([...tally(names)].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)));
+export const counted = (names) =>
+  listed([...tally(names)].map(([name, count]) => (count > 1 ? `${name} ×${count}` : name)));
 
 /** What to call each seat: "You", a bot's name, or "Player 2". Seats are numbered from 1 on the page. */
 export function seatNames(players, ownSeat) {

@@ -105,6 +105,13 @@ def position(name, is_wanted, **options):
     return next(game for game in games if (game.is_over or game.player == 0) and is_wanted(game.view(0))).clone()
 
 
+def starving(game, **changes):
+    """A game of Local Foods, after its first meal, in which the mover has no food and is in a third hungry day."""
+    start = game.to_dict() | {"hungry_morning": True}
+    start["players"][game.player] |= {"money": 0, "pantry": {}, "hungry_days": 2} | changes
+    return GAMES["local_foods"].module.from_dict(start)
+
+
 def own_seat(page):
     """The id and the token of the seat in the tab's address."""
     return page.evaluate("async () => (await import('./page/seats.js')).seatInAddress()")
@@ -131,6 +138,7 @@ class Stage:
         )
         page.goto("about:blank")
         visit(page, f"{server}#game=staged&token=none")
+        assert not page.is_visible("#problem"), page.inner_text("#problem")
 
     def _answer(self, route):
         if "after=" in route.request.url:

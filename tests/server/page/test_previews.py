@@ -8,7 +8,7 @@ import pytest
 
 from fridgefeast_env.core.game import Game
 from tests.helpers import playthrough
-from tests.server.page.browsing import EXAMPLE_CARDS, numbers, visit
+from tests.server.page.browsing import EXAMPLE_CARDS, numbers, starving, visit
 
 pytestmark = pytest.mark.slow
 
@@ -18,7 +18,12 @@ PREVIEWS = """async (text) => {
   return JSON.stringify(views.map((view) => view.legal_actions.map((action) => preview({ view, cards }, action))));
 }"""
 NEWS = """async ({ game, scene }) => (await import(`./boards/${game}/board.js`)).news(JSON.parse(scene))"""
-COOK_ACTIONS, PASS, USE_FRESH = range(17, 20), 20, 21
+TAKES = range(16)
+COOK_ACTIONS = range(17, 20)
+PASS = 20
+USE_FRESH = 21
+CYCLE = 4
+SERVE = 6
 
 
 def previews(page, games):
@@ -65,7 +70,7 @@ def test_fridge_feast_previews(page, server, cards):
     for game, action, preview in previews(page, positions("fridge_feast", range(3), cards=cards, num_players=3)):
         text = preview["text"]
         after, events = played(game, action)
-        if action < 16:
+        if action in TAKES:
             marks = {str(event["cell"]): "rots" for event in events if event["type"] == "rot"}
             marks |= {str(cell): "spoils" for event in events if event["type"] == "spoil" for cell in event["cells"]}
             assert preview["marks"] == marks
@@ -104,8 +109,11 @@ def meal_points_after(game, action):
 @pytest.mark.parametrize("cards", [None, EXAMPLE_CARDS["local_foods"]], ids=["standard", "example"])
 def test_local_foods_previews(page, server, cards):
     visit(page, server)
-    games = positions("local_foods", [0], cards=cards, days=9) + positions("local_foods", [1], cards=cards, greed=0)
-    games += positions("local_foods", [2], cards=cards, days=15, greed=0.3)[::4]
+    games = positions("local_foods", range(3), cards=cards, days=9, greed=0.9)[::7]
+    trips = [game for game in games if game.view(0)["phase"] == "travel" and game.view(0)["day"] > 3]
+    poor = [starving(game, money=money) for game in trips for money in (0, 3, 5, 6)]
+    cycled = [played(game, CYCLE)[0] for game in poor]
+    games += poor + [game for game in cycled if not game.is_over]
     met = Counter()
     for game, action, preview in previews(page, games):
         text = preview["text"]
@@ -122,7 +130,7 @@ def test_local_foods_previews(page, server, cards):
             met.update(today)
         elif view["meal"]:
             totals = meal_points_after(game, action)
-            if game.describe(action) == "serve the meal":
+            if action == SERVE:
                 assert {numbers(text)[0]} == totals
             else:
                 shown = numbers(text.partition("scores")[2].partition("point")[0])
@@ -134,10 +142,10 @@ def test_local_foods_previews(page, server, cards):
 def test_serving_warns_of_the_next_morning(page, server):
     visit(page, server)
     games = positions("local_foods", range(6), days=9, greed=0.8)
-    serving = [game for game in games if 6 in game.legal_actions() and game.view(0)["phase"] == "second_meal"]
+    serving = [game for game in games if SERVE in game.legal_actions() and game.view(0)["phase"] == "second_meal"]
     met = set()
     for game, action, preview in previews(page, serving):
-        if action == 6:
+        if action == SERVE:
             after, _ = played(game, action)
             while not after.is_over and after.player != game.player:
                 after.step(after.legal_actions()[0])

@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from fridgefeast_env.games.local_foods import state as constants
 from tests.helpers import GAMES
 from tests.server.page.browsing import (
     MOVES,
@@ -18,6 +19,7 @@ from tests.server.page.browsing import (
     press,
     server_state,
     settle,
+    starving,
     visit,
 )
 
@@ -58,6 +60,8 @@ def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
     expect(page.locator("#task")).to_contain_text("Your turn")
     foods = {"tortilla", "beans", "rice", "pork", "shrimp", "queso", "avocado", "jalapeño", "salsa", "lime"}
     assert set(page.locator(".food .label").all_inner_texts()) <= foods
+    page.click("#hint")
+    expect(page.locator("#preview")).to_contain_text("Hint from greedy")
 
 
 @pytest.mark.parametrize("has_bonuses", [True, False])
@@ -89,12 +93,12 @@ def test_pointing_at_a_card_marks_those_that_it_harms(page, server):
     assert all(food in page.locator("#log .new").first.inner_text() for food in harmed)
 
 
-def test_with_no_money_the_page_promises_hunger_and_then_tells_of_it(page, server):
-    def is_starving(view):
-        player = view["players"][0]
-        return view["phase"] == "travel" and player["hungry_days"] == 2 and view["hungry_morning"]
+def fifth_day():
+    return position("local_foods", lambda view: view["phase"] == "travel" and view["day"] == 5)
 
-    Stage(page, server, position("local_foods", is_starving, greed=0))
+
+def test_with_no_money_the_page_promises_hunger_and_then_tells_of_it(page, server):
+    Stage(page, server, starving(fifth_day()))
     page.focus('[data-action="0"]')
     promises = page.inner_text("#preview") + page.inner_text("#hand") + page.inner_text("#moves")
     assert "fast food" not in promises.lower() and "go hungry (\N{MINUS SIGN}30" in page.inner_text("#preview")
@@ -131,10 +135,6 @@ def test_the_end_is_announced(page, server, game, is_wanted, options, warning):
     assert warning in page.inner_text("#clock.urgent")
 
 
-def outranked(view):
-    return view["scores"][view["ranks"].index(0)] < max(view["scores"])
-
-
 @pytest.mark.parametrize(
     ("game", "is_wanted", "options", "why_over", "why_won"),
     [
@@ -148,7 +148,6 @@ def outranked(view):
             "point",
         ),
         ("local_foods", lambda view: view["ranks"] == [0, 1], {}, "day 7 was its last", "You beat Greedy by"),
-        ("local_foods", outranked, {"greed": 0.2, "num_players": 3}, "The game ended", "ranks above any score"),
     ],
 )
 def test_the_result_says_why(page, server, game, is_wanted, options, why_over, why_won):
@@ -160,6 +159,13 @@ def test_the_result_says_why(page, server, game, is_wanted, options, why_over, w
     if "beat" in why_won:
         lead, _, _, *gaps = numbers(page.inner_text("#why-won").partition(" by ")[2])
         assert sum(gaps) == lead > 0
+
+
+def test_the_result_says_why_the_highest_score_lost(page, server):
+    Stage(page, server, starving(fifth_day(), points=900))
+    press(page, 0)
+    assert page.inner_text("#verdict") == "Greedy won" and "ranks above any score" in page.inner_text("#why-won")
+    assert "You went out" in page.inner_text("#result")
 
 
 @pytest.mark.parametrize(("game", "options"), [("fridge_feast", {"max_rounds": 8}), ("local_foods", {"days": 2})])
@@ -196,12 +202,10 @@ def test_a_whole_game_by_keyboard_to_its_replay_and_review(page, server, game, o
 
 def test_the_rules_state_the_engines_numbers(page, server):
     """The rules are prose, so their numbers are copies."""
-    from fridgefeast_env.games.local_foods import state
-
     Stage(page, server, GAMES["local_foods"].module.new_game(seed=0))
     page.click("#show-rules")
     rules = page.inner_text("#rules")
-    assert f"on ${state.WEEKLY_MONEY}" in rules and f"carry {state.BIKE_LOAD} items" in rules
-    assert f"{state.SMALLEST_MEAL} to {state.LARGEST_MEAL} items" in rules
-    assert f"pay ${state.FAST_FOOD_PRICE} and lose {-state.FAST_FOOD_POINTS} points" in rules
-    assert f"lose {-state.HUNGER_POINTS} points" in rules
+    assert f"on ${constants.WEEKLY_MONEY}" in rules and f"carry {constants.BIKE_LOAD} items" in rules
+    assert f"{constants.SMALLEST_MEAL} to {constants.LARGEST_MEAL} items" in rules
+    assert f"pay ${constants.FAST_FOOD_PRICE} and lose {-constants.FAST_FOOD_POINTS} points" in rules
+    assert f"lose {-constants.HUNGER_POINTS} points" in rules

@@ -12,10 +12,6 @@ export { clock, task } from "./status.js";
 
 export function draw(scene) {
   const { seat, players } = scene.view;
-  const rivals = players.slice(1).map((_, place) => (seat + place + 1) % players.length);
-  return [
-    fridge(scene),
-    el("div.stack", recipes(scene), playerPanel(scene, seat), bonuses(scene)),
-    el("div.seats.wide", rivals.map((rival) => playerPanel(scene, rival))),
-  ];
+  const panels = players.map((_, place) => playerPanel(scene, (seat + place) % players.length));
+  return [el("div.stack", fridge(scene), bonuses(scene)), el("div.stack", recipes(scene), panels)];
 }

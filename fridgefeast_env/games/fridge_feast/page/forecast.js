@@ -27,7 +27,9 @@ export function settleNeeds(recipe, hand, sides = []) {
 
 /** The ingredients that a hand lacks for a recipe. */
 export function lacking(recipe, hand) {
-  return settleNeeds(recipe, hand).needs.filter((need) => !need.side).map((need) => need.name);
+  return settleNeeds(recipe, hand)
+    .needs.filter((need) => !need.side)
+    .map((need) => need.name);
 }
 
 /** Taking the card in a cell: the cells that spoil, the cell that rots or null, and the recipes that can then be cooked. */
@@ -74,15 +76,19 @@ export function cookingMove(view, cards, action) {
     completed: [...before.completed, { name, private: name === before.private_recipe }],
     spoiled_used: [...before.spoiled_used, ...outcome.spoiledUsed],
   };
-  const hasChoice = recipe.needs.slice(sides.length).some((need) => outcome.discards.includes(need) && before.fresh.includes(need));
+  const hasChoice = recipe.needs
+    .slice(sides.length)
+    .some((need) => outcome.discards.includes(need) && before.fresh.includes(need));
   return { ...outcome, recipe, player, hasChoice };
 }
 
 /** A player's goal card, how many they have of what it counts, and whether that meets it. */
 export function goalProgress(cards, player) {
   const goal = named(cards.goals, player.goal);
-  const hasTag = (done) => named(cards.recipes, done.name).tags.some((tag) => tag.toLowerCase() === goal.tag.toLowerCase());
-  const counts = (done) => (!goal.tag || hasTag(done)) && ["recipes", done.private ? "private" : "public"].includes(goal.count);
+  const hasTag = (done) =>
+    named(cards.recipes, done.name).tags.some((tag) => tag.toLowerCase() === goal.tag.toLowerCase());
+  const counts = (done) =>
+    (!goal.tag || hasTag(done)) && ["recipes", done.private ? "private" : "public"].includes(goal.count);
   const count = goal.count === "spoiled" ? player.spoiled_used.length : player.completed.filter(counts).length;
   return { goal, count, isMet: count >= (goal.at_least ?? 0) && count <= (goal.at_most ?? Infinity) };
 }

@@ -5,12 +5,18 @@ import { SIDE, isCondiment, lacking, recipesInReach, taking } from "./forecast.j
 
 export function fridge(scene) {
   const { view, cards, events, told } = scene;
-  const recipes = recipesInReach(view).filter(Boolean).map((name) => named(cards.recipes, name));
+  const recipes = recipesInReach(view)
+    .filter(Boolean)
+    .map((name) => named(cards.recipes, name));
   const wanted = recipes.flatMap((recipe) => lacking(recipe, view.players[view.seat]));
   const recent = events.slice(told ?? events.length);
-  const places = view.fridge.flat().map((card, cell) => (card ? food(scene, card, cell, wanted, recent) : gap(scene, cell, recent)));
+  const places = view.fridge
+    .flat()
+    .map((card, cell) => (card ? food(scene, card, cell, wanted, recent) : gap(scene, cell, recent)));
   const size = el("span.roomy", `(deck of ${view.ingredient_deck_size})`);
-  const next = view.top_card ? ["Next:", picture(view.top_card, cards.ingredients), el("span.next", view.top_card), size] : "Empty deck";
+  const next = view.top_card
+    ? ["Next:", picture(view.top_card, cards.ingredients), el("span.next", view.top_card), size]
+    : "Empty deck";
   const legend = el(
     "p.faint.fridge-legend",
     el("span.deck", next),
@@ -44,5 +50,9 @@ function food({ view, cards, move }, card, cell, wanted, recent) {
 function gap({ names }, cell, recent) {
   const event = recent.findLast((one) => one.cell === cell);
   if (event?.type !== "take") return el("div.food.gap");
-  return el(`div.food.gap.taken.seat-${event.seat}`, el("span.label.name", names[event.seat]), el("span.label", `took ${event.name}`));
+  return el(
+    `div.food.gap.taken.seat-${event.seat}`,
+    el("span.label.name", names[event.seat]),
+    el("span.label", `took ${event.name}`),
+  );
 }

@@ -19,7 +19,10 @@ function cooked(cards, event, hand) {
   Object.assign(hand, outcome.hand);
   const spoiled = event.spoiled_used.length ? ` with spoiled ${counted(event.spoiled_used)}` : "";
   return [
-    { text: `Cooked ${event.private ? "the secret " : ""}${event.name}${spoiled} (${signed(outcome.points)}).`, tone: "good" },
+    {
+      text: `Cooked ${event.private ? "the secret " : ""}${event.name}${spoiled} (${signed(outcome.points)}).`,
+      tone: "good",
+    },
     outcome.spoils.length > 0 && { text: `The ${counted(outcome.spoils)} in hand spoiled.`, tone: "bad" },
     outcome.discards.length > 0 && { text: `Discarded spoiled ${counted(outcome.discards)}.`, tone: "bad" },
   ].filter(Boolean);
@@ -41,7 +44,9 @@ function linesOf(cards, event, hand) {
     case "cook":
       return cooked(cards, event, hand);
     case "public_recipe":
-      return [{ text: event.name ? `${event.name} took its place.` : "No recipe was left for its place.", tone: "minor" }];
+      return [
+        { text: event.name ? `${event.name} took its place.` : "No recipe was left for its place.", tone: "minor" },
+      ];
     case "draw":
       return [{ text: event.name ? `Drew ${event.name}.` : "No recipe was left to draw." }];
     case "pass":
@@ -60,5 +65,7 @@ export function news({ view, start, events, cards }) {
     const { fresh = [], spoiled = [] } = start?.players[seat] ?? {};
     return { fresh: [...fresh], spoiled: [...spoiled] };
   });
-  return events.flatMap((event, index) => linesOf(cards, event, hands[event.seat]).map((line) => ({ ...line, index, seat: event.seat })));
+  return events.flatMap((event, index) =>
+    linesOf(cards, event, hands[event.seat]).map((line) => ({ ...line, index, seat: event.seat })),
+  );
 }

@@ -5,14 +5,16 @@ import { plural, tally } from "../../page/words.js";
 import { CHEF_POINTS, RECIPES_TO_END, creativeChef, goalProgress, isCondiment } from "./forecast.js";
 
 function tiles(cards, names, side) {
-  return [...tally(names)].map(([name, count]) => el(
-    `li.tile.${isCondiment(cards, name) ? "condiment" : side}`,
-    { title: `${side} ${name}` },
-    picture(name, cards.ingredients),
-    side === "spoiled" && el("span.unseen", "spoiled"),
-    el("span.label", name),
-    count > 1 && el("b", `×${count}`),
-  ));
+  return [...tally(names)].map(([name, count]) =>
+    el(
+      `li.tile.${isCondiment(cards, name) ? "condiment" : side}`,
+      { title: `${side} ${name}` },
+      picture(name, cards.ingredients),
+      side === "spoiled" && el("span.unseen", "spoiled"),
+      el("span.label", name),
+      count > 1 && el("b", `×${count}`),
+    ),
+  );
 }
 
 export function playerPanel({ view, cards, names }, seat) {
@@ -25,7 +27,11 @@ export function playerPanel({ view, cards, names }, seat) {
     el(
       "div.spread",
       el("h3.name", names[seat]),
-      el("span", `${player.completed.length} of ${RECIPES_TO_END} recipes · `, el("strong", plural(view.scores[seat], "point"))),
+      el(
+        "span",
+        `${player.completed.length} of ${RECIPES_TO_END} recipes · `,
+        el("strong", plural(view.scores[seat], "point")),
+      ),
     ),
     el("ul.plain.hand", seat === view.seat && { id: "hand" }, hand.length ? hand : el("li.faint", "No cards in hand")),
     cooked && el("p.faint", `Cooked ${cooked}. Spoiled cards used: ${player.spoiled_used.length}.`),
@@ -41,22 +47,43 @@ export function goalInWords(goal) {
 }
 
 function bonus(id, title, points, isHeld, text) {
-  return el("div", { id }, el("div.spread", el("h3", title), el(`strong.${isHeld ? "good" : "faint"}`, `${isHeld ? "✓ " : ""}+${points}`)), el("p", text));
+  return el(
+    "div",
+    { id },
+    el("div.spread", el("h3", title), el(`strong.${isHeld ? "good" : "faint"}`, `${isHeld ? "✓ " : ""}+${points}`)),
+    el("p", text),
+  );
 }
 
 function goalBonus({ view, cards }) {
   const { goal, count, isMet } = goalProgress(cards, view.players[view.seat]);
-  return bonus("goal", `Secret goal: ${goal.name}`, goal.points, isMet, `To earn it, ${goalInWords(goal)}. So far: ${count}.`);
+  return bonus(
+    "goal",
+    `Secret goal: ${goal.name}`,
+    goal.points,
+    isMet,
+    `To earn it, ${goalInWords(goal)}. So far: ${count}.`,
+  );
 }
 
 function chefBonus({ view, names }) {
   const chef = creativeChef(view.players);
-  const standing = chef === null ? "Nobody leads." : `In the lead: ${names[chef]}, with ${view.players[chef].spoiled_used.length}.`;
-  return bonus("chef", "Creative Chef", CHEF_POINTS, chef === view.seat, `Cook with the most spoiled cards. ${standing}`);
+  const standing =
+    chef === null ? "Nobody leads." : `In the lead: ${names[chef]}, with ${view.players[chef].spoiled_used.length}.`;
+  return bonus(
+    "chef",
+    "Creative Chef",
+    CHEF_POINTS,
+    chef === view.seat,
+    `Cook with the most spoiled cards. ${standing}`,
+  );
 }
 
 export function bonuses(scene) {
   const { view } = scene;
-  const parts = [view.players[view.seat].goal && goalBonus(scene), view.options.creative_chef && chefBonus(scene)].filter(Boolean);
+  const parts = [
+    view.players[view.seat].goal && goalBonus(scene),
+    view.options.creative_chef && chefBonus(scene),
+  ].filter(Boolean);
   return parts.length > 0 && el("section.panel.bonuses", el("h2", "Bonuses at the end"), parts);
 }

@@ -2,7 +2,17 @@
 import { named, picture } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
 import { plural, signed } from "../../page/words.js";
-import { COOK_FIRST, EXCHANGE, PASS, PRIVATE_SLOT, USE_FRESH, USE_SPOILED, cookingMove, recipesInReach, settleNeeds } from "./forecast.js";
+import {
+  COOK_FIRST,
+  EXCHANGE,
+  PASS,
+  PRIVATE_SLOT,
+  USE_FRESH,
+  USE_SPOILED,
+  cookingMove,
+  recipesInReach,
+  settleNeeds,
+} from "./forecast.js";
 
 export function recipes(scene) {
   const { view, cards, move } = scene;
@@ -24,18 +34,26 @@ function recipeCard({ view, cards, move }, name, slot) {
   const action = COOK_FIRST + slot;
   if (!name) return move(`recipe.${kind}`, action, el("span.faint", `No ${kind} recipe is left.`));
   const recipe = named(cards.recipes, name);
-  const canCook = view.legal_actions.includes(action);
-  const needs = settleNeeds(recipe, view.players[view.seat]).needs.map(({ name, side }) => el(
-    `span.need.${side ?? "lack"}`,
-    picture(name, cards.ingredients),
-    el("span.label", name),
-    side && el("b", { "aria-label": `held, ${side}` }, side === "fresh" ? "✓" : "−1"),
-  ));
-  const banner = canCook
+  const isCooking = view.choice?.recipe === name;
+  const needs = settleNeeds(recipe, view.players[view.seat]).needs.map(({ name, side }) =>
+    el(
+      `span.need.${side ?? "lack"}`,
+      picture(name, cards.ingredients),
+      el("span.label", name),
+      side && el("b", { "aria-label": `held, ${side}` }, side === "fresh" ? "✓" : "−1"),
+    ),
+  );
+  const points = el(
+    "strong",
+    { "aria-label": plural(recipe.points, "point") },
+    recipe.points,
+    el("span.roomy", " pts"),
+  );
+  const banner = view.legal_actions.includes(action)
     ? `Cook: ${signed(cookingMove(view, cards, action).points)}`
-    : [el("span", kind), el("strong", { "aria-label": plural(recipe.points, "point") }, recipe.points, el("span.roomy", " pts"))];
+    : [el("span", isCooking ? "cooking" : kind), points];
   return move(
-    `recipe.${kind}`,
+    `recipe.${kind}.${isCooking ? "cooking" : ""}`,
     action,
     el("span.banner", banner),
     el("strong.title", { title: name }, name),

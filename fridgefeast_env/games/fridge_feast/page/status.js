@@ -5,7 +5,9 @@ import { RECIPES_TO_END, SIDE } from "./forecast.js";
 const ROUNDS_OF_WARNING = 3;
 
 export function task({ view }) {
-  return { act: "take a card, or exchange", cook: "cook a recipe, or pass", choose: "use fresh, or spoiled?" }[view.phase];
+  return { act: "take a card, or exchange", cook: "cook a recipe, or pass", choose: "use fresh, or spoiled?" }[
+    view.phase
+  ];
 }
 
 function warning({ view, names }) {

@@ -27,9 +27,15 @@ export function draw(scene) {
   const seats = view.players.map((_, place) => (view.seat + place) % view.players.length);
   return [
     view.phase !== "over" && el("div", { id: "moves" }, isOwnTurn ? PANELS[view.phase](scene) : waiting(scene)),
-    el(view.phase === "over" ? "div.seats.wide" : "div.stack.players", seats.map((seat) => playerPanel(scene, seat))),
+    el(
+      view.phase === "over" ? "div.seats.wide" : "div.stack.players",
+      seats.map((seat) => playerPanel(scene, seat)),
+    ),
     visited && cookbook(scene, visited),
-    el("div.stores.wide", STORES.filter((store) => store.key !== visited).map((store) => shelf(scene, store))),
+    el(
+      "div.stores.wide",
+      STORES.filter((store) => store.key !== visited).map((store) => shelf(scene, store)),
+    ),
     !visited && cookbook(scene),
   ];
 }

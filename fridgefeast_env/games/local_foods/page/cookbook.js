@@ -17,11 +17,27 @@ export function cookbook({ view, cards }, visited) {
     return { recipe, states, missing: count("missing"), toBuy: count("on-sale") };
   });
   entries.sort((one, other) => one.missing - other.missing || one.toBuy - other.toBuy);
-  const items = entries.map(({ recipe, states }) => el(
-    "li",
-    el("h3", recipe.name, el("span.faint", ` ×${recipe.needs.length}`)),
-    el("div.chips", recipe.needs.map((name, place) => el(`span.chip.${states[place]}`, picture(name, cards.foods), name, states[place] === "held" && " ✓"))),
-  ));
-  const legend = el("p.chips", el("span.chip.held", "held ✓"), el("span.chip.on-sale", visited ? "on sale here" : "on sale"), el("span.chip.missing", "not on sale"));
-  return el("section.panel.wide", el("div.cookbook-top", el("h2", "Recipes: the cards' points, times their number"), legend), el("ul.plain.cookbook", items));
+  const items = entries.map(({ recipe, states }) =>
+    el(
+      "li",
+      el("h3", recipe.name, el("span.faint", ` ×${recipe.needs.length}`)),
+      el(
+        "div.chips",
+        recipe.needs.map((name, place) =>
+          el(`span.chip.${states[place]}`, picture(name, cards.foods), name, states[place] === "held" && " ✓"),
+        ),
+      ),
+    ),
+  );
+  const legend = el(
+    "p.chips",
+    el("span.chip.held", "held ✓"),
+    el("span.chip.on-sale", visited ? "on sale here" : "on sale"),
+    el("span.chip.missing", "not on sale"),
+  );
+  return el(
+    "section.panel.wide",
+    el("div.cookbook-top", el("h2", "Recipes: the cards' points, times their number"), legend),
+    el("ul.plain.cookbook", items),
+  );
 }

@@ -19,26 +19,38 @@ export const WEEKLY_MONEY = 120;
 
 export const storeOf = (key) => STORES.find((store) => store.key === key);
 export const pointsOf = (food, store) => (food.instant ? INSTANT_POINTS : store.points);
-export const closestStore = (house) => STORES.reduce((best, store) => (house[store.key] < house[best.key] ? store : best));
+export const closestStore = (house) =>
+  STORES.reduce((best, store) => (house[store.key] < house[best.key] ? store : best));
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Every action in order, as {kind, subject}. The subject is its store, house, recipe or food. */
 export function actionsOf(cards) {
   const each = (kind, subjects) => subjects.map((subject) => ({ kind, subject }));
   return [
-    { kind: "stay" }, ...each("drive", STORES), { kind: "cycle" }, { kind: "leave" }, { kind: "serve" }, ...each("card", STORES),
-    ...each("house", cards.houses), ...each("recipe", cards.recipes), ...each("lone", cards.foods), ...each("buy", cards.foods),
+    { kind: "stay" },
+    ...each("drive", STORES),
+    { kind: "cycle" },
+    { kind: "leave" },
+    { kind: "serve" },
+    ...each("card", STORES),
+    ...each("house", cards.houses),
+    ...each("recipe", cards.recipes),
+    ...each("lone", cards.foods),
+    ...each("buy", cards.foods),
   ];
 }
 
-export const actionFor = (cards, kind, subject) => actionsOf(cards).findIndex((action) => action.kind === kind && action.subject === subject);
+export const actionFor = (cards, kind, subject) =>
+  actionsOf(cards).findIndex((action) => action.kind === kind && action.subject === subject);
 
 /** A player's cards one by one, as {name, store, points}, the best first. */
 export function pantryOf(cards, player) {
-  return STORES.flatMap((store) => Object.entries(player.pantry[store.key]).flatMap(([name, count]) => {
-    const card = { name, store, points: pointsOf(named(cards.foods, name), store) };
-    return Array(count).fill(card);
-  }));
+  return STORES.flatMap((store) =>
+    Object.entries(player.pantry[store.key]).flatMap(([name, count]) => {
+      const card = { name, store, points: pointsOf(named(cards.foods, name), store) };
+      return Array(count).fill(card);
+    }),
+  );
 }
 
 /** For each of the foods, the first card in the pantry that is not yet spoken for, or null. */
@@ -63,12 +75,19 @@ export function dishPoints(view, cards, { kind, subject }) {
   const size = kind === "card" ? (named(cards.recipes, meal.recipe)?.needs.length ?? 1) : needs.length;
   let settled = 0;
   if (kind === "card") {
-    const [picked] = pantry.splice(pantry.findIndex((card) => card.name === foodWanted(cards, meal) && card.store === subject), 1);
+    const [picked] = pantry.splice(
+      pantry.findIndex((card) => card.name === foodWanted(cards, meal) && card.store === subject),
+      1,
+    );
     settled = meal.recipe_points + picked.points;
     needs = named(cards.recipes, meal.recipe)?.needs.slice(meal.recipe_items + 1) ?? [];
   }
   const score = (order) => (settled + sum(cardsFor(needs, order).map((card) => card.points))) * size;
-  return { most: score(pantry), least: score(pantry.toReversed()), itemsAfter: meal.items + needs.length + (kind === "card" ? 1 : 0) };
+  return {
+    most: score(pantry),
+    least: score(pantry.toReversed()),
+    itemsAfter: meal.items + needs.length + (kind === "card" ? 1 : 0),
+  };
 }
 
 /** What a meal is for a player with these items and dollars: "meal", "fast_food" or "hunger". */
@@ -98,7 +117,8 @@ export function shopping(view, cards, { kind, subject }) {
   const money = player.money - cost;
   const items = pantryOf(cards, player).length + bought;
 
-  const canBuy = ([name, stock]) => stock > (name === subject?.name ? bought : 0) && named(cards.foods, name)[store.key].price <= money;
+  const canBuy = ([name, stock]) =>
+    stock > (name === subject?.name ? bought : 0) && named(cards.foods, name)[store.key].price <= money;
   const isBikeFull = kind === "buy" && view.trip.bike_room === 1;
   const goesOn = store !== undefined && !isBikeFull && Object.entries(view.stores[store.key]).some(canBuy);
   const evening = goesOn ? null : mealWith(items, money);

@@ -2,7 +2,16 @@
 import { picture } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
 import { capital, number, plural, signed } from "../../page/words.js";
-import { LARGEST_MEAL, SMALLEST_MEAL, STORES, actionFor, cardsFor, dishPoints, foodWanted, pantryOf } from "./forecast.js";
+import {
+  LARGEST_MEAL,
+  SMALLEST_MEAL,
+  STORES,
+  actionFor,
+  cardsFor,
+  dishPoints,
+  foodWanted,
+  pantryOf,
+} from "./forecast.js";
 
 /** The `use` events of the cards that are on the plate. */
 function onPlate({ view, events }) {
@@ -12,13 +21,19 @@ function onPlate({ view, events }) {
 
 function plate({ view, cards, move }, used) {
   const { items, points } = view.meal;
-  const places = Array.from({ length: LARGEST_MEAL }, (_, place) => el(
-    `span.place.${place < SMALLEST_MEAL ? "required" : ""}.${used[place]?.store ?? ""}`,
-    used[place] && picture(used[place].food, cards.foods),
-  ));
+  const places = Array.from({ length: LARGEST_MEAL }, (_, place) =>
+    el(
+      `span.place.${place < SMALLEST_MEAL ? "required" : ""}.${used[place]?.store ?? ""}`,
+      used[place] && picture(used[place].food, cards.foods),
+    ),
+  );
   const label = items < SMALLEST_MEAL ? `Add ${SMALLEST_MEAL - items} more` : `Serve: ${signed(points)}`;
   const summary = `${plural(items, "item")} on the plate, for ${plural(points, "point")}`;
-  return el("div.counter", el("div.plate", { role: "img", "aria-label": summary }, places), move("serve.primary", actionFor(cards, "serve"), label));
+  return el(
+    "div.counter",
+    el("div.plate", { role: "img", "aria-label": summary }, places),
+    move("serve.primary", actionFor(cards, "serve"), label),
+  );
 }
 
 /** The points that a move's button shows, if the move is legal. */
@@ -31,13 +46,19 @@ function worth({ view, cards }, kind, subject) {
 function cardChoice(scene) {
   const { view, cards, move } = scene;
   const food = foodWanted(cards, view.meal);
-  if (!food) return el("p.card-choice.faint", `Eat ${SMALLEST_MEAL} to ${LARGEST_MEAL} items. A recipe scores its cards' points times their number.`);
-  const buttons = STORES.map((store) => move(
-    `option.${store.key}`,
-    actionFor(cards, "card", store),
-    el("strong.label", capital(store.short)),
-    el("span.detail.label", worth(scene, "card", store) ?? "None held"),
-  ));
+  if (!food)
+    return el(
+      "p.card-choice.faint",
+      `Eat ${SMALLEST_MEAL} to ${LARGEST_MEAL} items. A recipe scores its cards' points times their number.`,
+    );
+  const buttons = STORES.map((store) =>
+    move(
+      `option.${store.key}`,
+      actionFor(cards, "card", store),
+      el("strong.label", capital(store.short)),
+      el("span.detail.label", worth(scene, "card", store) ?? "None held"),
+    ),
+  );
   return el("div.card-choice", { role: "group", "aria-label": `Which ${food}?` }, picture(food, cards.foods), buttons);
 }
 
@@ -47,19 +68,38 @@ export function meal(scene) {
   const pantry = pantryOf(cards, view.players[view.seat]);
   const atStart = [...pantry, ...used.map((event) => ({ name: event.food }))];
 
-  const recipes = cards.recipes.filter((recipe) => cardsFor(recipe.needs, atStart).every(Boolean)).map((recipe) => move(
-    "option.dish",
-    actionFor(cards, "recipe", recipe),
-    el("strong.label", recipe.name),
-    el("span.spread", el("span.pictures", recipe.needs.map((name) => picture(name, cards.foods))), el("b.good", worth(scene, "recipe", recipe))),
-  ));
-  const foods = cards.foods.filter((food) => atStart.some((card) => card.name === food.name)).map((food) => move(
-    "option.ware.lone",
-    actionFor(cards, "lone", food),
-    picture(food.name, cards.foods),
-    el("strong.label", food.name),
-    el("span.spread", el("span.detail", `have ${pantry.filter((card) => card.name === food.name).length}`), el(`b.${food.instant ? "bad" : "good"}`, worth(scene, "lone", food))),
-  ));
+  const recipes = cards.recipes
+    .filter((recipe) => cardsFor(recipe.needs, atStart).every(Boolean))
+    .map((recipe) =>
+      move(
+        "option.dish",
+        actionFor(cards, "recipe", recipe),
+        el("strong.label", recipe.name),
+        el(
+          "span.spread",
+          el(
+            "span.pictures",
+            recipe.needs.map((name) => picture(name, cards.foods)),
+          ),
+          el("b.good", worth(scene, "recipe", recipe)),
+        ),
+      ),
+    );
+  const foods = cards.foods
+    .filter((food) => atStart.some((card) => card.name === food.name))
+    .map((food) =>
+      move(
+        "option.ware.lone",
+        actionFor(cards, "lone", food),
+        picture(food.name, cards.foods),
+        el("strong.label", food.name),
+        el(
+          "span.spread",
+          el("span.detail", `have ${pantry.filter((card) => card.name === food.name).length}`),
+          el(`b.${food.instant ? "bad" : "good"}`, worth(scene, "lone", food)),
+        ),
+      ),
+    );
   return el(
     "section.panel.meal",
     plate(scene, used),

@@ -38,13 +38,22 @@ function lineOf(cards, event, run) {
     case "meal":
       return { text: `Ate ${counted(dishesOf(cards, run)) || "a meal"} (${signed(event.points)}).`, tone: "good" };
     case "fast_food":
-      return { text: `Had too little food, so ate fast food for $${FAST_FOOD_PRICE} (${signed(event.points)}).`, tone: "bad" };
+      return {
+        text: `Had too little food, so ate fast food for $${FAST_FOOD_PRICE} (${signed(event.points)}).`,
+        tone: "bad",
+      };
     case "hunger":
       return { text: `Had too little food and money, so went hungry (${signed(event.points)}).`, tone: "bad" };
     case "out":
       return { text: "Went out of the game, after three hungry days.", tone: "bad" };
     case "day":
-      return { text: sentences(`Day ${event.day}.`, event.day % 2 === 0 && "Stores restocked.", event.day % WEEK === 1 && `Payday: $${WEEKLY_MONEY}.`) };
+      return {
+        text: sentences(
+          `Day ${event.day}.`,
+          event.day % 2 === 0 && "Stores restocked.",
+          event.day % WEEK === 1 && `Payday: $${WEEKLY_MONEY}.`,
+        ),
+      };
     case "forfeit":
       return { text: "Forfeited.", tone: "bad" };
     case "end":

@@ -1,8 +1,22 @@
 // What a move will cost or score, in words.
 import { listed, number, plural, sentences } from "../../page/words.js";
 import {
-  BIKE_LOAD, FAST_FOOD_POINTS, FAST_FOOD_PRICE, HUNGER_POINTS, LARGEST_MEAL, SMALLEST_MEAL, STORES,
-  actionsOf, breakfastWith, cardsFor, closestStore, dishPoints, foodWanted, pantryOf, pointsOf, shopping,
+  BIKE_LOAD,
+  FAST_FOOD_POINTS,
+  FAST_FOOD_PRICE,
+  HUNGER_POINTS,
+  LARGEST_MEAL,
+  SMALLEST_MEAL,
+  STORES,
+  actionsOf,
+  breakfastWith,
+  cardsFor,
+  closestStore,
+  dishPoints,
+  foodWanted,
+  pantryOf,
+  pointsOf,
+  shopping,
 } from "./forecast.js";
 
 /** What a missed meal costs. */
@@ -38,8 +52,12 @@ function trip({ view, cards }, move) {
   if (kind === "drive") parts.push(`Drive to the ${store.title} for $${cost}, which leaves $${money}.`);
   if (kind === "cycle") parts.push(`Cycle to the ${store.title} for nothing. The bike carries ${BIKE_LOAD} items.`);
   if (kind === "buy") {
-    const completed = completedBy(cards, pantryOf(cards, view.players[view.seat]), subject.name).map((recipe) => recipe.name);
-    parts.push(`Buy ${subject.name}, worth ${plural(pointsOf(subject, store), "point")}, for $${cost}, which leaves $${money}.`);
+    const completed = completedBy(cards, pantryOf(cards, view.players[view.seat]), subject.name).map(
+      (recipe) => recipe.name,
+    );
+    parts.push(
+      `Buy ${subject.name}, worth ${plural(pointsOf(subject, store), "point")}, for $${cost}, which leaves $${money}.`,
+    );
     if (completed.length) parts.push(`It completes ${listed(completed)}.`);
   }
   if (evening && store) parts.push(kind === "buy" ? "That ends your shopping." : "You can buy nothing there.");
@@ -52,7 +70,8 @@ function trip({ view, cards }, move) {
   return { text: sentences(parts), isCostly: isMissed || Object.hasOwn(MISSED, breakfast) };
 }
 
-const tomorrow = (breakfast) => Object.hasOwn(MISSED, breakfast) && `Too few are left for tomorrow morning, when you will ${MISSED[breakfast]}.`;
+const tomorrow = (breakfast) =>
+  Object.hasOwn(MISSED, breakfast) && `Too few are left for tomorrow morning, when you will ${MISSED[breakfast]}.`;
 
 /** What is left of the pantry once `used` more cards have gone, and whether tomorrow's first meal is missed for it. */
 function leftovers({ view, cards }, used) {
@@ -63,7 +82,12 @@ function leftovers({ view, cards }, used) {
 
 function serve(scene) {
   const { items, warning } = leftovers(scene, 0);
-  return { text: sentences(`Serve the meal for ${plural(scene.view.meal.points, "point")}. You keep ${plural(items, "item")}.`, warning) };
+  return {
+    text: sentences(
+      `Serve the meal for ${plural(scene.view.meal.points, "point")}. You keep ${plural(items, "item")}.`,
+      warning,
+    ),
+  };
 }
 
 function dish(scene, move) {
@@ -71,9 +95,17 @@ function dish(scene, move) {
   const { most, least, itemsAfter } = dishPoints(view, cards, move);
   const name = move.kind === "card" ? (view.meal.recipe ?? `${foodWanted(cards, view.meal)} alone`) : move.subject.name;
   const subject = { recipe: name, lone: `Alone, ${name}`, card: `With this card, ${name}` }[move.kind];
-  const points = most === least ? plural(most, "point") : `${number(least)} to ${plural(most, "point")}, by the cards that you pick`;
+  const points =
+    most === least ? plural(most, "point") : `${number(least)} to ${plural(most, "point")}, by the cards that you pick`;
   const { items, warning } = leftovers(scene, itemsAfter - view.meal.items);
   const isServed = itemsAfter === LARGEST_MEAL || items === 0;
-  const text = sentences(`${subject} scores ${points}.`, `The meal then has ${plural(itemsAfter, "item")}${isServed ? ", and is served" : ""}.`, warning);
-  return { text, isCostly: Boolean(warning) && !leftovers(scene, Math.max(SMALLEST_MEAL - view.meal.items, 0)).warning };
+  const text = sentences(
+    `${subject} scores ${points}.`,
+    `The meal then has ${plural(itemsAfter, "item")}${isServed ? ", and is served" : ""}.`,
+    warning,
+  );
+  return {
+    text,
+    isCostly: Boolean(warning) && !leftovers(scene, Math.max(SMALLEST_MEAL - view.meal.items, 0)).warning,
+  };
 }

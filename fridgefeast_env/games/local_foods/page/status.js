@@ -18,7 +18,8 @@ export function clock({ view, cards }) {
   if (view.phase === "over") return { text: `After ${plural(view.day, "day")}` };
   const player = view.players[view.seat];
   const { days } = view.options;
-  if (player.hungry_days === HUNGRY_DAYS_TO_LOSE) return { text: `Day ${view.day} of ${days} · out, from hunger`, isUrgent: true };
+  if (player.hungry_days === HUNGRY_DAYS_TO_LOSE)
+    return { text: `Day ${view.day} of ${days} · out, from hunger`, isUrgent: true };
   const means = `$${player.money} · ${plural(pantryOf(cards, player).length, "item")}`;
   if (view.day === days) return { text: `Last day · ${means}`, isUrgent: true };
   if (view.day === days - 1) return { text: `Day ${view.day} of ${days}, ends tomorrow · ${means}`, isUrgent: true };

@@ -38,10 +38,17 @@ export function shop(scene) {
     `section.panel.store.${store.key}`,
     el(
       "div.counter",
-      el("div", el("h3.label", capital(store.title)), el("span.detail.label", `${plural(store.points, "point")} a card${room}`)),
+      el(
+        "div",
+        el("h3.label", capital(store.title)),
+        el("span.detail.label", `${plural(store.points, "point")} a card${room}`),
+      ),
       move(warning ? "leave" : "leave.primary", actionFor(cards, "leave"), "Finish shopping", warning),
     ),
-    el("div.options.wares", foodsOnVisit(scene, store).map((food) => goodOnSale(scene, store, food, pantry))),
+    el(
+      "div.options.wares",
+      foodsOnVisit(scene, store).map((food) => goodOnSale(scene, store, food, pantry)),
+    ),
     el("p.faint", el("b.good", "★"), " completes a recipe"),
   );
 }

@@ -2,13 +2,33 @@
 import { named } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
 import { number, plural } from "../../page/words.js";
-import { BIKE_LOAD, FAST_FOOD_POINTS, FAST_FOOD_PRICE, HUNGER_POINTS, STORES, actionFor, closestStore, shopping } from "./forecast.js";
+import {
+  BIKE_LOAD,
+  FAST_FOOD_POINTS,
+  FAST_FOOD_PRICE,
+  HUNGER_POINTS,
+  STORES,
+  actionFor,
+  closestStore,
+  shopping,
+} from "./forecast.js";
 
 export function houses({ view, cards, names, move }) {
   const buttons = cards.houses.map((house) => {
     const owner = view.players.findIndex((player) => player.house === house.name);
-    const fares = STORES.map((store) => el(`span.spread.detail.${store === closestStore(house) ? "closest" : ""}`, el("span", store.short), el("span", `$${house[store.key]}`)));
-    return move("option.house", actionFor(cards, "house", house), el("strong.label", house.name), owner < 0 ? fares : el("span.detail", `Taken by ${names[owner]}`));
+    const fares = STORES.map((store) =>
+      el(
+        `span.spread.detail.${store === closestStore(house) ? "closest" : ""}`,
+        el("span", store.short),
+        el("span", `$${house[store.key]}`),
+      ),
+    );
+    return move(
+      "option.house",
+      actionFor(cards, "house", house),
+      el("strong.label", house.name),
+      owner < 0 ? fares : el("span.detail", `Taken by ${names[owner]}`),
+    );
   });
   const note = "A house sets your fare to each store. You can also cycle to the closest one (in bold) for nothing.";
   return el("section.panel", el("h2", "Pick a house"), el("p.faint", note), el("div.options", buttons));
@@ -16,7 +36,8 @@ export function houses({ view, cards, names, move }) {
 
 /** For a move's button: the missed meal that it would lead to, if any. */
 export function penalty({ evening, goesOut }) {
-  if (evening === "fast_food") return el("span.detail.bad", `Fast food: ${number(FAST_FOOD_POINTS)}, $${FAST_FOOD_PRICE}`);
+  if (evening === "fast_food")
+    return el("span.detail.bad", `Fast food: ${number(FAST_FOOD_POINTS)}, $${FAST_FOOD_PRICE}`);
   return evening === "hunger" && el("span.detail.bad", `Hunger: ${number(HUNGER_POINTS)}${goesOut ? ", and out" : ""}`);
 }
 
@@ -28,7 +49,15 @@ export function travel({ view, cards, move }) {
     return move(`option.${look}`, action, el("strong", title), el("span.detail", detail), warning);
   };
   const closest = closestStore(house);
-  const drives = STORES.map((store) => option("drive", store, store.key, `Drive to the ${store.short}`, `$${house[store.key]} · ${plural(store.points, "point")} a card`));
+  const drives = STORES.map((store) =>
+    option(
+      "drive",
+      store,
+      store.key,
+      `Drive to the ${store.short}`,
+      `$${house[store.key]} · ${plural(store.points, "point")} a card`,
+    ),
+  );
   return el(
     "section.panel",
     el("h2", "Where to?"),
