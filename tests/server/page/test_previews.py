@@ -101,6 +101,12 @@ def dish_scores(game):
     return set().union(*(meal_points_after(game, action) for action in game.legal_actions()))
 
 
+def has_choice_of_card(game):
+    view = game.view(game.player)
+    foods = [food for shelf in view["players"][game.player]["pantry"].values() for food in shelf]
+    return view["meal"] and len(set(foods)) < len(foods)
+
+
 def meal_points_after(game, action):
     after, events = played(game, action)
     return {event["points"] for event in events if event["type"] == "meal"} or dish_scores(after)
@@ -109,7 +115,8 @@ def meal_points_after(game, action):
 @pytest.mark.parametrize("cards", [None, EXAMPLE_CARDS["local_foods"]], ids=["standard", "example"])
 def test_local_foods_previews(page, server, cards):
     visit(page, server)
-    games = positions("local_foods", range(3), cards=cards, days=9, greed=0.9)[::7]
+    every = positions("local_foods", range(3), cards=cards, days=9, greed=0.9)
+    games = every[::7] + [game for game in every if has_choice_of_card(game)][::3]
     trips = [game for game in games if game.view(0)["phase"] == "travel" and game.view(0)["day"] > 3]
     poor = [starving(game, money=money) for game in trips for money in (0, 3, 5, 6)]
     cycled = [played(game, CYCLE)[0] for game in poor]
