@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from fridgefeast_env.bots.loading import load
-from fridgefeast_env.bots.portable import describe_layout, samples
+from fridgefeast_env.bots.portable import describe_layout, describe_policy, samples
 from fridgefeast_env.core import registry
 from fridgefeast_training.benchmark.tasks import all_tasks
 from fridgefeast_training.settings import Settings
@@ -82,5 +82,9 @@ if __name__ == "__main__":
     for game in registry.GYMNASIUM_IDS:
         for seats in (2, 3, 4):
             rules = registry.ruleset(game, num_players=seats)
-            document = describe_layout(rules) | {"samples": samples(rules, load("strong", rules, seed=0), 4)}
+            policy = load("strong-v1", rules, seed=0)
+            document = describe_layout(rules) | {
+                "policy": describe_policy(policy),
+                "samples": samples(rules, policy, 4),
+            }
             (DOCS / "layouts" / f"{game}-{seats}p.json").write_text(json.dumps(document, separators=(",", ":")) + "\n")

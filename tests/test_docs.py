@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from fridgefeast_env import evaluate, load_policy
-from fridgefeast_env.bots.portable import describe_layout
+from fridgefeast_env.bots.portable import describe_layout, describe_policy
 from fridgefeast_env.cli.parser import build_parser
 from tests.helpers import COMMAND, ROOT
 
@@ -102,5 +102,5 @@ def test_the_published_layouts_and_samples_hold(name, module, seats):
             sample["action_mask"],
         )
         assert np.allclose(policy.logits(seen), sample["logits"], atol=1e-3)
-    current = describe_layout(policy.rules)
+    current = describe_layout(policy.rules) | {"policy": describe_policy(policy)}
     assert published.pop("view_schema")["required"] == current.pop("view_schema")["required"] and published == current

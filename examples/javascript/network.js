@@ -20,8 +20,11 @@ const MASK_TYPES = {
 
 /** @type {(model: string | URL | Uint8Array | ArrayBuffer) => Promise<InferenceSession>} */
 function openSession(model) {
-  if (typeof model === "string" || model instanceof URL) return InferenceSession.create(String(model));
-  return InferenceSession.create(new Uint8Array(model));
+  if (typeof model !== "string" && !(model instanceof URL)) return InferenceSession.create(new Uint8Array(model));
+  // This build of the runtime fetches, and reads no files. An import of Node's module would trouble bundlers.
+  const files = globalThis.process?.getBuiltinModule?.("node:fs");
+  if (files && !/^https?:/.test(String(model))) return InferenceSession.create(files.readFileSync(model));
+  return InferenceSession.create(String(model));
 }
 
 /**

@@ -2,7 +2,7 @@
 
 /**
  * Load a policy file as a bot.
- * @param model The file's bytes, or in a browser its URL.
+ * @param model The file's bytes or URL, or in Node its path.
  * @param layout The parsed `layout.json` that `fridgefeast layout` wrote beside the file.
  */
 export function loadBot(

@@ -7,7 +7,7 @@ const folder = process.argv[2];
 const { views, options = {}, numbers, remember } = await json(process.stdin);
 const layout = JSON.parse(readFileSync(`${folder}/layout.json`, "utf8"));
 if (numbers) options.random = () => numbers.shift();
-const bot = await loadBot(readFileSync(`${folder}/policy.onnx`), layout, options);
+const bot = await loadBot(`${folder}/policy.onnx`, layout, options);
 
 const answers = [];
 let memory = null;

@@ -1,5 +1,6 @@
 // Never run: tsc checks that a user's program can be written against the declarations, and that slips are caught.
-import { encode, loadBot, ViewError, type Decision, type Layout, type View } from "fridgefeast-bot";
+import { encode } from "fridgefeast-bot/observation.js";
+import { loadBot, ViewError, type Decision, type Layout, type View } from "fridgefeast-bot";
 
 export async function play(layout: Layout, view: View): Promise<number> {
   const bot = await loadBot("policy.onnx", layout, { skill: 0.5, random: Math.random });

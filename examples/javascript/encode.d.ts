@@ -1,0 +1,2 @@
+// The declarations of observation.js.
+export { encode } from "./types.js";
