@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict
 import torch
 from torch.utils.serialization import config as serialization
 
+from fridgefeast_env.core.contract import Json
 from fridgefeast_env.documents.checks import check_format, within
 
 from .learners.learner import State
@@ -20,7 +21,7 @@ class Checkpoint(TypedDict):
     steps: int
     seconds: float
     curve: list[dict[str, float]]
-    sizes: dict[str, int]  # of a built-in network
+    sizes: Json  # of a built-in network
     network: State
     league: State
     learner: State
@@ -31,7 +32,7 @@ def to_bytes(contents: Checkpoint) -> bytes:
     """A checkpoint's file. It is read back first, since a user's learner may give what could never be loaded."""
     file = io.BytesIO()
     try:
-        with serialization.patch("save.compute_crc32", True):
+        with serialization.patch("save.compute_crc32", True):  # type: ignore[attr-defined]
             torch.save({"format": CHECKPOINT_FORMAT, **contents}, file)
         _unpickle(io.BytesIO(file.getvalue()))
     except (pickle.PickleError, TypeError, AttributeError):

@@ -1,6 +1,5 @@
 """`train`, and the loop of updates, evaluations and checkpoints that it runs."""
 
-import time
 import warnings
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -122,7 +121,12 @@ def _learn(run: Run, callback: Callback | None, signals: StopSignals, show_progr
         is_over = run.progress() >= 1
         while not is_over and signals.received is None:
             before = run.steps
-            figures = _improve(run, signals)
+            try:
+                figures = run.improve()
+            except Exception:
+                if signals.received is None:
+                    raise
+                break  # The signal went to the whole process group, and ended the learner's workers too.
             is_due = run.has_passed(run.settings.checkpoint_every, before) or run.progress() >= 1
             shares = run.evaluate() if is_due else {}
             update = Update(run.steps, run.seconds, min(run.progress(), 1.0), figures, shares, run.network)
@@ -139,17 +143,6 @@ def _learn(run: Run, callback: Callback | None, signals: StopSignals, show_progr
             if is_due and not is_over:
                 run.save()
         run.save()
-
-
-def _improve(run: Run, signals: StopSignals) -> dict[str, float]:
-    started, before = time.monotonic(), run.steps
-    try:
-        figures = run.improve()
-    except Exception:
-        if signals.received is None:
-            raise
-        return {}  # The signal went to the whole process group, and ended the learner's workers too.
-    return figures | {"decisions_per_second": (run.steps - before) / max(time.monotonic() - started, 1e-9)}
 
 
 def _call_back(run: Run, callback: Callback, update: Update) -> None:

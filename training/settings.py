@@ -199,7 +199,7 @@ class Settings(Model):
         """The game, with its options and cards."""
         return registry.ruleset(self.game, **self.options)
 
-    def sizes(self) -> dict[str, int]:
+    def sizes(self) -> Json:
         """The sizes of the built-in network."""
         return {name: getattr(self, name) for name in SIZES}
 

@@ -143,18 +143,20 @@ class Run:
 
     def improve(self) -> dict[str, float]:
         """Make one update, and return its figures."""
-        started, before = time.monotonic(), self.steps
+        started = time.perf_counter()
+        before = self.steps
         reply = self.learner.improve(self.progress())
         with within(f"backend {self.settings.backend}"):
             if not isinstance(reply, tuple) or len(reply) != 2 or not isinstance(reply[1], Mapping):
                 raise ValueError("improve must return (decisions, figures): a whole number and a dict")
             self.steps += whole_number(reply[0], "the count of decisions that improve returns", 1)
             figures = user_code.checked_figures(reply[1])
-        self.seconds += time.monotonic() - started
+        seconds = time.perf_counter() - started
+        self.seconds += seconds
         self._check_network()
         if self.has_passed(self.settings.snapshot_every, before):
             self.league.remember(self.network)
-        return figures
+        return figures | {"decisions_per_second": (self.steps - before) / seconds}
 
     def _check_network(self) -> None:
         if has_diverged(self.network, self.rules):

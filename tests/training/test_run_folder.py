@@ -64,6 +64,19 @@ def test_a_signal_saves_a_checkpoint_though_it_comes_twice(tmp_path, number):
     assert signal.getsignal(number) == handler
 
 
+def test_a_checkpoint_is_saved_though_the_signal_ends_the_learners_workers(tmp_path, monkeypatch):
+    def lose_the_workers(learner, progress):
+        signal.raise_signal(signal.SIGTERM)
+        raise OSError("the workers are gone")
+
+    def after_an_update(update):
+        monkeypatch.setattr(Idle, "improve", lose_the_workers)
+
+    with pytest.raises(KeyboardInterrupt, match="stopped after 256 decisions"):
+        train(out=tmp_path, backend=Idle, callback=after_an_update, progress=False, **TINY)
+    assert checkpoints.load(tmp_path / "checkpoint.pt")["steps"] == 256
+
+
 def test_a_programs_own_handler_of_sigterm_runs_after_the_checkpoint(tmp_path):
     found = []
     before = signal.signal(signal.SIGTERM, lambda *details: found.extend(sorted(os.listdir(tmp_path))))
