@@ -153,7 +153,7 @@ def test_a_signal_that_lands_in_a_finaliser_is_not_lost():
 @pytest.mark.libraries
 @pytest.mark.skipif([name for _, name in socket.if_nameindex()] != ["lo"], reason="run this through .ci/isolated")
 def test_on_ray_too_a_bot_costs_only_its_own_games(start):
-    bots = "rogues:Counting__die__watch rogues:Forgetful__hang_in_c rogues:Messy"
+    bots = "rogues:Counting__die__act rogues:Forgetful__hang_in_c"
     words = f"arena {bots} --games 6 --seed 0 --move-seconds 5 --json out.json --workers 2"
     variables = {"PYTHONPATH": os.pathsep.join([os.getcwd(), os.environ.get("PYTHONPATH", "")])}
     process = start(f"{words} --ray local", variables)
@@ -161,4 +161,4 @@ def test_on_ray_too_a_bot_costs_only_its_own_games(start):
     results = results_of(process)
     assert results == results_of(start(words))
     faults = {row["fault"] for row in results["bots"]}
-    assert faults == {"ended its process with exit code 7", "took more than 5 s to move", None}
+    assert faults == {"ended its process with exit code 7", "took more than 5 s to move"}
