@@ -77,12 +77,21 @@ def test_a_checkpoint_is_saved_though_the_signal_ends_the_learners_workers(tmp_p
     assert checkpoints.load(tmp_path / "checkpoint.pt")["steps"] == 256
 
 
+def send_sigterm(update):
+    signal.raise_signal(signal.SIGTERM)
+
+
+def test_the_command_reports_sigterm_with_its_exit_code(cli, tmp_path):
+    code, _, errors = cli("train", "--out", tmp_path, *TINY_FLAGS, "--callback", f"{__name__}:send_sigterm")
+    assert code == 143 and "stopped after 256 decisions" in errors and sorted(os.listdir(tmp_path)) == FILES
+
+
 def test_a_programs_own_handler_of_sigterm_runs_after_the_checkpoint(tmp_path):
     found = []
     before = signal.signal(signal.SIGTERM, lambda *details: found.extend(sorted(os.listdir(tmp_path))))
     try:
         with pytest.raises(KeyboardInterrupt):
-            train(out=tmp_path, callback=lambda update: signal.raise_signal(signal.SIGTERM), progress=False, **TINY)
+            train(out=tmp_path, callback=send_sigterm, progress=False, **TINY)
     finally:
         signal.signal(signal.SIGTERM, before)
     assert found == FILES
