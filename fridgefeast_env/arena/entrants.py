@@ -9,11 +9,15 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from ..bots import loading
 from ..bots.base import Bot
 from ..bots.network import NetworkBot
-from ..bots.players import Player, act_once, initial_memory
+from ..bots.players import Player
 from ..bots.search import SearchBot
+from ..bots.seated import Seated
+from ..core import states
 from ..core.contract import Ruleset
 from ..core.game import new_game
 from ..documents.checks import fold
@@ -53,6 +57,7 @@ class Entrant:
         """A runner for one side of a match. Call this in a worker. A user's bot is made anew, unless `keeps_bot`."""
         if self.is_shipped:
             return LocalRunner(self._make())
+        self._warm_up(None)  # If the code must first be compiled, that happens here, with no limit.
         return HostedRunner(self._host_key(side), self._make, self.move_seconds, keeps_bot)
 
     def fingerprint(self) -> str | Fault:
@@ -68,13 +73,19 @@ class Entrant:
         return side, self.name if self.bot is None else ""
 
     def _make(self) -> Player:
-        if self.bot is None:
-            return loading.from_command_line(self.name, self.rules)
-        bot = copy.copy(self.bot)
-        if self.move_seconds is not None and not self.is_shipped:
-            game = new_game(self.rules, 0)  # A first move loads compiled code, which is not the bot's thinking.
-            act_once(bot, game.observe(game.player), initial_memory(bot))
-        return bot
+        self._warm_up(self.bot)
+        return loading.from_command_line(self.name, self.rules) if self.bot is None else copy.copy(self.bot)
+
+    def _warm_up(self, bot: Bot | None) -> None:
+        """A process's first move loads this package's compiled code, which must not count against a time limit."""
+        if self.move_seconds is None or self.is_shipped:
+            return
+        seated = Seated(copy.copy(bot) or loading.load("random", self.rules), 1, self.rules.seats)
+        game = new_game(self.rules, 0)
+        rows = np.array([0])
+        seats = np.array([game.player])
+        seated.sit_down(rows, seats)
+        seated.act(states.observe(self.rules, game.record, rows), rows, seats)
 
     def _digest_of_module(self) -> str:
         found = loading.import_object(self.name)

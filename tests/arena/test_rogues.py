@@ -5,6 +5,7 @@ import io
 import json
 import os
 import subprocess
+import time
 
 import pytest
 
@@ -14,6 +15,7 @@ from fridgefeast_env.arena.entrants import Entrant
 from fridgefeast_env.arena.runners import Fault
 from fridgefeast_env.arena.tournament import Tournament
 from fridgefeast_env.arena.workers import local_workers
+from fridgefeast_env.bots import seated
 from fridgefeast_env.core import registry, replays
 from tests.arena import rogues
 from tests.helpers import COMMAND, ROOT
@@ -102,6 +104,19 @@ def begin_with_little_time():
 def test_the_time_limit_covers_a_bot_that_hangs_at_the_start():
     with local_workers(1) as executor:
         assert executor.submit(begin_with_little_time).result() == Fault("took more than 0.1 s to start", True)
+
+
+def make_the_first_check_in_each_process_slow():
+    check = seated.illegal_rows
+    load = functools.cache(lambda pid: time.sleep(4))
+    seated.illegal_rows = lambda *arguments: load(os.getpid()) or check(*arguments)
+
+
+@pytest.mark.slow
+def test_loading_our_compiled_code_does_not_count_against_the_limit():
+    with local_workers(1) as executor:
+        executor.submit(make_the_first_check_in_each_process_slow).result()
+        assert arena(executor, f"{ROGUES}:First", "greedy", seconds=3) == (evaluated(rogues.First(), "greedy"), None)
 
 
 @pytest.mark.parametrize("where", ["reset", "initial_memory"])
