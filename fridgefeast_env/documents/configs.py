@@ -12,8 +12,11 @@ from .files import Source, read_document
 T = TypeVar("T")
 
 
-def locate(source: Source) -> Source:
-    """A bare name that is no file, such as `strong-2p`, stands for the shipped file of that name."""
+def locate(source: object) -> Any:
+    """A bare name that is no file, such as `strong-2p`, stands for the shipped file of that name.
+
+    Anything else comes back as it is, for `read_document` to check.
+    """
     if not isinstance(source, str) or os.path.isfile(source) or os.path.dirname(source) or "." in source:
         return source
     shipped = {path.stem: path for path in sorted(Path(str(resources.files("fridgefeast_configs"))).rglob("*.toml"))}

@@ -150,8 +150,10 @@ def write_atomically(path: PathLike, data: bytes | str) -> None:
 
 def remove_partials(path: Path) -> None:
     """Clear away what a process left if it was killed while writing this file."""
-    for partial in path.parent.glob(f"{glob.escape(_partial_prefix(path))}*/{glob.escape(path.name)}"):
-        shutil.rmtree(partial.parent)
+    path = Path(os.path.realpath(path))
+    for folder in path.parent.glob(f"{glob.escape(_partial_prefix(path))}*"):
+        if folder.is_dir() and not folder.is_symlink() and set(os.listdir(folder)) <= {path.name}:
+            shutil.rmtree(folder)
 
 
 def write_json(path: PathLike, document: object) -> None:

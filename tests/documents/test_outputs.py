@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from fridgefeast_env.documents import outputs
-from fridgefeast_env.documents.files import write_atomically
+from fridgefeast_env.documents.files import remove_partials, write_atomically
 from fridgefeast_env.documents.outputs import Output, check_folder, check_outputs
 from fridgefeast_env.reports import figures
 from tests.helpers import SAMPLES
@@ -91,3 +91,13 @@ def test_writing_goes_through_a_link_and_takes_the_longest_name(tmp_path):
     write_atomically("link", "new")
     assert os.path.islink("link")
     assert (tmp_path / name).read_text() == "new"
+
+
+def test_what_a_killed_write_left_is_cleared_and_nothing_else(tmp_path):
+    for folder, file in ((".out.empty", None), (".out.partial", "out"), (".out.mine", "notes")):
+        os.mkdir(folder)
+        if file:
+            (tmp_path / folder / file).touch()
+    (tmp_path / ".out.lock").touch()
+    remove_partials(tmp_path / "out")
+    assert sorted(os.listdir()) == [".out.lock", ".out.mine"]
