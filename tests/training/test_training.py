@@ -125,7 +125,7 @@ def test_a_config_as_windows_saves_it_finds_its_cards_beside_it(tmp_path):
         ("--steps 0", "steps"),
         ("--opponents gready", "did you mean 'greedy'"),
         ("--resume", "no run to resume"),
-        ("strong-2", "did you mean 'strong-2p'"),
+        ("strnog-2p", "did you mean 'strong-2p'"),
         ("--game local_foods --set card_width=8", "has no graph of cards"),
         ("--start-from easy --set start_players=3", "was not trained with a card_width"),
         ("--set device=warp", "cannot be used"),
