@@ -57,6 +57,8 @@ class CardSet(Model):
     def read(cls, source: "Source | Self") -> Self:
         if isinstance(source, cls):
             return source
+        if isinstance(source, CardSet):
+            raise ValueError("cards: this set is for another game")
         document, label = read_document(locate(source), "cards")
         with within(label):
             check_format(document.get("format", CARDS_FORMAT), CARDS_FORMAT)

@@ -9,6 +9,7 @@ it: comparing moves takes the small differences between values, which each step'
 """
 
 import copy
+import functools
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -33,6 +34,8 @@ CARD_SPEED = 5  # The small layers that read each card learn this many times as 
 AVERAGED_STEPS = 150
 FIGURES = "value_loss", "regret", "entropy"
 
+Tensors = list[Tensor] | tuple[Tensor, ...]
+
 
 class LookaheadLearner:
     uses = (*COMMON_SETTINGS, "candidates", "card_sets")
@@ -49,8 +52,8 @@ class LookaheadLearner:
 
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
         settings = self._settings
-        batches = [
-            (table.student, batch)
+        steps = [
+            functools.partial(self._learn, table.student, batch)
             for table in self._tables.for_next_update()
             for batch in _minibatches(table.rollouts.collect(), settings.minibatch)
         ]
@@ -58,9 +61,9 @@ class LookaheadLearner:
             for group in optimizer.param_groups:
                 group["lr"] = settings.learning_rate_at(progress) * group.get("speed", 1)
         figures = [
-            self._learn(*batches[number], settings.entropy_at(progress))
+            steps[number](settings.entropy_at(progress))
             for _ in range(settings.epochs)
-            for number in torch.randperm(len(batches)).tolist()
+            for number in torch.randperm(len(steps)).tolist()
         ]
         return settings.envs * settings.rollout, dict(zip(FIGURES, np.mean(figures, axis=0), strict=True))
 
@@ -127,6 +130,6 @@ def _loss_weights(values: Tensor) -> Tensor:
     return values.new_tensor([1, MARGIN_LOSS, *[FORECAST_LOSS] * (count - 2)][:count])
 
 
-def _move_average(averages: list[Tensor], weights: list[Tensor], steps_so_far: Tensor | int) -> None:
+def _move_average(averages: Tensors, weights: Tensors, steps_so_far: Tensor | int) -> None:
     share = max(1 / AVERAGED_STEPS, 20 / (20 + int(steps_so_far)))  # Early on, the past is not worth keeping.
     get_ema_multi_avg_fn(1 - share)(averages, weights, steps_so_far)

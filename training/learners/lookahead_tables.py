@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fridgefeast_env.core import seeds
-from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.lots import FIRST_TRAINING_SEED
 from fridgefeast_env.core.seeds import Stream
 
@@ -85,7 +85,7 @@ class RandomTables:
     def _random_rules(self, has_own_cards: bool) -> Ruleset:
         generator = self._generator
         players = int(generator.choice(list(PLAYER_SHARES), p=list(PLAYER_SHARES.values())))
-        keywords = self._rules.keywords() | {"num_players": players, "first_player": 0}
+        keywords: Json = self._rules.keywords() | {"num_players": players, "first_player": 0}
         if not has_own_cards:
             switches = [name for name, value in keywords.items() if isinstance(value, bool)]
             keywords |= {name: bool(generator.random() >= OPTION_OFF_CHANCE) for name in switches}

@@ -20,6 +20,9 @@ from fridgefeast_env.engine.record import MAX_SEATS
 from .devices import device_of
 from .network import Network
 
+# Torch annotates its methods as returning `Tensor` and not `Self`, so it does not match the protocol by its letter.
+TorchForward = Forward[Tensor]  # type: ignore[type-var]
+
 
 class AnyCardsNetwork(Network):
     """A graph of the cards with no weights for any one card, so that the same weights play every set and player count.
@@ -79,14 +82,14 @@ class AnyCardsNetwork(Network):
         self._rules = rules
         self._inputs = able(rules, HasCardInputs).card_inputs()
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
-        self._by_device: dict[torch.device, Forward[Tensor]] = {}
+        self._by_device: dict[torch.device, TorchForward] = {}
         self.value_inputs = rules.layout.size
 
-    def _on_device(self) -> Forward[Tensor]:
+    def _on_device(self) -> TorchForward:
         device = device_of(self)
         if device not in self._by_device:
             layers = {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
-            self._by_device[device] = Forward(_Torch(layers, device), self._inputs, self._sizes, self.num_actions)
+            self._by_device[device] = TorchForward(_Torch(layers, device), self._inputs, self._sizes, self.num_actions)
         return self._by_device[device]
 
     def _weights(self) -> dict[str, Floats]:

@@ -124,7 +124,7 @@ class Forward(Generic[T]):
             (constant(1.0 - copy), constant((inputs.needs >= copy).T / NEAR))
             for copy in range(1, int(inputs.needs.max()) + 1)
         ]
-        is_in_play = inputs.piles.any(axis=1)[:, None]
+        is_in_play = inputs.piles.any(axis=1, keepdims=True)
         self._nearness_of_nothing = constant(is_in_play * (1 - inputs.needs.sum(axis=1) / NEAR))
 
     def encode(self, observation: T) -> Encoded[T]:

@@ -3,15 +3,15 @@
 It is written in LLVM's portable IR, which splits a vector over as many registers as the processor needs.
 """
 
-from collections.abc import Callable
-from typing import Any
+from typing import NewType
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, types
+from numba.core.base import BaseContext
 from numba.extending import models, register_model
 
-from ...engine.intrinsics import intrinsic
+from ...engine.arrays import Floats
+from ...engine.intrinsics import Definition, Intrinsic, Values
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -29,10 +29,10 @@ class VectorModel(models.PrimitiveModel):
 
 
 vector = VectorType()
-Built = tuple[object, Callable[..., object]]  # an intrinsic's signature, and the function that writes its code
+Vector = NewType("Vector", object)  # the same, for the type checker
 
 
-def _pointer(context: Any, builder: Any, kind: types.Array, array: ir.Value, at: ir.Value) -> ir.Value:
+def _pointer(context: BaseContext, builder: ir.IRBuilder, kind: types.Array, array: ir.Value, at: ir.Value) -> ir.Value:
     view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
         for index in (at, builder.add(at, at.type(LANES - 1))):
@@ -40,55 +40,55 @@ def _pointer(context: Any, builder: Any, kind: types.Array, array: ir.Value, at:
     return builder.bitcast(builder.gep(view.data, [at]), _VECTOR.as_pointer())
 
 
-@intrinsic
-def load(typing: object, values: types.Array, at: types.Type) -> Built:
+@Intrinsic[[Floats, int], Vector].define
+def load(typing: object, values: types.Array, at: types.Type) -> Definition:
     """`values[at : at + LANES]`."""
     return vector(values, types.int64), lambda context, builder, _, args: builder.load(
         _pointer(context, builder, values, *args), align=4
     )
 
 
-@intrinsic
-def store(typing: object, values: types.Array, at: types.Type, lanes: VectorType) -> Built:
+@Intrinsic[[Floats, int, Vector], None].define
+def store(typing: object, values: types.Array, at: types.Type, lanes: VectorType) -> Definition:
     """`values[at : at + LANES] = lanes`."""
 
-    def build(context: Any, builder: Any, signature: object, args: list[ir.Value]) -> None:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: object, args: Values) -> None:
         builder.store(args[2], _pointer(context, builder, values, args[0], args[1]), align=4)
 
     return types.void(values, types.int64, vector), build
 
 
-@intrinsic
-def spread(typing: object, value: types.Type) -> Built:
+@Intrinsic[[float], Vector].define
+def spread(typing: object, value: types.Type) -> Definition:
     """One number in every lane."""
 
-    def build(context: object, builder: Any, signature: object, args: list[ir.Value]) -> ir.Value:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: object, args: Values) -> ir.Value:
         first = builder.insert_element(_VECTOR(None), args[0], ir.IntType(32)(0))
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
     return vector(types.float32), build
 
 
-@intrinsic
-def multiply_add(typing: object, left: VectorType, right: VectorType, addend: VectorType) -> Built:
+@Intrinsic[[Vector, Vector, Vector], Vector].define
+def multiply_add(typing: object, left: VectorType, right: VectorType, addend: VectorType) -> Definition:
     """`left * right + addend`, as one instruction where the processor has one."""
 
-    def build(context: object, builder: Any, signature: object, args: list[ir.Value]) -> ir.Value:
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: object, args: Values) -> ir.Value:
         return builder.fadd(builder.fmul(args[0], args[1], flags=["contract"]), args[2], flags=["contract"])
 
     return vector(vector, vector, vector), build
 
 
-@intrinsic
-def at_least(typing: object, lanes: VectorType, bound: VectorType) -> Built:
+@Intrinsic[[Vector, Vector], Vector].define
+def at_least(typing: object, lanes: VectorType, bound: VectorType) -> Definition:
     """The greater of the two. NaN stays NaN, so that it is noticed."""
     return vector(vector, vector), lambda context, builder, _, args: builder.select(
         builder.fcmp_ordered("<", *args), args[1], args[0]
     )
 
 
-@intrinsic
-def at_most(typing: object, lanes: VectorType, bound: VectorType) -> Built:
+@Intrinsic[[Vector, Vector], Vector].define
+def at_most(typing: object, lanes: VectorType, bound: VectorType) -> Definition:
     """The lesser of the two, likewise."""
     return vector(vector, vector), lambda context, builder, _, args: builder.select(
         builder.fcmp_ordered(">", *args), args[1], args[0]

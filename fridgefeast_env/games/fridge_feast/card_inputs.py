@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.card_inputs import CardInputs, Reading
-from ...engine.arrays import Floats
+from ...engine.arrays import Floats, Ints
 from ...engine.layout import Layout
 from ...engine.record import MAX_SEATS
 from .cards import Cards
@@ -86,7 +86,7 @@ def _table(cards: Cards, options: Options, layout: Layout, unit: float) -> Readi
     )
 
 
-def _ingredients(cards: Cards, layout: Layout, needs: ArrayLike) -> Reading:
+def _ingredients(cards: Cards, layout: Layout, needs: Ints) -> Reading:
     copies = np.array([card.copies for card in cards.ingredients])
     demand = np.mean(needs, axis=0) * cards.total / copies / 4
     return _joined(
@@ -124,7 +124,7 @@ def _goals(cards: Cards, unit: float) -> tuple[Floats, Floats]:
         counted = [goal.count != "spoiled" and recipe.has_tag(goal.tag) for recipe in cards.recipes]
         is_cap = goal.at_most is not None
         bound = min(goal.at_most or goal.at_least or 0, 8)
-        facts[number] = [*(goal.count == kind for kind in GOAL_COUNTS), is_cap, bound / 4, np.mean(counted)]
+        facts[number] = np.array([*(goal.count == kind for kind in GOAL_COUNTS), is_cap, bound / 4, np.mean(counted)])
         recipes[number] = np.array(counted) * min(goal.points / unit / 4, 4) * (-1 if is_cap else 1)
     return facts, recipes
 
