@@ -9,6 +9,8 @@ from typing import Any, ParamSpec
 
 from pettingzoo import AECEnv
 
+from ..core.states import Observation
+
 Stepper = Callable[[], int]
 P = ParamSpec("P")
 
@@ -26,7 +28,11 @@ def if_installed(make: Callable[P, Stepper]) -> Callable[P, Stepper | None]:
     return maybe
 
 
-def aec_stepper(env: AECEnv) -> Stepper:
+def random_move(observation: Observation) -> int:
+    return random.choice(observation["action_mask"].nonzero()[0].tolist())
+
+
+def aec_stepper(env: AECEnv, act: Callable[[Observation], int] = random_move) -> Stepper:
     """The one loop for every AEC env, ours included. It counts real moves, and not a finished agent's `None`."""
     env.reset(seed=0)
 
@@ -38,7 +44,7 @@ def aec_stepper(env: AECEnv) -> Stepper:
             if terminated or truncated:
                 env.step(None)
             else:
-                env.step(random.choice(observation["action_mask"].nonzero()[0].tolist()))
+                env.step(act(observation))
                 moves += 1
         return moves
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 import gymnasium
 from tqdm import tqdm
 
+from ..bots.loading import load, shipped_policies
 from ..bots.simple import RandomBot
 from ..core.contract import Json, Ruleset
 from ..documents.checks import whole_number
@@ -49,8 +50,8 @@ def batch_stepper(rules: Ruleset, size: int, threads: int | None = None) -> Step
     return step
 
 
-def vector_stepper(rules: Ruleset, mode: str) -> Stepper:
-    envs = gymnasium.make_vec(f"fridgefeast/{rules.id}", BATCH, mode, **rules.keywords())
+def vector_stepper(rules: Ruleset, mode: str, opponents: str = "greedy") -> Stepper:
+    envs = gymnasium.make_vec(f"fridgefeast/{rules.id}", BATCH, mode, opponents=opponents, **rules.keywords())
     bot = RandomBot(rules, "random", 0)
     observations, info = envs.reset(seed=0)
 
@@ -88,12 +89,45 @@ def _vector(rules: Ruleset) -> Contest:
     }
 
 
+def _aec_strong(rules: Ruleset) -> Contest:
+    contest: Contest = {}
+    for name in _strong_versions(rules):
+        env = EntryPoints(type(rules)).env(**rules.keywords())
+        contest[f"{rules.title}, AEC, {name} in every seat"] = aec_stepper(env, load(name, rules, seed=0).act)
+    return contest | {"PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4")}
+
+
+def _vector_strong(rules: Ruleset) -> Contest:
+    contest: Contest = {}
+    for name in _strong_versions(rules):
+        contest[f"{rules.title}, vector env of {BATCH:,} against {name}"] = vector_stepper(
+            rules, "vector_entry_point", name
+        )
+    return contest | {"PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4")}
+
+
+def _strong_versions(rules: Ruleset) -> list[str]:
+    """The newest network, and then the one that `strong` stands for with these cards, if that is another."""
+    shipped = shipped_policies(rules)
+    if "strong" not in shipped:
+        raise ValueError(f"{rules.title} has no shipped network to time")
+    newest = max((name for name in shipped if name.startswith("strong-v")), key=lambda name: int(name.split("-v")[1]))
+    return list(dict.fromkeys([newest, shipped["strong"][0]]))
+
+
 def _sizes(rules: Ruleset) -> Contest:
     ours: Contest = {f"{rules.title} @ {size}": batch_stepper(rules, size) for size in SIZES}
     return ours | {f"Pgx Connect Four @ {size}": peers.pgx("connect_four", size) for size in SIZES}
 
 
-PATHS: dict[str, Callable[[Ruleset], Contest]] = {"aec": _aec, "batch": _batch, "vector": _vector, "sizes": _sizes}
+PATHS: dict[str, Callable[[Ruleset], Contest]] = {
+    "aec": _aec,
+    "batch": _batch,
+    "vector": _vector,
+    "aec-strong": _aec_strong,
+    "vector-strong": _vector_strong,
+    "sizes": _sizes,
+}
 
 
 def rate(stepper: Stepper, seconds: float) -> float:

@@ -46,7 +46,8 @@ def test_a_network_samples_from_its_logits_or_takes_the_best():
 
 def test_names():
     assert load_policy(" Strong ").name == load_policy("strong-v1").name == "strong-v1"
-    assert load_policy("master").network.name == "master-v1" and load_policy(f"master:{STRONG}").simulations
+    assert load_policy("strong", cards="food-truck").name == "strong-v2"
+    assert load_policy("master").network.name == "master-v2" and load_policy(f"master:{STRONG}").simulations
     assert load_policy(STRONG, simulations=12).simulations == 12
     with pytest.raises(ValueError, match="did you mean 'medium'"):
         load_policy("meduim")
@@ -73,10 +74,22 @@ def test_a_policy_for_something_else_is_refused_by_name(keywords, cause):
 def test_other_cards_or_options_with_the_same_layout_load_with_a_warning():
     cards = fridge_feast_v0.new_game().rules.cards.model_dump()
     cards["recipes"][0]["points"] += 1
-    with pytest.warns(UserWarning, match="other cards"):
-        load_policy("strong", cards=cards)
+    with pytest.warns(UserWarning, match=r"other cards.*in another order.*strong-v2 plays any card set"):
+        load_policy("strong-v1", cards=cards)
     with pytest.warns(UserWarning, match="creative_chef=True, not False"):
         load_policy("strong", creative_chef=False)
+
+
+def test_local_foods_says_how_to_train_for_cards_that_its_network_cannot_play():
+    with pytest.raises(ValueError, match="run: fridgefeast train --game local_foods --cards FILE --players 2"):
+        load_policy("strong", "local_foods", cards="harbour-town")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cards", ["food-truck", "random:1", "random:2"])
+def test_the_ladder_holds_on_cards_that_it_has_never_seen(cards):
+    easy, medium, strong = (evaluate(bot, games=600, seed=11, cards=cards) for bot in ("easy", "medium", "strong"))
+    assert easy.win_share < medium.win_share < strong.win_share and strong.interval[0] > 0.6
 
 
 def test_damaged_and_foreign_files(tmp_path, monkeypatch):
@@ -165,7 +178,7 @@ def test_search_beats_its_own_network():
 
 def test_each_shipped_policy_is_small_and_has_a_card_and_a_config():
     files = list(ROOT.glob("policies/*/*.onnx"))
-    assert len(files) == 12
+    assert len(files) == 15
     for path in files:
         config = path.with_suffix(".md").read_text().split("`configs/")[1].split("`")[0]
         assert path.stat().st_size < 5e6 and (ROOT / "configs" / config).is_file()

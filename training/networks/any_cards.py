@@ -89,7 +89,8 @@ class AnyCardsNetwork(Network):
         device = device_of(self)
         if device not in self._by_device:
             layers = {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
-            self._by_device[device] = TorchForward(_Torch(layers, device), self._inputs, self._sizes, self.num_actions)
+            arguments = _Torch(layers, device), self._inputs, self._sizes, self.num_actions
+            self._by_device[device] = Forward(*arguments)  # type: ignore[type-var]
         return self._by_device[device]
 
     def _weights(self) -> dict[str, Floats]:

@@ -36,7 +36,9 @@ def add_commands(command: AddCommand) -> None:
     sub.add_argument("--seconds", type=amount, default=1.0, help="for each contender in each round (default: 1)")
     sub.add_argument("--rounds", type=count, default=5, metavar="N", help="(default: 5)")
     sub.add_argument(
-        "--paths", default="aec,batch,vector,train", help="some of aec, batch, vector, train, server, sizes"
+        "--paths",
+        default="aec,batch,vector,train",
+        help="some of aec, batch, vector, aec-strong, vector-strong, train, server, sizes",
     )
     add_game(sub)
     add_report(sub)
