@@ -22,6 +22,10 @@ for name in sys.argv[1:] or GYMNASIUM_IDS:
     _, info = single.reset(seed=0)
     single.step(info["action_mask"].argmax())
 
+    batch = load_game(name).batch(4, seed=0)
+    batch.step(batch.reset().action_mask.argmax(axis=1))
+
     result = evaluate(bot, "greedy", games=200, seed=0, game=name)
     assert result.win_share > 0.6
+    assert evaluate(load_policy("master", name, simulations=4), "random", games=2, seed=0).forfeits == 0
     print(f"{name}: {result}")

@@ -50,6 +50,7 @@ RETURNED = [
 MEMBERS = {
     "Game": "num_players player is_over end_reason legal_actions step scores ranks observe view events describe "
     "clone to_dict resample",
+    "AnyCardsNetwork": "for_rules",
     "League": "games",
     "LeagueGames": "reset step simulator",
     "Settings": "learning_rate_at entropy_at",

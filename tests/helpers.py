@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+import gymnasium
 import numpy as np
+import pettingzoo
 
 from fridgefeast_env import load_policy
 from fridgefeast_env.core import registry
@@ -34,6 +36,13 @@ def playthrough(name, seed, greed=0.7, **options):
         is_greedy = chance.random() < greed
         game.step(greedy.act(game.observe(game.player)) if is_greedy else chance.choice(game.legal_actions()))
     yield game
+
+
+def unregister(word):
+    """Take the games with this in their ids out of every registry."""
+    for entries in (registry._sources, registry._loaded, gymnasium.registry, getattr(pettingzoo, "aec_registry", {})):
+        for id in [id for id in entries if word in id]:
+            del entries[id]
 
 
 def same(one, other):

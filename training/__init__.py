@@ -11,6 +11,7 @@ from .export import export_policy  # noqa: E402
 from .league import League, LeagueGames, LeagueStep  # noqa: E402
 from .learners.advantages import seat_advantages  # noqa: E402
 from .learners.learner import Learner  # noqa: E402
+from .networks.any_cards import AnyCardsNetwork  # noqa: E402
 from .networks.graph import GraphNetwork  # noqa: E402
 from .networks.mlp import MlpNetwork  # noqa: E402
 from .run import Update, train  # noqa: E402
@@ -18,6 +19,7 @@ from .settings import Settings  # noqa: E402
 from .vec_env import make_vec_env  # noqa: E402
 
 __all__ = [
+    "AnyCardsNetwork",
     "GraphNetwork",
     "League",
     "LeagueGames",

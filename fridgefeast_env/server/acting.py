@@ -128,7 +128,10 @@ class Question:
             weights = mask if isinstance(bot, RandomBot) else np.arange(len(mask)) == action
             return action, (weights / weights.sum()).tolist(), None
         logits, value = _run(network, seen, memory if network is bot else None)
-        action = network.pick(logits).item() if network is bot else act_once(bot, seen, memory)[0]
+        if network is bot:
+            action = network.pick(logits).item()
+        else:
+            action = act_once(bot, seen, memory)[0] if self._request.history else bot.act(seen)
         skill = 1 if self._request.skill is None else self._request.skill
         is_greedy = network.file.is_deterministic and network.deterministic
         return action, move_chances(logits, skill, is_greedy)[0].tolist(), value

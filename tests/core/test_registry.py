@@ -3,6 +3,7 @@ import pytest
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_game, load_policy, register_game
 from fridgefeast_env.games.fridge_feast.ruleset import FridgeFeast
+from tests.helpers import unregister
 
 
 class Renamed(FridgeFeast):
@@ -14,8 +15,18 @@ class Newer(Renamed):
     version = 2
 
 
-register_game("larder-v2", f"{__name__}:Newer")
-register_game("larder-v1", Renamed)
+@pytest.fixture(autouse=True, scope="module")
+def registered():
+    register_game("larder-v2", f"{__name__}:Newer")
+    register_game("larder-v1", Renamed)
+    yield
+    unregister("larder")
+
+
+def test_a_new_version_does_not_take_over_the_benchmarks_tasks():
+    from fridgefeast_training.benchmark.tasks import find_task
+
+    assert find_task("duel-greedy-v1").game == "fridge_feast"
 
 
 def test_a_bare_name_is_the_oldest_version_however_it_is_typed():

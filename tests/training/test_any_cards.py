@@ -11,8 +11,7 @@ import torch
 
 from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.bots.policy_file import open_session
-from fridgefeast_training import export_policy, train
-from fridgefeast_training.networks.any_cards import AnyCardsNetwork
+from fridgefeast_training import AnyCardsNetwork, export_policy, train
 
 STANDARD = fridge_feast_v0.new_game().rules
 LARGEST = {

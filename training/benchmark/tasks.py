@@ -27,7 +27,8 @@ class Task(Model):
 
 def all_tasks() -> list[Task]:
     kinds = map(registry.ruleset_type, registry.game_ids())
-    files = {kind.game: kind.tasks_file for kind in kinds if issubclass(kind, HasTasks)}
+    # A game that merely inherits another's file has no tasks, since a task's id must name one game.
+    files = {kind.game: kind.tasks_file for kind in kinds if issubclass(kind, HasTasks) and "tasks_file" in vars(kind)}
     return [
         Task.parse(task | {"game": game})
         for game, path in files.items()
