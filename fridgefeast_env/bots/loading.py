@@ -115,7 +115,11 @@ def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
             found[name] = found[f"{name}-v{version}"] = f"{name}-v{version}", path
         if has_standard_cards and path.stem.endswith("p"):
             specialists[level] = found[level]
-    return found | specialists
+    found |= specialists
+    if SEARCHED in specialists:  # The newest search is on whichever network `strong` stands for.
+        newest = found[SEARCHING][0]
+        found[SEARCHING] = found[newest] = newest, specialists[SEARCHED][1]
+    return found
 
 
 def as_bot(bot: Any, rules: Ruleset) -> Player:
@@ -133,11 +137,12 @@ def as_bot(bot: Any, rules: Ruleset) -> Player:
     return bot
 
 
-def load_opponents(opponents: Any, rules: Ruleset) -> list[Player]:
-    is_list = isinstance(opponents, Sequence) and not isinstance(opponents, str)
-    if is_list and not opponents:
+def load_opponents(opponents: object, rules: Ruleset) -> list[Player]:
+    if not isinstance(opponents, Sequence) or isinstance(opponents, str):
+        return [as_bot(opponents, rules)]
+    if not opponents:
         raise ValueError("opponents is an empty list")
-    return [as_bot(opponent, rules) for opponent in (opponents if is_list else [opponents])]
+    return [as_bot(opponent, rules) for opponent in opponents]
 
 
 def names_code(text: str) -> bool:

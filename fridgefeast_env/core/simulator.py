@@ -1,7 +1,6 @@
 """Many games that the caller steers, for search and planning."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -131,7 +130,7 @@ class Simulator:
     def __repr__(self) -> str:
         return f"<a simulator of {len(self):,} games of {self.rules.seats}-player {self.rules.title}>"
 
-    def _seats(self, seat: Any) -> Ints:
+    def _seats(self, seat: ArrayLike) -> Ints:
         last = self.rules.seats - 1
         if np.ndim(seat) == 0:
             return np.full(len(self), whole_number(seat, "seat", 0, last))
