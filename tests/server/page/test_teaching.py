@@ -51,8 +51,10 @@ def test_the_form_deals_what_it_shows(page, server, client):
 
 def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
     visit(page, server)
-    fill_form(page, "fridge_feast", ["greedy", "greedy"], cards="food-truck")
+    fill_form(page, "local_foods", ["greedy", "greedy"], cards="harbour-town")
     assert "strong" not in page.inner_text("#seat-1").lower()
+    fill_form(page, "fridge_feast", ["greedy", "greedy"], cards="food-truck")
+    assert "strong" in page.inner_text("#seat-1").lower()
     page.click("#deal")
     assert page.is_visible("#setup") and page.locator("#seat-0:invalid").count() == 1
     page.select_option("#seat-0", "human")
@@ -61,7 +63,7 @@ def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
     foods = {"tortilla", "beans", "rice", "pork", "shrimp", "queso", "avocado", "jalapeño", "salsa", "lime"}
     assert set(page.locator(".food .label").all_inner_texts()) <= foods
     page.click("#hint")
-    expect(page.locator("#preview")).to_contain_text("Hint from greedy")
+    expect(page.locator("#preview")).to_contain_text("Hint from strong")
 
 
 @pytest.mark.parametrize("has_bonuses", [True, False])
