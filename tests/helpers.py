@@ -14,6 +14,8 @@ from fridgefeast_env.core import registry
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
 COMMAND = [sys.executable, "-m", "fridgefeast_env"]
+# From Python 3.14 the JSON parser goes deep enough to find that the brackets are never closed.
+UNCLOSED_NESTING = "nested" if sys.version_info < (3, 14) else "Expecting value"
 
 
 class Entry(NamedTuple):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from fridgefeast_env import fridge_feast_v0, load_policy, local_foods_v0
 from fridgefeast_env.core import registry, replays
-from tests.helpers import GAMES, ROOT, playthrough
+from tests.helpers import GAMES, ROOT, UNCLOSED_NESTING, playthrough
 
 TRUCK = (ROOT / "configs/cards/food-truck.toml").read_text(encoding="utf-8")
 SAVED = {
@@ -121,11 +121,12 @@ def test_too_few_cards_for_the_players():
     [
         ("#" * (2 << 20), "larger than the limit"),
         ("a = " + "[" * 100_000, "nested"),
-        ('{"a":' * 50_000, "nested"),
+        ('{"a":' * 50_000, UNCLOSED_NESTING),
+        ('{"a":' * 50_000 + "1" + "}" * 50_000, "nested"),
         ('{"a":' * 30 + "1" + "}" * 30, "nested"),
         ('{"name": "a", "name": "b"}', "appears twice"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_oversized_and_deeply_nested_files(tmp_path, module, text, cause):
     (path := tmp_path / "big").write_text(text)

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.core import replays
 from fridgefeast_env.server import create_app
-from tests.helpers import ROOT, playthrough
+from tests.helpers import ROOT, UNCLOSED_NESTING, playthrough
 from tests.server.serving import Seat, running_server
 
 VIEW = fridge_feast_v0.new_game(seed=0).view(0)
@@ -90,7 +90,7 @@ def test_a_view_needs_only_the_keys_that_the_schema_requires(client, name, modul
         ('{"view": {"game": "\\ud800"}}', 422, "unknown game"),
         ("null", 422, "entry with keys"),
         ("{", 400, "not JSON"),
-        ("[" * 20_000, 400, "nested"),
+        ("[" * 20_000, 400, UNCLOSED_NESTING),
         ("[]", 422, "entry with keys"),
         (" " * 2_000_000, 413, "limit"),
     ],

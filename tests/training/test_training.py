@@ -152,7 +152,10 @@ def test_a_mistake_is_one_line_and_leaves_no_run_behind(cli, tmp_path, words, ca
 def test_torchs_threads_do_not_spin_long_on_a_busy_machine_unless_the_user_says_so(chosen, spins):
     variables = {key: value for key, value in os.environ.items() if "OMP_" not in key} | chosen
     code = "import os; os.dup2(1, 2); import fridgefeast_training"
-    assert f"GOMP_SPINCOUNT = '{spins}'" in python(code, env=variables | {"OMP_DISPLAY_ENV": "verbose"})
+    shown = python(code, env=variables | {"OMP_DISPLAY_ENV": "verbose"})
+    if "KMP_BLOCKTIME" in shown:
+        pytest.skip("this build of torch has LLVM's or Intel's OpenMP, and the setting is GNU's")
+    assert f"GOMP_SPINCOUNT = '{spins}'" in shown
 
 
 def first_update(folder, **settings):
