@@ -157,6 +157,7 @@ def test_a_saved_model_is_told_how_to_become_a_policy(tmp_path):
 
 
 @pytest.mark.parametrize(("count", "floor"), [(2, 0.91), (3, 0.6), (4, 0.46)])
+@pytest.mark.slow
 def test_the_shipped_ladder_keeps_its_strength(count, floor):
     easy, medium, strong = (
         evaluate(bot, games=4000, seed=11, num_players=count) for bot in ("easy", "medium", "strong")

@@ -23,6 +23,7 @@ def some_positions():
     return fridge_feast_v0.batch(20, seed=3).reset()._asdict()
 
 
+@pytest.mark.slow
 def test_the_default_run_beats_random_after_400_000_decisions(tmp_path, cli):
     code, text, _ = cli("train", "--steps", "400k", "--out", tmp_path, "--seed", 0, "--threads", 1)
     assert code == 0 and "policy.onnx" in text
@@ -41,6 +42,7 @@ def test_the_default_run_beats_greedy(tmp_path):
     ("game", "cards", "backend", "steps"),
     [("fridge_feast", "food-truck", "lookahead", 100_000), ("local_foods", "harbour-town", "sb3", 150_000)],
 )
+@pytest.mark.slow
 def test_training_works_on_the_example_card_sets(tmp_path, game, cards, backend, steps):
     sizes = {"envs": 128, "minibatch": 512, "width": 48, "head_width": 12, "learning_rate": (3e-3, 1e-3), "rollout": 32}
     policy = train(
