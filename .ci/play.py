@@ -5,8 +5,7 @@ import sys
 import gymnasium
 
 from fridgefeast_env import evaluate, load_game, load_policy
-
-GYMNASIUM_IDS = {"fridge_feast": "FridgeFeast-v0", "local_foods": "LocalFoods-v0"}
+from fridgefeast_env.core.registry import GYMNASIUM_IDS
 
 for name in sys.argv[1:] or GYMNASIUM_IDS:
     bot = load_policy("strong", name, seed=0)

@@ -14,6 +14,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.abilities import HasPictures
+from fridgefeast_env.core.contract import Json
 from fridgefeast_env.documents.checks import whole_number
 from fridgefeast_env.engine.arrays import Flags, Floats, Ints
 from fridgefeast_env.envs import starts
@@ -63,7 +64,8 @@ def make_vec_env(
         illegal_action: `"forfeit"` or `"raise"`.
         render_mode: `"rgb_array"`, `"ansi"`, `"human"` or None. As in SB3's own `make_vec_env`, the default is
             `"rgb_array"` for a game that has pictures.
-        **options: `num_players`, `cards`, `first_player` and the game's own.
+        **options: `num_players`, `cards`, `first_player` and the game's own. `cards` may be a list of sets with one
+            layout, or a function from a number to a set; each deal then draws a set.
     """
     refuse_stock_options(options, STOCK_ONLY, "use a VecEnv wrapper, or SB3's own make_vec_env")
     kind = registry.ruleset_type(game)
@@ -104,6 +106,15 @@ class NativeVecEnv(VecEnv):
         """Each game as a single env, which can be read and rendered but not stepped."""
         return self._vector.envs
 
+    @property
+    def card_set(self) -> Ints:
+        """The number of each env's card set, (envs,)."""
+        return self._vector.card_set
+
+    def cards_of(self, card_set: int) -> Json:
+        """The cards of the set with this number, as a mapping that `cards=` takes."""
+        return self._vector.cards_of(card_set)
+
     def seed(self, seed: Seeds = None) -> Sequence[int | None]:
         """Seed the next reset.
 
@@ -118,7 +129,7 @@ class NativeVecEnv(VecEnv):
         return each
 
     def set_options(self, options: Sequence[ResetOptions] | ResetOptions | None = None) -> None:
-        """Give the next reset the options `position`, `first_player` and `seat`: in one dict, or one for each env."""
+        """Give the next reset `position`, `first_player`, `seat` or `card_set`: in one dict, or one for each env."""
         if options is None or isinstance(options, Mapping):
             self._next_options = copy.deepcopy(starts.known_options(options, starts.LEARNER_OPTIONS))
             return
@@ -149,6 +160,9 @@ class NativeVecEnv(VecEnv):
             {"action_mask": mask, "seat": seat, "TimeLimit.truncated": False}
             for mask, seat in zip(info["action_mask"], info["seat"].tolist(), strict=True)
         ]
+        if "card_set" in info:
+            for own, card_set in zip(infos, info["card_set"].tolist(), strict=True):
+                own["card_set"] = card_set
         for row in np.flatnonzero(done).tolist():
             self.reset_infos[row] = _info_of(info, row)
             infos[row] |= self._ending(info, row)
@@ -221,4 +235,5 @@ class NativeVecEnv(VecEnv):
 
 
 def _info_of(info: Info, row: int) -> Info:
-    return {"action_mask": info["action_mask"][row].copy(), "seat": int(info["seat"][row])}
+    numbers = {key: int(info[key][row]) for key in ("seat", "card_set") if key in info}
+    return {"action_mask": info["action_mask"][row].copy(), **numbers}

@@ -11,9 +11,9 @@ from ..bots.loading import as_bot
 from ..bots.players import Player
 from ..core import registry
 from ..core.contract import Ruleset
+from ..core.states import MAX_GAMES
 from ..documents.checks import whole_number
 from ..documents.files import PathLike
-from ..envs.memory import MAX_GAMES
 from ..reports import intervals
 from . import matches
 from .outcomes import Outcomes

@@ -9,10 +9,10 @@ from ..bots.batch_driver import BatchDriver
 from ..core import seeds, states
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
+from ..core.states import MAX_GAMES
 from ..documents.checks import whole_number
 from ..engine.arrays import Ints, Keys, Records
 from ..engine.chance import EVALUATION_BIT
-from ..envs.memory import MAX_GAMES
 from .forfeits import Contestant
 from .runners import Runner
 

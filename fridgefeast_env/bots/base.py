@@ -42,6 +42,10 @@ class Bot(ABC):
         other.reset(seed)
         return other
 
+    def refit(self, rules: Ruleset) -> Self:
+        """The bot for another card set of the same layout: a fork, or this bot if it never reads the cards."""
+        return self.fork(rules, None)
+
     def with_skill(self, skill: float) -> Self:
         """A copy that plays at this skill, from 0 to 1. Only networks have one."""
         raise ValueError(f"skill: {self.name} is not a network, so it has no skill to set")

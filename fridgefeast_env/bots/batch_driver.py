@@ -20,7 +20,10 @@ _OPENER = 1 << 30  # stands in for a player whose first move is drawn; it comes 
 class BatchDriver:
     """Every move goes through here, so that the bots that watch are told of it. The caller deals the games."""
 
-    def __init__(self, rules: Ruleset, games: Records, bots: Sequence[Sitter], reward: int = WIN) -> None:
+    def __init__(
+        self, rules: Ruleset, games: Records, bots: Sequence[Sitter], reward: int = WIN, tables: Records | None = None
+    ) -> None:
+        """`tables` may give each game its own cards."""
         shape = len(games), rules.seats
         self.rules = rules
         self.games = games
@@ -30,6 +33,7 @@ class BatchDriver:
         self.moves: list[list[int]] | None = None  # Set this to a list for each game, to have its moves kept.
         self.opener = RandomBot(rules, "random", None)
         self._reward = reward
+        self._tables = rules.tables if tables is None else tables
         self._has_yet_to_open = np.zeros(shape, np.bool_)
 
     def begin(self, rows: Ints, players: Ints, random_openings: Flags | bool = False) -> None:
@@ -47,7 +51,7 @@ class BatchDriver:
         for number, bot in enumerate(self.bots):
             if bot.watches:
                 self._show(number, rows, actions)
-        self.rules.loops.step(self.games, self.rules.tables, rows, actions, self._reward, self.rewards)
+        self.rules.loops.step(self.games, self._tables, rows, actions, self._reward, self.rewards)
         if self.moves is not None:
             for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
                 self.moves[row].append(action)
@@ -68,7 +72,7 @@ class BatchDriver:
             rows = rows[is_bot]
 
     def _let_move(self, number: int, rows: Ints, seats: Ints) -> None:
-        seen = states.observe(self.rules, self.games, rows, seats)
+        seen = states.observe(self.rules, self.games, rows, seats, self._tables)
         self.step(rows, self.opener.act(seen) if number == _OPENER else self.bots[number].act(seen, rows, seats))
 
     def _show(self, number: int, rows: Ints, actions: Ints) -> None:
@@ -79,5 +83,5 @@ class BatchDriver:
         places, seats = np.nonzero(is_watching)
         if len(places):
             seats = np.ascontiguousarray(seats)
-            seen = states.observe(self.rules, self.games, rows[places], seats)
+            seen = states.observe(self.rules, self.games, rows[places], seats, self._tables)
             self.bots[number].watch(seen, actions[places], rows[places], seats)

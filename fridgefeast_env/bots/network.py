@@ -9,7 +9,7 @@ from ..core.contract import Ruleset
 from ..engine.arrays import Doubles, Floats, Ints, Masks
 from .base import Bot, Seen
 from .policy_file import Network, PolicyFile
-from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT
+from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT, check_metadata
 from .sampling import draw, sample
 from .skill import checked_skill, move_chances
 
@@ -35,6 +35,12 @@ class NetworkBot(Bot):
         other = super().fork(rules, seed)
         other.file = self.file.for_rules(rules)
         return other
+
+    def refit(self, rules: Ruleset) -> Self:
+        if not isinstance(self.file, PolicyFile):
+            return super().refit(rules)
+        check_metadata(self.file.metadata, rules, self.name)  # It was trained for one set, and warns of any other.
+        return self
 
     def with_skill(self, skill: float) -> Self:
         """A copy that plays at this skill, from 0 to 1. It shares this bot's network and random choices."""

@@ -36,25 +36,34 @@ class Seated:
         self._shape = games, seats
         self._memories: NDArray[Any] = np.empty(0)
 
+    def bots_for(self, rows: Ints) -> Iterator[tuple[Player, Ints | slice]]:
+        """Who plays these games: each bot, with its places in `rows`."""
+        yield self.bot, slice(None)
+
     def sit_down(self, rows: Ints, seats: Ints) -> None:
         """Begin a new game in each of these places."""
         if not self.has_memory:
             return
-        for place in zip(rows.tolist(), seats.tolist(), strict=True):
-            memory = players.initial_memory(self.bot)
-            if not len(self._memories):
-                row = np.asarray(memory) if self._is_batched else np.empty((), object)
-                self._memories = np.empty(self._shape + row.shape, row.dtype)
-            self._memories[place] = memory
+        for bot, own in self.bots_for(rows):
+            for place in zip(rows[own].tolist(), seats[own].tolist(), strict=True):
+                memory = players.initial_memory(bot)
+                if not len(self._memories):
+                    row = np.asarray(memory) if self._is_batched else np.empty((), object)
+                    self._memories = np.empty(self._shape + row.shape, row.dtype)
+                self._memories[place] = memory
 
     def act(self, seen: Observation, rows: Ints, seats: Ints) -> Ints:
         """The bot's moves. An illegal one raises, and leaves the memories as they were."""
         masks = seen["action_mask"].copy()  # The bot may write to its own.
-        if self.has_memory:
-            moves, memories = self._ask(seen, self._memories[rows, seats])
-        else:
-            moves = act_on_batch(self.bot, seen)
-        actions = action_array(moves, len(rows))
+        actions = np.empty(len(rows), np.int64)
+        memories = self._memories[rows, seats] if self.has_memory else self._memories
+        for bot, own in self.bots_for(rows):
+            part = _part(seen, own)
+            if self.has_memory:
+                moves, memories[own] = self._ask(bot, part, memories[own])
+            else:
+                moves = act_on_batch(bot, part)
+            actions[own] = action_array(moves, len(actions[own]))
         for row in illegal_rows(actions, masks)[:1]:
             raise IllegalMove(self.bot, int(actions[row]), np.flatnonzero(masks[row]).tolist())
         if self.has_memory:
@@ -64,23 +73,26 @@ class Seated:
     def watch(self, seen: Observation, actions: Ints, rows: Ints, seats: Ints) -> None:
         """Show the bot other seats' moves."""
         memories = self._memories[rows, seats]
-        if self._is_batched:
-            returned = players.watch_with_memory(self.bot, seen, actions, memories)
-            memories = players.checked_rows(self.bot, returned, memories)
-        else:
-            for index, one in enumerate(_each(seen)):
-                memories[index] = players.watch_once(self.bot, one, int(actions[index]), memories[index])
+        for bot, own in self.bots_for(rows):
+            memories[own] = self._show(bot, _part(seen, own), actions[own], memories[own])
         self._memories[rows, seats] = memories
 
-    def _ask(self, seen: Observation, memories: NDArray[Any]) -> tuple[object, NDArray[Any]]:
+    def _ask(self, bot: Player, seen: Observation, memories: NDArray[Any]) -> tuple[object, NDArray[Any]]:
         if self._is_batched:
-            actions, returned = players.act_with_memory(self.bot, seen, memories)
-            return actions, players.checked_rows(self.bot, returned, memories)
+            actions, returned = players.act_with_memory(bot, seen, memories)
+            return actions, players.checked_rows(bot, returned, memories)
         actions = []
         for index, one in enumerate(_each(seen)):
-            action, memories[index] = players.act_once(self.bot, one, memories[index])
+            action, memories[index] = players.act_once(bot, one, memories[index])
             actions.append(action)
         return actions, memories
+
+    def _show(self, bot: Player, seen: Observation, actions: Ints, memories: NDArray[Any]) -> NDArray[Any]:
+        if self._is_batched:
+            return players.checked_rows(bot, players.watch_with_memory(bot, seen, actions, memories), memories)
+        for index, one in enumerate(_each(seen)):
+            memories[index] = players.watch_once(bot, one, int(actions[index]), memories[index])
+        return memories
 
 
 class IllegalMove(ValueError):
@@ -96,6 +108,10 @@ def act_on_batch(bot: Player, seen: Observation) -> object:
     if players.is_batched(bot):
         return bot.act(seen)
     return [action_number(bot.act(one)) for one in _each(seen)]
+
+
+def _part(seen: Observation, own: Ints | slice) -> Observation:
+    return {key: values[own] for key, values in seen.items()}
 
 
 def _each(seen: Observation) -> Iterator[Observation]:

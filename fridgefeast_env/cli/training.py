@@ -15,10 +15,10 @@ from ..bots.loading import from_command_line
 from ..core import registry
 from ..core.abilities import HasTasks
 from ..core.contract import Json
+from ..core.states import MAX_GAMES
 from ..documents.checks import whole_number
 from ..documents.files import read_document
 from ..documents.outputs import check_folder, check_outputs, json_output, json_with
-from ..envs.memory import MAX_GAMES
 from .shared import executor_of, game_options, given, key_values, report
 
 EXPLOIT_MINUTES = 15

@@ -19,6 +19,7 @@ class Stream(IntEnum):
     LATER_DEALS = 5
     TRAINING = 6
     BOOTSTRAP = 7
+    CARDS = 8
 
 
 def spawn(seed: int | None, stream: Stream, *path: int) -> np.random.SeedSequence:

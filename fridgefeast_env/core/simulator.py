@@ -14,9 +14,7 @@ from .actions import action_array, refusal
 from .contract import Ruleset
 from .game import Game
 from .seeds import Stream
-from .states import Observation
-
-MAX_GAMES = 1_000_000
+from .states import MAX_GAMES, Observation
 
 Seed = int | np.random.Generator | None
 
@@ -69,7 +67,7 @@ class Simulator:
         Returns:
             `"observation"`, float32 (games, size), and `"action_mask"`, int8 (games, actions).
         """
-        seats = None if seat is None else self._seats(seat)
+        seats = None if seat is None else states.checked_seats(self.rules, seat, len(self))
         return states.observe(self.rules, self.records, np.arange(len(self)), seats)
 
     def state(self) -> Floats:
@@ -121,7 +119,7 @@ class Simulator:
             seed: A whole number or a NumPy generator.
             weights: How likely each other seat is to hold each secret, as for `worlds`.
         """
-        seats = self._seats(seat)
+        seats = states.checked_seats(self.rules, seat, len(self))
         return _drawn(self.rules, self.observe(seats)["observation"], seats, 1, seed, weights)
 
     def __copy__(self) -> "Simulator":
@@ -129,15 +127,6 @@ class Simulator:
 
     def __repr__(self) -> str:
         return f"<a simulator of {len(self):,} games of {self.rules.seats}-player {self.rules.title}>"
-
-    def _seats(self, seat: ArrayLike) -> Ints:
-        last = self.rules.seats - 1
-        if np.ndim(seat) == 0:
-            return np.full(len(self), whole_number(seat, "seat", 0, last))
-        seats = np.asarray(seat)
-        if seats.dtype.kind not in "iu" or seats.shape != (len(self),) or ((seats < 0) | (seats > last)).any():
-            raise ValueError(f"seat must be a whole number from 0 to {last}, or {len(self)} of them")
-        return np.array(seats, np.int64)
 
 
 def of_games(kind: type[Ruleset], games: Game | Sequence[Game]) -> Simulator:

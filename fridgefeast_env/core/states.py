@@ -3,10 +3,13 @@
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ..documents.checks import whole_number
 from ..engine.arrays import Flags, Floats, Ints, Keys, Records
 from .contract import Ruleset
+
+MAX_GAMES = 1_000_000  # in a batch, a vector env or a simulator
 
 Observation = dict[str, NDArray[Any]]  # "observation" and "action_mask", with or without a batch axis
 Scalar = TypeVar("Scalar", bound=np.generic)
@@ -36,13 +39,26 @@ def dealt(rules: Ruleset, keys: Keys) -> Records:
     return states
 
 
-def observe(rules: Ruleset, states: Records, rows: Ints, seats: Ints | None = None) -> Observation:
-    """What a seat sees in each of `rows`: by default, the seat to move."""
+def observe(
+    rules: Ruleset, states: Records, rows: Ints, seats: Ints | None = None, tables: Records | None = None
+) -> Observation:
+    """What a seat sees in each of `rows`: by default, the seat to move. `tables` may give each game its own cards."""
     seats = (states["player"][rows] if seats is None else seats).astype(np.int64, copy=False)
     observations = np.empty((len(rows), rules.layout.size), np.float32)
     masks = np.empty((len(rows), rules.num_actions), np.int8)
-    rules.loops.observe(states, rules.tables, rows, seats, observations, masks)
+    rules.loops.observe(states, rules.tables if tables is None else tables, rows, seats, observations, masks)
     return {"observation": observations, "action_mask": masks}
+
+
+def checked_seats(rules: Ruleset, seat: ArrayLike, games: int) -> Ints:
+    """One seat for all the games, or one for each, as an array."""
+    last = rules.seats - 1
+    if np.ndim(seat) == 0:
+        return np.full(games, whole_number(seat, "seat", 0, last))
+    seats = np.asarray(seat)
+    if seats.dtype.kind not in "iu" or seats.shape != (games,) or ((seats < 0) | (seats > last)).any():
+        raise ValueError(f"seat must be a whole number from 0 to {last}, or {games} of them")
+    return np.array(seats, np.int64)
 
 
 def results(rules: Ruleset, states: Records) -> Results:

@@ -1,6 +1,7 @@
 """The compiled loops that Python calls, written once and compiled for each game's engine.
 
 `states` and `tables` are arrays of records, because Numba unpacks those faster than single records.
+`tables` has one record for all the games; the loops that call `tables_of` also take one for each.
 Callers check every index and action first.
 """
 
@@ -56,6 +57,11 @@ engine = cast(Engine[State, Tables], None)  # Each game's copy of the loops gets
 
 
 @inline
+def tables_of(tables: Records, row: int) -> Tables:
+    return tables[row if len(tables) > 1 else 0]
+
+
+@inline
 def write_result(state: State, tables: Tables, scores: Counts, ranks: Counts) -> None:
     for seat in range(tables.seats):
         scores[seat] = state.score[seat]
@@ -81,6 +87,7 @@ def step_game(
     state: State,
     tables: Tables,
     stream: Stream,
+    deals: bool,
     action: int,
     reward: int,
     observation: Floats,
@@ -89,12 +96,17 @@ def step_game(
     scores: Counts,
     ranks: Counts,
 ) -> bool:
-    """Step one game of a batch, deal again if it ends, and observe. Return whether it ended."""
+    """Step one game of a batch, deal again if it ends, and observe. Return whether it ended.
+
+    Without `deals`, a game that ends is left for the caller to deal and to observe.
+    """
     clear(rewards)
     play_move(state, tables, action, reward, rewards)
     write_result(state, tables, scores, ranks)
     ended = state.ending != PLAYING
     if ended:
+        if not deals:
+            return True
         state.generator = next_deal(stream)
         engine.deal(state, tables)
     engine.observe(state, tables, state.player, observation)
@@ -111,7 +123,7 @@ def deal(states: Records, tables: Records, rows: Ints, keys: Keys) -> None:
 def deal_next(states: Records, tables: Records, rows: Ints, streams: Records) -> None:
     for row in rows:
         states[row].generator = next_deal(streams[row])
-        engine.deal(states[row], tables[0])
+        engine.deal(states[row], tables_of(tables, row))
 
 
 def observe_one(states: Records, tables: Records, seat: int, observation: Floats, mask: Masks) -> None:
@@ -138,9 +150,9 @@ def step_one(states: Records, tables: Records, action: int, mask: Masks) -> int:
 def observe(states: Records, tables: Records, rows: Ints, seats: Ints, observations: Floats, masks: Masks) -> None:
     for index, row in enumerate(rows):
         state: State = states[row]
-        engine.observe(state, tables[0], seats[index], observations[index])
+        engine.observe(state, tables_of(tables, row), seats[index], observations[index])
         if seats[index] == state.player and state.ending == PLAYING:
-            engine.write_mask(state, tables[0], masks[index])
+            engine.write_mask(state, tables_of(tables, row), masks[index])
         else:
             clear(masks[index])
 
@@ -148,7 +160,7 @@ def observe(states: Records, tables: Records, rows: Ints, seats: Ints, observati
 def step(states: Records, tables: Records, rows: Ints, actions: Ints, reward: int, rewards: Floats) -> None:
     """Play one action in each of `rows`, adding to those rows of `rewards`."""
     for index, row in enumerate(rows):
-        play_move(states[row], tables[0], actions[index], reward, rewards[row])
+        play_move(states[row], tables_of(tables, row), actions[index], reward, rewards[row])
 
 
 def step_all(states: Records, tables: Records, actions: Ints, mask: Masks) -> int:
@@ -174,6 +186,7 @@ def step_batch(
     states: Records,
     tables: Records,
     streams: Records,
+    deals: bool,
     actions: Ints,
     reward: int,
     observations: Floats,
@@ -192,8 +205,9 @@ def step_batch(
         for row in range(first, stop):
             done[row] = step_game(
                 states[row],
-                tables[0],
+                tables_of(tables, row),
                 streams[row],
+                deals,
                 actions[row],
                 reward,
                 observations[row],
@@ -236,7 +250,7 @@ def rebuild(states: Records, tables: Records, seats: Ints, observations: Floats,
 
 def greedy(tables: Records, observations: Floats, masks: Masks, actions: Ints) -> None:
     for row in range(len(observations)):
-        actions[row] = engine.greedy(tables[0], observations[row], masks[row])
+        actions[row] = engine.greedy(tables_of(tables, row), observations[row], masks[row])
 
 
 class Loops:

@@ -1,4 +1,4 @@
-"""Compiled loops over action masks, which are alike for all games."""
+"""Compiled loops over action masks and random streams, which are alike for all games."""
 
 from .arrays import Ints, Masks, Records
 from .chance import Stream, random_below
@@ -31,6 +31,13 @@ def random_legal(stream: Stream, mask: Masks) -> int:
         seen += mask[action] != 0
         passed += seen <= skip
     return passed if count else 0
+
+
+@kernel
+def draw_each(streams: Records, rows: Ints, limit: int, numbers: Ints) -> None:
+    """A number below `limit`, which is at most 2**32, from the stream of each of `rows`."""
+    for index, row in enumerate(rows):
+        numbers[index] = random_below(streams[row], limit)
 
 
 @kernel

@@ -7,7 +7,8 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from ..core.contract import Ruleset
+from ..core.card_sets import CardSets
+from ..core.contract import Json
 from ..core.game import Game
 from ..core.states import Observation
 from ..documents.checks import unknown
@@ -25,8 +26,9 @@ from .starts import ResetOptions
 class AECGameEnv(AECEnv):
     """Agents are `player_0`, `player_1` and so on. They all end together, and are never truncated."""
 
-    def __init__(self, rules: Ruleset, render_mode: str | None, reward: str, illegal_action: str) -> None:
+    def __init__(self, sets: CardSets, render_mode: str | None, reward: str, illegal_action: str) -> None:
         super().__init__()
+        rules = sets.rules
         self.metadata = {
             "name": f"{rules.name}_v{rules.version}",
             "render_modes": rendering.render_modes(rules),
@@ -41,11 +43,11 @@ class AECGameEnv(AECEnv):
             for agent in self.possible_agents
         }
         self.state_space = state_box(rules)
-        self._rules = rules
+        self._sets = sets
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._reward = reward_number(reward)
         self._referee = Referee(illegal_action)
-        self._dealer = Dealer(rules)
+        self._dealer = Dealer(sets)
         self._game: Game | None = None
 
     def observation_space(self, agent: str) -> spaces.Space:
@@ -59,10 +61,11 @@ class AECGameEnv(AECEnv):
 
         Args:
             seed: Fixes the deals from here on.
-            options: `position` and `first_player`, each for this game only.
+            options: `position`, `first_player` and `card_set`, each for this game only.
         """
-        start = starts.read_start(self._rules, starts.known_options(options, starts.GAME_OPTIONS))
+        start = starts.read_start(self._sets, starts.known_options(options, starts.GAME_OPTIONS))
         self._game = self._dealer.deal(seed, start)
+        self._card_set = self._dealer.card_set
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[self._game.player]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -70,6 +73,8 @@ class AECGameEnv(AECEnv):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        if self._sets.is_many:
+            self.infos = {agent: {"card_set": self._card_set} for agent in self.agents}
         self._skip_agent_selection = None
         # The points that a seat starts with are not earned.
         self._paid = self._game.paid(SCORE) if self._reward == SCORE else [0.0] * len(self.agents)
@@ -82,6 +87,16 @@ class AECGameEnv(AECEnv):
         if self._game is None:
             raise RuntimeError("call reset() first")
         return self._game
+
+    @property
+    def card_set(self) -> int:
+        """The number of the card set in play."""
+        self.game  # noqa: B018
+        return self._card_set
+
+    def cards_of(self, card_set: int) -> Json:
+        """The cards of the set with this number, as a mapping that `cards=` takes."""
+        return self._sets.cards_of(card_set)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
         self.game  # noqa: B018
@@ -133,7 +148,9 @@ class AECGameEnv(AECEnv):
     def _end(self, game: Game) -> None:
         self.terminations = dict.fromkeys(self.agents, True)
         if game.end_reason == "forfeit":
-            self.infos = {agent: {"forfeit": agent == self.agent_selection} for agent in self.agents}
+            self.infos = {
+                agent: self.infos[agent] | {"forfeit": agent == self.agent_selection} for agent in self.agents
+            }
         self.agent_selection = self.agents[0]
 
     def _step_after_the_end(self, action: object) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core import states
-from ..core.contract import Ruleset
-from ..core.simulator import Simulator
+from ..core.card_sets import CardSets, as_sets
+from ..core.contract import Json, Ruleset
 from ..core.states import Observation
 from ..documents.checks import whole_number
 from ..engine import threads as pool
@@ -16,7 +16,7 @@ from ..engine.arrays import Flags, Floats, Ints, Masks
 from ..engine.loops import FORFEIT_ACTION
 from ..engine.spares import Spares
 from . import memory
-from .dealing import deal_streams
+from .dealing import BatchDealer
 from .referee import Referee
 from .rewards import reward_number
 
@@ -51,20 +51,40 @@ class Batch:
     """Many games, each of which is dealt again in the step that ends it. Every call returns new arrays."""
 
     def __init__(
-        self, rules: Ruleset, num_games: int, seed: int | None, reward: str, illegal_action: str, threads: int | None
+        self,
+        rules: Ruleset | CardSets,
+        num_games: int,
+        seed: int | None,
+        reward: str,
+        illegal_action: str,
+        threads: int | None,
     ) -> None:
-        self.num_games = memory.checked_count(rules, num_games, "games")
+        self._sets = as_sets(rules)
+        rules = self._sets.rules
+        self.num_games = memory.checked_count(self._sets, num_games, "games")
         self.num_players = rules.seats
         most = pool.cores() if threads is None else whole_number(threads, "threads", 1, pool.MAX_THREADS)
         self._threads = max(1, min(most, self.num_games // GAMES_A_THREAD))
         self._rules = rules
         self._reward = reward_number(reward)
         self._referee = Referee(illegal_action)
-        self._streams = deal_streams(seed, self.num_games)
-        self._states = states.empty(rules, self.num_games)
+        self._dealer = BatchDealer(self._sets, self.num_games, seed)
+        self._states = self._dealer.states
+        self._tables = self._dealer.in_play.tables
         self._spares = Spares((self.num_games, rules.layout.size))
         self._legal: Masks | None = None
         self._in_use = threading.Lock()
+
+    @property
+    def card_set(self) -> Ints:
+        """The number of each game's card set, (games,). Where a game has just ended, it is the new game's."""
+        with self._in_use:
+            self._check_ready()
+            return self._dealer.in_play.numbers.copy()
+
+    def cards_of(self, card_set: int) -> Json:
+        """The cards of the set with this number, as a mapping that `cards=` takes."""
+        return self._sets.cards_of(card_set)
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal every game afresh: from `seed`, or else the next deals of the batch's own streams."""
@@ -72,9 +92,10 @@ class Batch:
         rows = np.arange(self.num_games)
         with self._in_use:
             if seed is not None:
-                self._streams = deal_streams(seed, self.num_games)
-            rules.loops.deal_next(self._states, rules.tables, rows, self._streams)
-            seen = states.observe(rules, self._states, rows)
+                self._dealer.seed(seed)
+            self._legal = None
+            self._dealer.deal(rows)
+            seen = self._observe(rows)
             results = states.results(rules, self._states)
             self._legal = seen["action_mask"].copy()
             return BatchStep(
@@ -94,8 +115,6 @@ class Batch:
         Args:
             actions: Whole numbers, (games,), each for the seat to move.
         """
-        if self._legal is None:
-            raise RuntimeError("call reset() first")
         rules = self._rules
         count = self.num_games
         observations = self._spares.take()
@@ -108,10 +127,13 @@ class Batch:
         scores = np.empty((count, rules.seats), np.int32)
         ranks = np.empty((count, rules.seats), np.int32)
         with self._in_use:
-            checked = self._referee.check(actions, self._legal)
-            inputs = self._states, rules.tables, self._streams, checked, self._reward
+            checked = self._referee.check(actions, self._check_ready())
+            is_many = self._sets.is_many
+            inputs = self._states, self._tables, self._dealer.streams, not is_many, checked, self._reward
             outputs = written, masks, player, rewards, done, scores, ranks
             pool.share(rules.loops.step_batch, self._threads, *inputs, *outputs)
+            if is_many and done.any():
+                self._deal_again(np.flatnonzero(done), observations, masks, player)
             self._legal = masks.copy()
         return BatchStep(observations, masks, player, rewards, done, scores, ranks, checked == FORFEIT_ACTION)
 
@@ -126,20 +148,41 @@ class Batch:
             the seat is not to move.
         """
         with self._in_use:
-            return self._games("observe()", observations=1).observe(seat)
+            self._check_room("observe()", observations=1)
+            seats = None if seat is None else states.checked_seats(self._rules, seat, self.num_games)
+            return self._observe(np.arange(self.num_games), seats)
 
     def state(self) -> Floats:
         """Every seat's observation joined in seat order, (games, seats * size), as a centralised critic takes it."""
         with self._in_use:
-            return self._games("state()", observations=2 * self.num_players).state()  # each seat's, and all joined
+            self._check_room("state()", observations=2 * self.num_players)  # each seat's, and all joined
+            rows = np.arange(self.num_games)
+            each = [self._observe(rows, np.full(len(rows), seat))["observation"] for seat in range(self.num_players)]
+            return np.concatenate(each, axis=1)
 
-    def _games(self, purpose: str, observations: int) -> Simulator:
-        """The games to read from, once it is sure that so many observations of each fit in memory."""
+    def _observe(self, rows: Ints, seats: Ints | None = None) -> Observation:
+        return states.observe(self._rules, self._states, rows, seats, self._tables)
+
+    def _deal_again(self, rows: Ints, observations: Floats, masks: Masks, player: Ints) -> None:
+        """Compiled code cannot draw a card set, so with many it leaves the games that end to this."""
+        self._legal = None  # A function's set may be refused, and then the batch needs a reset.
+        self._dealer.deal(rows)
+        seen = self._observe(rows)
+        observations[rows] = seen["observation"]
+        masks[rows] = seen["action_mask"]
+        player[rows] = self._states["player"][rows]
+
+    def _check_ready(self) -> Masks:
+        """The legal actions."""
         if self._legal is None:
             raise RuntimeError("call reset() first")
+        return self._legal
+
+    def _check_room(self, purpose: str, observations: int) -> None:
+        """Make sure that there are games to read, and that so many observations of each fit in memory."""
+        self._check_ready()
         size = self.num_games * observations * memory.observation_bytes(self._rules)
         memory.require(size, f"{purpose} of {self.num_games:,} games")
-        return Simulator(self._rules, self._states)
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_in_use": None}

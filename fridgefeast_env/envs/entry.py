@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..core import game, observations, registry, simulator
 from ..core.abilities import HasRandomCards, HasSecrets, ability_of
+from ..core.card_sets import read_sets
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..core.simulator import Seed, Simulator
@@ -19,7 +20,11 @@ from .batch import Batch
 
 
 class EntryPoints:
-    """One game's functions. In each, `options` are `num_players`, `cards`, `first_player` and the game's own."""
+    """One game's functions. In each, `options` are `num_players`, `cards`, `first_player` and the game's own.
+
+    In `env` and `batch`, `cards` may also be a list of sets with one layout, or a function from a number to a set.
+    Each deal then draws a set.
+    """
 
     def __init__(self, kind: type[Ruleset]) -> None:
         self._kind = kind
@@ -34,7 +39,7 @@ class EntryPoints:
             reward: `"win"`, `"rank"`, `"margin"` or `"score"`.
             illegal_action: `"raise"` or `"forfeit"`.
         """
-        return AECGameEnv(self._kind.create(**options), render_mode, reward, illegal_action)
+        return AECGameEnv(read_sets(self._kind, options), render_mode, reward, illegal_action)
 
     def batch(
         self,
@@ -55,7 +60,7 @@ class EntryPoints:
             illegal_action: As for `env`.
             threads: By default, one for each core. It never changes a result.
         """
-        return Batch(self._kind.create(**options), num_games, seed, reward, illegal_action, threads)
+        return Batch(read_sets(self._kind, options), num_games, seed, reward, illegal_action, threads)
 
     def new_game(self, seed: int | None = None, **options: Any) -> Game:
         """Deal a game. The same seed gives the same deal."""

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import psutil
 
+from ..core.card_sets import CardSets
 from ..core.contract import Ruleset
+from ..core.states import MAX_GAMES
 from ..documents.checks import whole_number
 
-MAX_GAMES = 1_000_000
 ALWAYS_FITS = 32 << 20  # bytes. Looking would take longer than making arrays this small.
 OWN_CGROUPS = Path("/proc/self/cgroup")
 CGROUP_ROOT = Path("/sys/fs/cgroup")
@@ -36,12 +37,14 @@ _CGROUP_FILES = {
 }
 
 
-def checked_count(rules: Ruleset, games: int, what: str) -> int:
+def checked_count(sets: CardSets, games: int, what: str) -> int:
     """The number of games in a batch, or of envs, if it is within the limit and they fit in memory."""
     count = whole_number(games, f"the number of {what}", 1, MAX_GAMES)
+    rules = sets.rules
+    game_bytes = rules.state_dtype.itemsize + (rules.tables_dtype.itemsize if sets.is_many else 0)
     # The caller still holds one step's arrays while the next step's are written.
     step_bytes = observation_bytes(rules) + 2 * rules.num_actions + 32 * rules.seats
-    require(count * (rules.state_dtype.itemsize + 2 * step_bytes), f"{count:,} {what} of {rules.title}")
+    require(count * (game_bytes + 2 * step_bytes), f"{count:,} {what} of {rules.title}")
     return count
 
 

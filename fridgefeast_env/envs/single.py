@@ -7,8 +7,11 @@ import numpy as np
 
 from ..bots.batch_driver import LEARNER
 from ..bots.game_driver import GameDriver
-from ..bots.loading import load_opponents
+from ..bots.many_sets import Fits, opponents_for
+from ..bots.players import Player
 from ..core import registry
+from ..core.card_sets import read_sets
+from ..core.contract import Json
 from ..core.game import Game
 from ..engine.arrays import Flags, Floats
 from ..engine.outcome import SCORE
@@ -34,11 +37,13 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         reward_scale: Every reward is multiplied by this.
         illegal_action: `"forfeit"` or `"raise"`.
         render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
-        **options: `num_players`, `cards`, `first_player` and the game's own.
+        **options: `num_players`, `cards`, `first_player` and the game's own. `cards` may be a list of sets with one
+            layout, or a function from a number to a set; each deal then draws a set.
     """
 
     metadata = {"render_modes": rendering.RENDER_MODES, "render_fps": rendering.RENDER_FPS}  # noqa: RUF012
     seat: int  # the learner's, in the game in progress
+    card_set: int  # the number of that game's cards
 
     def __init__(
         self,
@@ -52,7 +57,8 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         render_mode: str | None = None,
         **options: object,
     ) -> None:
-        self._rules = rules = registry.ruleset(game, **options)
+        self._sets = read_sets(registry.ruleset_type(game), options)
+        rules = self._sets.rules
         self.observation_space = observation_box(rules)
         self.action_space = gymnasium.spaces.Discrete(rules.num_actions)
         self.metadata = self.metadata | {"render_modes": rendering.render_modes(rules)}
@@ -60,8 +66,8 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         self._reward = reward_number(reward)
         self._reward_scale = checked_scale(reward_scale)
         self._referee = Referee(illegal_action)
-        self._dealer = Dealer(rules)
-        self._seating = Seating(rules, load_opponents(opponents, rules), seat)
+        self._dealer = Dealer(self._sets)
+        self._seating = Seating(rules, opponents_for(opponents, self._sets), seat)
         self._streaks = LosingStreaks(reward, 1)
         self._game: Game | None = None
         self._paid = 0.0
@@ -78,12 +84,12 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
 
         Args:
             seed: Fixes the deals, the seats and the opponents' choices from here on.
-            options: `position`, `first_player` and `seat`, each for this game only.
+            options: `position`, `first_player`, `seat` and `card_set`, each for this game only.
 
         Returns:
-            The observation, and an `info` with `action_mask` and `seat`.
+            The observation, and an `info` with `action_mask` and `seat`; with many card sets, also `card_set`.
         """
-        start = starts.read_start(self._rules, starts.known_options(options, starts.LEARNER_OPTIONS))
+        start = starts.read_start(self._sets, starts.known_options(options, starts.LEARNER_OPTIONS))
         if seed is not None or self._game is None:
             self._seating.seed(seed)
         super().reset(seed=None if seed is None else int(seed))
@@ -113,7 +119,11 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         Args:
             opponents: As when the env is made.
         """
-        self._seating.change_bots(load_opponents(opponents, self._rules))
+        self._seating.change_bots(opponents_for(opponents, self._sets))
+
+    def cards_of(self, card_set: int) -> Json:
+        """The cards of the set with this number, as a mapping that `cards=` takes."""
+        return self._sets.cards_of(card_set)
 
     def action_masks(self) -> Flags:
         """Which actions are legal, (actions,). MaskablePPO calls this."""
@@ -129,7 +139,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         for _ in range(MAX_DEALS):
             game = self._dealer.deal(seed, start)
             players = self._seating.draw(1, start)[0].tolist()
-            bots = {seat: self._seating.bots[number] for seat, number in enumerate(players) if number != LEARNER}
+            bots = {seat: self._bot(number, game) for seat, number in enumerate(players) if number != LEARNER}
             seat = players.index(LEARNER)
             points = game.paid(SCORE)[seat] if self._reward == SCORE else 0.0
             driver = GameDriver(game, bots)
@@ -139,16 +149,28 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
                 self._driver = driver
                 self._paid = points  # Those that the seat starts with are not earned.
                 self.seat = seat
+                self.card_set = self._dealer.card_set
                 return
             if start.position is not None:
                 raise ValueError(ENDED_FROM_POSITION)
             seed = None
         raise ValueError(NEVER_MOVES)
 
+    def _bot(self, number: int, game: Game) -> Player:
+        """One of the seating's bots, for the game that was just dealt."""
+        bot = self._seating.bots[number]
+        if not isinstance(bot, Fits):
+            return bot
+        if self._sets.is_endless:
+            bot.keep_only(np.array([self._dealer.card_set]))
+        return bot.fit(self._dealer.card_set, game.rules)
+
     def _reply(self, game: Game) -> tuple[Floats, Info]:
         seen = game.observe(self.seat)
         self._mask = seen["action_mask"].astype(np.bool_)
         info = {"action_mask": seen["action_mask"], "seat": self.seat}
+        if self._sets.is_many:
+            info["card_set"] = self.card_set
         if game.is_over:
             info["score"] = game.scores()[self.seat]
             info["rank"] = game.ranks()[self.seat]

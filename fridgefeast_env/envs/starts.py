@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.card_sets import CardSets
 from ..core.contract import Ruleset
 from ..core.game import Game, from_dict
 from ..documents.checks import fold_key, whole_number, within
@@ -15,8 +16,8 @@ from ..engine.arrays import Ints
 
 ResetOptions = Mapping[str, Any]  # as Gymnasium and PettingZoo type them
 
-GAME_OPTIONS = ("position", "first_player")
-LEARNER_OPTIONS = (*GAME_OPTIONS, "seat")
+GAME_OPTIONS = ("position", "first_player", "card_set")
+LEARNER_OPTIONS = ("position", "first_player", "seat", "card_set")
 
 
 class Start(NamedTuple):
@@ -25,6 +26,7 @@ class Start(NamedTuple):
     position: Game | None = None
     first_player: int | str | None = None
     seat: int | None = None  # the learner's
+    card_set: int | None = None
 
 
 USUAL = Start()
@@ -42,26 +44,32 @@ def known_options(options: ResetOptions | None, known: Sequence[str]) -> ResetOp
     return {fold_key(key): value for key, value in options.items() if fold_key(key) in known}
 
 
-def read_start(rules: Ruleset, options: ResetOptions) -> Start:
+def read_start(sets: CardSets, options: ResetOptions) -> Start:
     """Check one game's options."""
     if not options:
         return USUAL
+    rules = sets.rules
     position = options.get("position")
+    card_set = options.get("card_set")
     first_player = options.get("first_player")
     seat = options.get("seat")
     if seat is not None:
         seat = whole_number(seat, "seat", 0, rules.seats - 1)
     if first_player is not None:
         first_player = rules.options.parse({"num_players": rules.seats, "first_player": first_player}).first_player
+    if card_set is not None:
+        card_set = sets.checked_number(card_set)
     if position is not None:
-        position = _read_position(rules, position)
+        if card_set is None:
+            position, card_set = _find_set(sets, position)
+        position = _read_position(sets[card_set], position)
         opener = int(position.record["first_player"][0])
         if first_player not in (None, opener):
             raise ValueError(f"first_player={first_player!r} contradicts the position, whose first player is {opener}")
-    return Start(position, first_player, seat)
+    return Start(position, first_player, seat, card_set)
 
 
-def read_starts(rules: Ruleset, options: ResetOptions, num_envs: int, rows: Ints) -> dict[int, Start]:
+def read_starts(sets: CardSets, options: ResetOptions, num_envs: int, rows: Ints) -> dict[int, Start]:
     """Check the options of some rows of a vector env. Each option is one value for all, or a list of one for each."""
     if not options:
         return {}
@@ -73,7 +81,7 @@ def read_starts(rules: Ruleset, options: ResetOptions, num_envs: int, rows: Ints
         identity = tuple(map(id, own.values()))
         if identity not in already_read:
             with within(f"env {row}"):
-                already_read[identity] = read_start(rules, own)
+                already_read[identity] = read_start(sets, own)
         starts[row] = already_read[identity]
     return starts
 
@@ -95,6 +103,21 @@ def opened_by(rules: Ruleset, first_player: int | str) -> Ruleset:
     keywords = rules.keywords()
     keywords["first_player"] = first_player
     return type(rules).create(**keywords)
+
+
+def _find_set(sets: CardSets, position: Game | Source) -> tuple[Game | Source, int]:
+    """The position, and the number of the set whose cards it has."""
+    if not sets.is_many:
+        return position, 0
+    if sets.is_endless:
+        raise ValueError("this env's cards are a function, so a position needs the option card_set beside it")
+    if not isinstance(position, Game):
+        options = sets.rules.options.model_dump(exclude={"first_player"})
+        position = from_dict(type(sets.rules), position, options)
+    number = sets.number_of(position.rules)
+    if number is None and position.rules.id == sets.rules.id:
+        raise ValueError(f"the position has other cards than each of this env's {sets.count} sets")
+    return position, number or 0
 
 
 def _read_position(rules: Ruleset, position: Game | Source) -> Game:

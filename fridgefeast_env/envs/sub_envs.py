@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NoReturn
 import gymnasium
 import numpy as np
 
+from ..core.contract import Json
 from ..core.game import Game
 from ..engine.arrays import Flags, Floats
 from . import rendering
@@ -37,6 +38,14 @@ class SubEnv(gymnasium.Env[Floats, int]):
     def game(self) -> Game:
         """A copy of the game in progress, with its secrets."""
         return self._envs.game_in(self._row)
+
+    @property
+    def card_set(self) -> int:
+        """The number of the card set in play."""
+        return int(self._envs.card_set[self._row])
+
+    def cards_of(self, card_set: int) -> Json:
+        return self._envs.cards_of(card_set)
 
     def action_masks(self) -> Flags:
         return self._envs.action_masks(self._row)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..bots import many_sets
 from ..bots.batch_driver import LEARNER, BatchDriver
 from ..bots.players import Player
-from ..bots.seated import Seated
 from ..core import seeds, states
+from ..core.card_sets import CardSets, as_sets
 from ..core.contract import Ruleset
 from ..core.game import Game
 from ..core.history import History
@@ -17,7 +18,7 @@ from ..core.states import Observation
 from ..engine.arrays import Flags, Floats, Ints
 from ..engine.record import PLAYING
 from . import memory
-from .dealing import ENDED_FROM_POSITION, MAX_DEALS, NEVER_MOVES, Dealer, deal_streams, rules_for
+from .dealing import ENDED_FROM_POSITION, MAX_DEALS, NEVER_MOVES, BatchDealer, Dealer
 from .rewards import reward_number
 from .seating import Seating
 from .starts import USUAL, Start, opened_by
@@ -36,22 +37,27 @@ class Table:
     In the share `random_openings` of the games, each seat's first move is drawn, the learner's too.
     """
 
-    def __init__(self, rules: Ruleset, games: int, seating: Seating, reward: str, random_openings: float = 0.0) -> None:
-        games = memory.checked_count(rules, games, "envs")
-        self.rules = rules
+    def __init__(
+        self, rules: Ruleset | CardSets, games: int, seating: Seating, reward: str, random_openings: float = 0.0
+    ) -> None:
+        """With many card sets, the seating's bots are those of `many_sets.opponents_for`."""
+        self._sets = as_sets(rules)
+        games = memory.checked_count(self._sets, games, "envs")
+        self.rules = self._sets.rules
         self.seating = seating
         self.rows = np.arange(games)
-        self.states = states.empty(rules, games)
-        self._seated = [Seated(bot, games, rules.seats) for bot in seating.bots]
-        self.driver = BatchDriver(rules, self.states, self._seated, reward_number(reward))
+        self._dealer = BatchDealer(self._sets, games)
+        self.states = self._dealer.states
+        self.in_play = self._dealer.in_play
+        self._seated = [many_sets.seat(bot, self.in_play) for bot in seating.bots]
+        self.driver = BatchDriver(self.rules, self.states, self._seated, reward_number(reward), self.in_play.tables)
         self.players = self.driver.players
         self._random_openings = random_openings
-        self._streams = deal_streams(None, games)
         self._own_streams: dict[int, _OwnStreams] = {}
         self._histories: dict[int, History] = {}
 
     def seed(self, seed: int | None) -> None:
-        self._streams = deal_streams(seed, len(self.rows))
+        self._dealer.seed(seed)
         self._own_streams.clear()
         self.seating.seed(seed)
         self.driver.opener.reset(seeds.child_seed(seed, Stream.BOTS, len(self.seating.bots)))
@@ -61,7 +67,7 @@ class Table:
         if len(row_seeds) == len(self.rows):
             self.seed(int(np.random.SeedSequence(list(row_seeds.values())).generate_state(1)[0]))
         for row, seed in row_seeds.items():
-            self._own_streams[row] = _OwnStreams(Dealer(self.rules, seed), seeds.generator(seed, Stream.SEATS))
+            self._own_streams[row] = _OwnStreams(Dealer(self._sets, seed), seeds.generator(seed, Stream.SEATS))
 
     def keep_events(self) -> None:
         """Note every move of the games dealt from now on, so that `game` can tell their events."""
@@ -72,7 +78,7 @@ class Table:
         self.seating.change_bots(bots)
         earlier = self._seated
         known = {id(seated.bot): seated for seated in earlier}
-        kept = [known.get(id(bot)) or Seated(bot, len(self.rows), self.rules.seats) for bot in bots]
+        kept = [known.get(id(bot)) or many_sets.seat(bot, self.in_play) for bot in bots]
         is_bot = self.players != LEARNER
         new_numbers = np.zeros(len(earlier), np.int64)
         for number in np.unique(self.players[is_bot]).tolist():
@@ -110,11 +116,12 @@ class Table:
         return self.states["ending"] != PLAYING
 
     def observe(self, rows: Ints | None = None, seats: Ints | None = None) -> Observation:
-        return states.observe(self.rules, self.states, self.rows if rows is None else rows, seats)
+        rows = self.rows if rows is None else rows
+        return states.observe(self.rules, self.states, rows, seats, self.in_play.tables)
 
     def game(self, row: int) -> Game:
         """A copy of one game. Unless `keep_events` was called, its events begin here."""
-        rules = self.rules
+        rules = self.in_play.rules(row)
         first_player = int(self.states["first_player"][row])
         if rules.options.first_player not in ("random", first_player):
             rules = opened_by(rules, first_player)
@@ -131,22 +138,19 @@ class Table:
         if starts or self._own_streams:
             players = np.concatenate([self._deal_one(row, starts.get(row, USUAL)) for row in rows.tolist()])
         else:
-            self.rules.loops.deal_next(self.states, self.rules.tables, rows, self._streams)
+            self._dealer.deal(rows)
             players = self.seating.draw(len(rows))
         self.driver.begin(rows, players, opens_at_random)
         if self.driver.moves is not None:
             for row in rows.tolist():
-                self._histories[row] = History(self.rules, states.select(self.states, [row]).tobytes())
+                self._histories[row] = History(self.in_play.rules(row), states.select(self.states, [row]).tobytes())
                 self.driver.moves[row] = self._histories[row].actions
 
     def _deal_one(self, row: int, start: Start) -> Ints:
         """Deal a row that has options or a seed of its own, and return its players, (1, seats)."""
         own = self._own_streams.get(row)
         if own is not None:
-            self.states[row] = own.dealer.deal(start=start).record[0]
+            self._dealer.take_from(own.dealer, row, start)
             return self.seating.draw(1, start, own.seats)
-        if start.position is not None:
-            self.states[row] = start.position.record[0]
-        else:
-            self.rules.loops.deal_next(self.states, rules_for(self.rules, start).tables, np.array([row]), self._streams)
+        self._dealer.deal_one(row, start)
         return self.seating.draw(1, start)

@@ -11,8 +11,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ..bots.batch_driver import LEARNER
-from ..bots.loading import load_opponents
+from ..bots.many_sets import opponents_for
 from ..core import registry, states
+from ..core.card_sets import read_sets
+from ..core.contract import Json
 from ..core.game import Game
 from ..documents.checks import whole_number
 from ..engine.arrays import Flags, Floats, Ints
@@ -64,8 +66,9 @@ class NativeVectorEnv(VectorEnv):
         **options: object,
     ) -> None:
         refuse_stock_options(options, SYNC_ONLY, "use vectorization_mode='sync'")
-        self._rules = rules = registry.ruleset(game, **options)
-        self._table = Table(rules, num_envs, Seating(rules, load_opponents(opponents, rules), seat), reward)
+        self._sets = sets = read_sets(registry.ruleset_type(game), options)
+        self._rules = rules = sets.rules
+        self._table = Table(sets, num_envs, Seating(rules, opponents_for(opponents, sets), seat), reward)
         self.num_envs = len(self._table.rows)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {
@@ -103,13 +106,23 @@ class NativeVectorEnv(VectorEnv):
             envs[row].seed_np_random(seed)
         return envs
 
+    @property
+    def card_set(self) -> Ints:
+        """The number of each env's card set, (envs,)."""
+        self._check_ready()
+        return self._table.in_play.numbers.copy()
+
+    def cards_of(self, card_set: int) -> Json:
+        """The cards of the set with this number, as a mapping that `cards=` takes."""
+        return self._sets.cards_of(card_set)
+
     def reset(self, *, seed: Seeds = None, options: ResetOptions | None = None) -> tuple[Floats, Info]:
         """Begin new games.
 
         Args:
             seed: One seed for all the envs, or a list with a seed or None for each.
-            options: `position`, `first_player` and `seat`, each as one value or as a list with one for each env.
-                `reset_mask` has a boolean for each env, and resets only those that are true.
+            options: `position`, `first_player`, `seat` and `card_set`, each as one value or as a list with one for
+                each env. `reset_mask` has a boolean for each env, and resets only those that are true.
 
         Returns:
             The observations, (envs, size), and `info`.
@@ -119,7 +132,7 @@ class NativeVectorEnv(VectorEnv):
         if not (self._is_ready | is_reset).all():
             raise gymnasium.error.ResetNeeded("reset_mask leaves out an env that has no game; call reset() first")
         rows = np.flatnonzero(is_reset)
-        by_row = starts.read_starts(self._rules, given, self.num_envs, rows)
+        by_row = starts.read_starts(self._sets, given, self.num_envs, rows)
         self._seed(seed, rows)
         self._is_ready[rows] = False
         self._deal(rows, by_row)
@@ -162,7 +175,7 @@ class NativeVectorEnv(VectorEnv):
         Args:
             opponents: As when the env is made.
         """
-        self._table.set_opponents(load_opponents(opponents, self._rules))
+        self._table.set_opponents(opponents_for(opponents, self._sets))
 
     def action_masks(self, row: int | None = None) -> Flags:
         """Which actions are legal: (envs, actions), or (actions,) for one env."""
@@ -263,7 +276,11 @@ class NativeVectorEnv(VectorEnv):
         seen = self._table.observe(seats=self._seats)
         self._masks = seen["action_mask"].copy()
         self._is_ready[:] = True
-        return seen["observation"], _marked({"action_mask": seen["action_mask"], "seat": self._seats.copy()}, is_new)
+        return seen["observation"], _marked({"action_mask": seen["action_mask"], **self._seats_and_sets()}, is_new)
+
+    def _seats_and_sets(self) -> Info:
+        sets = {"card_set": self._table.in_play.numbers.copy()} if self._sets.is_many else {}
+        return {"seat": self._seats.copy(), **sets}
 
     def _results(self, terminated: Flags) -> Info:
         """The keys that `info` has at the end of a game."""
@@ -284,7 +301,8 @@ class NativeVectorEnv(VectorEnv):
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(rows.tolist(), last["observation"], strict=True):
             observations[row] = observation
-        usual = {"action_mask": _spread(last["action_mask"], terminated), "seat": self._seats * terminated}
+        usual = {"action_mask": _spread(last["action_mask"], terminated)}
+        usual |= {key: values * terminated for key, values in self._seats_and_sets().items()}
         return _marked({"final_obs": observations, "final_info": _marked(usual, terminated) | results}, terminated)
 
 
