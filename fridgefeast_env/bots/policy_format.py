@@ -21,7 +21,7 @@ def metadata_for(rules: Ruleset, deterministic: bool = False, memory: bool = Fal
         "format": "2" if deterministic or memory else "1",
         "game": rules.name,
         "game_version": str(rules.version),
-        "options": json.dumps(rules.options.model_dump()),
+        "options": json.dumps(rules.stored()["options"]),
         "cards": rules.cards.digest,
         "layout": rules.layout.digest,
     }

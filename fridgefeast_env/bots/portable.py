@@ -16,7 +16,7 @@ def describe_layout(rules: Ruleset) -> Json:
         "format": LAYOUT_FORMAT,
         "game": rules.game,
         "game_version": rules.version,
-        "options": rules.options.model_dump(),
+        "options": rules.stored()["options"],
         "cards": rules.cards.model_dump(),
         "size": rules.layout.size,
         "parts": rules.layout.to_json(),
