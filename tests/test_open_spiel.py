@@ -53,6 +53,16 @@ def test_open_spiels_own_random_simulation_of_whole_games(name, seats):
     pyspiel.random_sim_test(pyspiel.load_game(name, {"players": seats}), num_sims=3, serialize=True, verbose=False)
 
 
+def test_the_first_player_may_rotate():
+    game = pyspiel.load_game("local_foods(players=3,days=2,rotate_first_player=True)")
+    pyspiel.random_sim_test(game, num_sims=1, serialize=True, verbose=False)
+    state, movers = dealt(game, 0), []
+    while not state.is_terminal():
+        movers.append(state.current_player())
+        state.apply_action(state.legal_actions()[0])
+    assert movers == [0, 0, 1, 1, 2, 2, 1, 2, 0]  # On day 1, each picks a house and stays home.
+
+
 @pytest.mark.parametrize("reward", ["win", "score"])
 def test_a_state_is_the_game_of_its_seed(name, module, reward):
     game = pyspiel.load_game(name, {"players": 3, "first_player": -1, "reward": reward})

@@ -128,6 +128,8 @@ export interface FridgeFeastPlayer {
 
 export interface LocalFoodsOptions extends SharedOptions {
   days: number;
+  /** Left out if it is off. A view's `first_player` is still the seat that opened day 1. */
+  rotate_first_player?: boolean;
 }
 
 export type Store = "market" | "grocery" | "super_center";

@@ -43,7 +43,13 @@ TABLES = {
         {"cards": fridge_cards_at_the_limits()},
         {"cards": "random:1"},
     ],
-    "local_foods": [{}, {"cards": "harbour-town", "days": 15}, {"cards": "random:1", "days": 3}, {"cards": "random:2"}],
+    "local_foods": [
+        {},
+        {"cards": "harbour-town", "days": 15},
+        {"cards": "random:1", "days": 3},
+        {"cards": "random:2"},
+        {"rotate_first_player": True, "days": 9},
+    ],
 }
 
 

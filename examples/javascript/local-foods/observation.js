@@ -4,7 +4,7 @@
 /** @import { Shelves } from "./rules.js" */
 /** @import { Table } from "./view.js" */
 import { atLeast, count, leads, namesOf, numbered, oneHot, range, seatsFrom, sum } from "../lists.js";
-import { cardPoints, closestStore, fares, foodWanted, held, items, price, turnOf } from "./rules.js";
+import { cardPoints, closestStore, fares, foodWanted, held, items, opener, price, turnOf } from "./rules.js";
 import { BIKE_LOAD, HUNGRY_DAYS_TO_LOSE, LARGEST_MEAL, MAX_COPIES, PHASES, SMALLEST_MEAL } from "./rules.js";
 import { STORE_POINTS, STORES, SUPER_CENTER, WEEK } from "./rules.js";
 
@@ -50,7 +50,7 @@ function moveParts(table, cards) {
   return {
     phase: oneHot(PHASES, table.phase),
     to_move: oneHot(seats, table.player),
-    first_player: oneHot(seats, table.first_player),
+    first_player: oneHot(seats, opener(table)),
     ending: [], // All 0 while the game goes on.
     forfeiter: [],
     day: [table.day],

@@ -1,6 +1,7 @@
 // The few rules of Local Foods that reading a view needs. A store is a number here: its place in `STORES`.
 /** @import { LocalFoodsCards as Cards, Meal } from "../types.d.ts" */
 /** @typedef {Map<string, number>[]} Shelves For each store, the number of its cards of each food that has any. */
+/** @typedef {{ first_player: number, day: number, options: { rotate_first_player?: boolean }, players: unknown[] }} Order */
 import { named, range, sum } from "../lists.js";
 
 export const STORES = /** @type {const} */ (["market", "grocery", "super_center"]);
@@ -52,7 +53,14 @@ export const foodWanted = (cards, meal) =>
   meal.recipe === null ? meal.lone_food : (named(cards.recipes, meal.recipe).needs.at(meal.recipe_items) ?? null);
 
 /**
- * How many turns after the first player's a seat's turn comes.
- * @type {(table: { first_player: number, players: unknown[] }, seat: number) => number}
+ * The seat whose turn comes first today.
+ * @type {(table: Order) => number}
  */
-export const turnOf = ({ first_player, players }, seat) => (seat - first_player + players.length) % players.length;
+export const opener = ({ first_player, day, options, players }) =>
+  (first_player + (options.rotate_first_player ? Math.floor(day / 2) : 0)) % players.length;
+
+/**
+ * How many turns after the opener's a seat's turn comes.
+ * @type {(table: Order, seat: number) => number}
+ */
+export const turnOf = (table, seat) => (seat - opener(table) + table.players.length) % table.players.length;

@@ -49,9 +49,10 @@ export function viewReader(/** @type {LocalFoodsLayout} */ layout) {
     hungry_days: withDefault(whole(0, HUNGRY_DAYS_TO_LOSE), 0),
     pantry: shelves(MAX_COPIES, {}),
   });
+  const options = entry({ ...sharedOptions, days: ifGiven(whole(1, MAX_DAYS)), rotate_first_player: ifGiven(flag) });
   return entry({
     ...sharedKeys(layout),
-    options: withDefault(entry({ ...sharedOptions, days: ifGiven(whole(1, MAX_DAYS)) }), {}),
+    options: withDefault(options, {}),
     day: whole(1, Infinity),
     phase: oneOf("phase", [...PHASES, "over"]),
     hungry_morning: withDefault(flag, false),

@@ -25,6 +25,7 @@ export function readView(view, layout) {
   /** @type {string[]} */
   const assumed = [];
   const table = withDayFitted(draft, layout.options.days, assumed);
+  table.options.rotate_first_player ??= layout.options.rotate_first_player ?? false;
   fitHouses(table, cards, assumed);
   const onlyAction = fitTrip(table, assumed) ?? answerIdleMeal(table, cards, assumed);
   checkTable(table, cards);

@@ -6,6 +6,7 @@ from ...engine.record import NONE, PLAYING, places_from, score_lead, seat_after
 from ...engine.values import one_hot, put
 from ...engine.wide import put_bits, put_counts, put_turn
 from .meals import food_wanted
+from .order import opener
 from .parts import ITEM_STEPS
 from .prospects import write_prospects
 from .rows import Dish
@@ -39,6 +40,8 @@ def write_move(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -
     at = tables.at
     put_bits(out, at.phase, 0, PHASE_COUNT, in_play(state, 1 << state.phase))
     put_turn(state, tables, seat, out)
+    if tables.rotate_first_player:
+        write_opener(state, tables, seat, out)
     put(out, at.day, 0, state.day)
     put(out, at.hungry_morning, 0, in_play(state, state.hungry_morning))
     put_bits(out, at.store, 0, STORE_COUNT, in_play(state, one_hot(state.store)))
@@ -52,13 +55,21 @@ def write_move(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -
 
 
 @rule
+def write_opener(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+    """Mark today's opener in place of the first player, since a policy needs today's order."""
+    marked = places_from(tables, seat, opener(state, tables))
+    for place in range(tables.seats):
+        put(out, tables.at.first_player, place, place == marked)
+
+
+@rule
 def meals_left(state: FoodsState, tables: FoodsTables, seat: int) -> int:
     if state.ending != PLAYING or state.out[seat]:
         return 0
     end_of_week = (state.day + WEEK - 1) // WEEK * WEEK
     later = 2 * (min(tables.days, end_of_week) - state.day)
-    turn = places_from(tables, state.first_player, seat)
-    now = places_from(tables, state.first_player, state.player)
+    turn = places_from(tables, opener(state, tables), seat)
+    now = places_from(tables, opener(state, tables), state.player)
     if turn < now:
         return later
     has_first_meal = state.day > 1 and (turn > now or state.phase == FIRST_MEAL)

@@ -8,6 +8,7 @@ from ...engine.turn import read_turn
 from ...engine.values import get, get_bits, get_index, one_hot
 from .meals import food_wanted, held, nothing_to_add, stores_held
 from .observation import PHASE_COUNT
+from .order import first_player_from
 from .rows import Dish
 from .rules import clear_table
 from .state import (
@@ -47,6 +48,7 @@ def rebuild(state: FoodsState, tables: FoodsTables, seat: int, observation: Floa
     foods = tables.foods
     read_turn(state, tables, seat, observation)
     state.day = get(observation, at.day, 0)
+    state.first_player = first_player_from(state, tables, state.first_player)  # The observation marks today's opener.
     for store in range(STORE_COUNT):
         for food in range(foods):
             state.stock[store, food] = get(observation, at.stock, store * foods + food)
@@ -65,6 +67,8 @@ def rebuild(state: FoodsState, tables: FoodsTables, seat: int, observation: Floa
                 state.items[other] += state.pantry[other, store, food]
     if state.ending == PLAYING:
         rebuild_move(state, tables, observation)
+    else:
+        state.player = state.first_player
     return fault_in(state, tables) == SOUND
 
 

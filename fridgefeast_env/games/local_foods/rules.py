@@ -3,7 +3,7 @@
 from ...engine.arrays import Masks
 from ...engine.compiled import rule
 from ...engine.intrinsics import lowest_bit
-from ...engine.record import MAX_SEATS, NONE, PLAYING, choose_first_player, seat_after
+from ...engine.record import MAX_SEATS, NONE, PLAYING, choose_first_player, end_game, seat_after
 from .meals import (
     can_start,
     clear_dish,
@@ -16,6 +16,7 @@ from .meals import (
     use_card,
     use_cards_without_choice,
 )
+from .order import opener
 from .state import (
     ALL_OUT,
     BIKE_LOAD,
@@ -181,7 +182,7 @@ def end_turn(state: FoodsState, tables: FoodsTables, went_hungry: bool) -> None:
     state.phase = HOUSE
     while True:
         state.player = seat_after(tables, state.player, 1)
-        if state.player == state.first_player:
+        if state.player == opener(state, tables):
             end_day(state, tables)
         if state.ending != PLAYING:
             return
@@ -200,11 +201,12 @@ def end_day(state: FoodsState, tables: FoodsTables) -> None:
     for seat in range(tables.seats):
         still_in += not state.out[seat]
     if still_in == 0:
-        state.ending = ALL_OUT
+        end_game(state, ALL_OUT)
     elif state.day >= tables.days:
-        state.ending = LAST_DAY
+        end_game(state, LAST_DAY)
     else:
         state.day += 1
+        state.player = opener(state, tables)
         if state.day % WEEK == 1:
             pay_wages(state, tables)
         if state.day % 2 == 0:

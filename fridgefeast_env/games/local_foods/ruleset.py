@@ -62,7 +62,14 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
         return [name for _, name in words.actions(self.cards)]
 
     def fill_tables(self, record: Record) -> None:
-        tables.fill(record, self.cards, self.options.days)
+        tables.fill(record, self.cards, self.options)
+
+    def stored(self) -> Json:
+        """`rotate_first_player` is written only when it is on, so that other games are stored as `_v0` was released."""
+        stored = super().stored()
+        if not self.options.rotate_first_player:
+            del stored["options"]["rotate_first_player"]
+        return stored
 
     def write_position(self, state: Record) -> Json:
         return position.write_position(self.cards, self.seats, state)
@@ -83,7 +90,7 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
         return words.describe(self.cards, written, action)
 
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
-        return words.narrate(self.cards, before, action, after)
+        return words.narrate(self.cards, before, action, after, self.options.rotate_first_player)
 
     def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)

@@ -9,6 +9,7 @@ from ...engine.fields import Grid, Int64, Row, record_dtype
 from ...engine.record import Tables
 from .cards import Cards, by_store
 from .parts import parts
+from .schema import Options
 from .state import BEST_MEAL, FIXED_ACTIONS, HUNGER_POINTS, MAX_FOODS, MAX_HOUSES, MAX_NEEDS, MAX_RECIPES, STORE_COUNT
 
 
@@ -16,6 +17,7 @@ class FoodsTables(Tables):
     """One ruleset's options and cards."""
 
     days: Int64
+    rotate_first_player: Int64
     foods: Int64
     recipes: Int64
     houses: Int64
@@ -38,10 +40,11 @@ class FoodsTables(Tables):
 TABLES = record_dtype(FoodsTables, parts(seats=2, foods=1, recipes=1, houses=1))
 
 
-def fill(tables: Record, cards: Cards, days: int) -> None:
+def fill(tables: Record, cards: Cards, options: Options) -> None:
     """Write a `FoodsTables` record."""
-    meals = 2 * days - 1
-    tables["days"] = days
+    meals = 2 * options.days - 1
+    tables["days"] = options.days
+    tables["rotate_first_player"] = options.rotate_first_player
     tables["lowest_score"] = meals * HUNGER_POINTS
     tables["highest_score"] = meals * BEST_MEAL
     tables["foods"] = len(cards.foods)

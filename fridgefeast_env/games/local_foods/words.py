@@ -63,9 +63,9 @@ def describe(cards: Cards, position: Json, action: int) -> str:
     return text
 
 
-def narrate(cards: Cards, before: Json, action: int, after: Json) -> list[Json]:
+def narrate(cards: Cards, before: Json, action: int, after: Json, rotates: bool) -> list[Json]:
     """The events of one move, given the positions on either side of it. Every seat sees the same."""
-    return [*_move(cards, before, action), *_cards_used(before, after), *_consequences(before, after)]
+    return [*_move(cards, before, action), *_cards_used(before, after), *_consequences(before, after, rotates)]
 
 
 def _event(position: Json, kind: str, text: str, **facts: object) -> Json:
@@ -104,7 +104,7 @@ def _cards_used(before: Json, after: Json) -> Iterator[Json]:
         yield _event(before, "use", text, food=food, store=store)
 
 
-def _consequences(before: Json, after: Json) -> Iterator[Json]:
+def _consequences(before: Json, after: Json, rotates: bool) -> Iterator[Json]:
     """What follows without a choice. A move may end its turn with a missed meal, and open the next with another."""
     mover = before["player"]
     is_new_day = after["day"] != before["day"]
@@ -123,7 +123,7 @@ def _consequences(before: Json, after: Json) -> Iterator[Json]:
     if after["players"][mover]["hungry_days"] == HUNGRY_DAYS_TO_LOSE:
         yield _event(before, "out", f"Player {mover} has gone hungry for three days, and is out.")
     if is_new_day:
-        yield _new_day(after["day"])
+        yield _new_day(after, rotates)
     if missed_morning:
         yield _missed_meal(after, missed_morning)
 
@@ -135,10 +135,13 @@ def _missed_meal(position: Json, points: int) -> Json:
     return _event(position, "fast_food", f"Player {mover} eats fast food ({points}).", points=points)
 
 
-def _new_day(day: int) -> Json:
+def _new_day(position: Json, rotates: bool) -> Json:
+    day = position["day"]
     text = f"Day {day} begins."
     if day % 2 == 0:
         text += " Empty slots are restocked."
+        if rotates:
+            text += f" Player {position['player']} now goes first."
     if day % WEEK == 1:
         text += f" Everyone gets ${WEEKLY_MONEY}."
     return {"type": "day", "seat": None, "day": day, "text": text}

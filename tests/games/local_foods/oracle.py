@@ -25,6 +25,16 @@ def action_list(cards):
     ]
 
 
+def turn_order(position):
+    """Today's seats. With rotation, whoever was first goes to the back at each restock."""
+    count = len(position["players"])
+    order = [(position["first_player"] + turn) % count for turn in range(count)]
+    for day in range(1, position["day"] + 1):
+        if day % 2 == 0 and position["options"].get("rotate_first_player"):
+            order.append(order.pop(0))
+    return order
+
+
 def change(shelf, food, by):
     shelf[food] = shelf.get(food, 0) + by
     if not shelf[food]:
@@ -147,9 +157,14 @@ class Oracle:
         me["hungry_days"] = me["hungry_days"] + 1 if is_hungry and p["hungry_morning"] else 0
         p["hungry_morning"] = False
         while True:
-            p["player"] = (p["player"] + 1) % len(p["players"])
-            if p["player"] == p["first_player"] and self.end_day():
+            order = turn_order(p)
+            if p["player"] != order[-1]:
+                p["player"] = order[order.index(p["player"]) + 1]
+            elif self.end_day():
+                p["player"] = p["first_player"]
                 return
+            else:
+                p["player"] = turn_order(p)[0]
             if self.me["hungry_days"] < 3:
                 break
             self.seen.add("skipped")

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from tests.games.local_foods.oracle import turn_order
 from tests.games.turn import at_least, leads, one_hot, seats_from, turn_parts
 
 STORE_POINTS = {"market": 5, "grocery": 3, "super_center": 1}
@@ -45,6 +46,7 @@ class Reference:
         return {
             "phase": one_hot(view["phase"], ["house", "first_meal", "travel", "shop", "second_meal"]),
             **turn_parts(view, ["forfeit", "last_day", "all_out"]),
+            "first_player": one_hot(turn_order(view)[0], seats_from(view)),
             "day": [view["day"]],
             "hungry_morning": [view["hungry_morning"]],
             "store": one_hot(trip.get("store"), STORES),
@@ -62,10 +64,9 @@ class Reference:
     def meals_left(self, seat):
         """Walk through the meals to come, in order, until a payday or the end."""
         view = self.view
-        count = len(self.players)
         if view["end_reason"] or view["players"][seat]["hungry_days"] == 3:
             return 0
-        order = [(view["first_player"] + turn) % count for turn in range(count)]
+        order = turn_order(view)
         now = view["day"], order.index(view["player"]), 0 if view["phase"] == "first_meal" else 1
         days = [day for day in range(1, self.days + 1) if (day - 1) // 7 == (view["day"] - 1) // 7]
         meals = [(day, order.index(seat), meal) for day in days for meal in (0, 1) if (day, meal) != (1, 0)]

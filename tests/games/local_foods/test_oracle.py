@@ -32,6 +32,13 @@ def compare(games, path, **options):
     return seen
 
 
+@pytest.fixture
+def dear_cards(tmp_path):
+    path = tmp_path / "dear.toml"
+    path.write_text(OTHER.read_text().replace("price = ", "price = 1"))
+    return path
+
+
 @pytest.mark.parametrize("days", [7, 28])
 def test_the_engine_agrees_with_the_oracle_at_every_move(seats, days):
     seen = compare(700 // days, STANDARD, num_players=seats, days=days, first_player="random")
@@ -39,10 +46,15 @@ def test_the_engine_agrees_with_the_oracle_at_every_move(seats, days):
     assert days == 7 or "skipped" in seen
 
 
+def test_it_agrees_when_the_first_player_rotates(seats, dear_cards):
+    options = {"num_players": seats, "first_player": "random", "rotate_first_player": True}
+    assert "last_day" in compare(2, STANDARD, days=9, **options)
+    assert compare(6, dear_cards, **options) >= {"skipped", "all_out"}
+
+
 def test_it_agrees_on_other_cards():
     assert compare(30, OTHER, days=14) >= {"choice", "skipped"}
 
 
-def test_it_agrees_when_nobody_can_afford_to_eat(tmp_path):
-    (tmp_path / "dear.toml").write_text(OTHER.read_text().replace("price = ", "price = 1"))
-    assert "all_out" in compare(30, tmp_path / "dear.toml")
+def test_it_agrees_when_nobody_can_afford_to_eat(dear_cards):
+    assert "all_out" in compare(30, dear_cards)

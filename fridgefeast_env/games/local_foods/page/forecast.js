@@ -90,6 +90,13 @@ export function dishPoints(view, cards, { kind, subject }) {
   };
 }
 
+/** How many turns after today's first a seat's turn comes. */
+export function turnOf(view, seat) {
+  const seats = view.players.length;
+  const moved = view.options.rotate_first_player ? Math.floor(view.day / 2) : 0;
+  return (seat + seats - ((view.first_player + moved) % seats)) % seats;
+}
+
 /** What a meal is for a player with these items and dollars: "meal", "fast_food" or "hunger". */
 export function mealWith(items, money) {
   if (items >= SMALLEST_MEAL) return "meal";

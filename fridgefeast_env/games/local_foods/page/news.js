@@ -21,7 +21,7 @@ function dishesOf(cards, steps) {
 }
 
 /** The line for an event, given the run of purchases or of a meal's steps that leads up to it. */
-function lineOf(cards, event, run) {
+function lineOf({ cards, view }, event, run) {
   switch (event.type) {
     case "house":
       return { text: `Moved into the ${event.name}.` };
@@ -51,6 +51,7 @@ function lineOf(cards, event, run) {
         text: sentences(
           `Day ${event.day}.`,
           event.day % 2 === 0 && "Stores restocked.",
+          event.day % 2 === 0 && view.options.rotate_first_player && "The next seat now goes first.",
           event.day % WEEK === 1 && `Payday: $${WEEKLY_MONEY}.`,
         ),
       };
@@ -65,14 +66,14 @@ function lineOf(cards, event, run) {
 
 const LEADS_TO = { buy: ["buy"], recipe: ["recipe", "use", "meal"], use: ["recipe", "use", "meal"] };
 
-export function news({ events, cards }) {
+export function news({ events, cards, view }) {
   const lines = [];
   let run = [];
   events.forEach((event, index) => {
     if (LEADS_TO[event.type]?.includes(events[index + 1]?.type)) {
       run.push(event);
     } else {
-      lines.push({ ...lineOf(cards, event, run), index, seat: event.seat });
+      lines.push({ ...lineOf({ cards, view }, event, run), index, seat: event.seat });
       run = [];
     }
   });

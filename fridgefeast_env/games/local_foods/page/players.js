@@ -2,7 +2,8 @@
 import { named, picture } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
 import { plural, signed } from "../../page/words.js";
-import { HUNGRY_DAYS_TO_LOSE, SMALLEST_MEAL, STORES, breakfastWith, mealWith, pantryOf, pointsOf } from "./forecast.js";
+import { HUNGRY_DAYS_TO_LOSE, SMALLEST_MEAL, STORES } from "./forecast.js";
+import { breakfastWith, mealWith, pantryOf, pointsOf, turnOf } from "./forecast.js";
 import { MISSED } from "./preview.js";
 
 /** How far the viewer's pantry goes, and what the next meal will be if it does not. */
@@ -16,8 +17,8 @@ function outlook(view, items, money) {
     const advice = forMorning > 0 && ` Tomorrow's first meal needs ${forMorning} more.`;
     return el("p", `${items} items: enough for ${plural(Math.floor(items / SMALLEST_MEAL), "meal")}.`, advice);
   }
-  const placeOf = (seat) => (seat - view.first_player + view.players.length) % view.players.length;
-  const next = placeOf(view.seat) < placeOf(view.player) ? breakfastWith(view, items, money) : mealWith(items, money);
+  const hasHadTurn = turnOf(view, view.seat) < turnOf(view, view.player);
+  const next = hasHadTurn ? breakfastWith(view, items, money) : mealWith(items, money);
   if (!next) return null;
   const short = `A meal takes ${SMALLEST_MEAL} items, and you have ${items}.`;
   return el(

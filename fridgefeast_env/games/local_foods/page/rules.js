@@ -6,11 +6,11 @@ import { WEEK } from "./forecast.js";
 
 export const summary = "Feed yourself on a budget. Local food scores more, and costs more.";
 export const cover = () => ["carrot", "berries", "bread", "apple"].map((name) => picture(name));
-export const optionLabels = { first_player: "Who starts" };
+export const optionLabels = { first_player: "Who starts", rotate_first_player: "Take turns to go first" };
 
 const item = (lead, text) => el("li", el("strong", lead), " ", text);
 
-export function rules({ days }) {
+export function rules({ days, rotate_first_player }) {
   return [
     el("h3", "The aim"),
     el(
@@ -28,6 +28,7 @@ export function rules({ days }) {
       ),
       item("Eat another meal.", "You cannot shop again before tomorrow's first meal, so buy for both."),
     ),
+    ...(rotate_first_player ? [el("p", "With each restock, the next seat takes over as the first to play.")] : []),
     el("h3", "Scoring"),
     el(
       "ul",
