@@ -3,12 +3,18 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests import entropy
 from tests.helpers import GAMES
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup():
+    """This runs before a test's fixtures, whatever their scope."""
+    entropy.start_again()
 
 
 @pytest.fixture(params=GAMES)

@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 from examples.kuhn_poker import KuhnPoker
 from fridgefeast_env import gamekit as kit
 from fridgefeast_env.server import create_app
+from tests import entropy
 from tests.server.serving import deal
 
 
@@ -49,6 +50,7 @@ class KuhnWithViews(KuhnPoker, kit.HasPositions):
 
 
 def main():
+    entropy.start_again()
     kit.register_game("kuhn_poker-v1", KuhnWithViews)
     client = TestClient(create_app(policy="greedy"))
     (seat,) = deal(client, game="kuhn_poker-v1", players=["human", "greedy"])

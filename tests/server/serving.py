@@ -1,13 +1,15 @@
 """A real server on loopback, and a client for one seat."""
 
+import os
 import socket
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
 import httpx
 
-from tests.helpers import COMMAND
+from tests.helpers import ROOT
 
 
 def free_port():
@@ -32,10 +34,11 @@ def client_of(port, is_alive):
 
 @contextmanager
 def server_process(*flags, **details):
-    """`fridgefeast serve`, and a client of it."""
+    """`fridgefeast serve`, with one deal for every hosted game, and a client of it."""
     port = free_port()
-    words = [*COMMAND, "serve", "--port", str(port), *map(str, flags)]
-    process = subprocess.Popen(words, **{"stderr": subprocess.DEVNULL} | details)
+    words = [sys.executable, "-m", "tests.server.seeded_command", "serve", "--port", str(port), *map(str, flags)]
+    env = details.pop("env", os.environ) | {"PYTHONPATH": str(ROOT)}
+    process = subprocess.Popen(words, env=env, **{"stderr": subprocess.DEVNULL} | details)
     try:
         with client_of(port, lambda: process.poll() is None) as client:
             yield process, client

@@ -72,7 +72,7 @@ CARD_SETS = {
     "few kinds": ("fridge_feast", fridge_feast(3, 40, 30, 20, 8), {"num_players": 3, "max_rounds": 1000}),
     "smallest fridge": ("fridge_feast", fridge_feast(2, 8, 6, 0, 3), {"num_players": 4, "goal_cards": False}),
     "harbour-town": ("local_foods", ROOT / "configs/cards/harbour-town.toml", {"num_players": 3, "days": 10}),
-    "rotating": ("local_foods", "standard", {"num_players": 3, "days": 9, "rotate_first_player": True}),
+    "rotating": ("local_foods", None, {"num_players": 3, "days": 9, "rotate_first_player": True}),
     "largest stores": ("local_foods", local_foods(32, 32, 16, 2), {"num_players": 2, "days": 28, "first_player": 1}),
     "smallest stores": ("local_foods", local_foods(13, 1, 5, 99), {"num_players": 4, "days": 15}),
 }

@@ -34,7 +34,7 @@ def test_two_people_and_a_bot_see_each_others_moves(visitor, server, client):
     assert secret in host.inner_text("#table") and secret not in guest.inner_text("#table")
 
     guest.reload()
-    press(guest, 0)
+    press(guest, ".fridge .move:enabled")
     expect(host.locator("#log .new").last).to_contain_text("Player 3: Took")
     expect(host.locator("#task")).to_contain_text("Your turn")
 

@@ -35,11 +35,11 @@ def score_rows(page):
 def test_the_form_deals_what_it_shows(page, server, client):
     visit(page, server)
     listing = client.get("/v1/policies").json()
-    fill_form(page, "local_foods", ["strong", "human", "greedy"], days=3)
+    fill_form(page, "local_foods", ["strong", "human", "greedy"], days=3, rotate_first_player=True)
     assert page.inner_text("#about-0") == listing["local_foods"]["bots"]["strong"]["description"]
     assert page.inner_text("#about-1") == "This is you."
     assert page.is_visible("#skill-0") and not page.is_visible("#skill-2")
-    assert "for 3 days" in page.inner_text("#setup-rules")
+    assert "for 3 days" in page.inner_text("#setup-rules") and "next seat takes over" in page.inner_text("#setup-rules")
     page.fill("#skill-0", "0.3")
     page.select_option("#option-first_player", "1")
     page.click("#deal")
@@ -47,6 +47,7 @@ def test_the_form_deals_what_it_shows(page, server, client):
     state = server_state(client, own_seat(page)).json()
     assert (state["players"], state["skill"]) == (["strong", "human", "greedy"], [0.3, None, None])
     assert (state["view"]["seat"], state["view"]["first_player"]) == (1, 1)
+    assert state["view"]["options"]["rotate_first_player"]
 
 
 def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
@@ -112,6 +113,16 @@ def test_with_no_money_the_page_promises_hunger_and_then_tells_of_it(page, serve
         < news.index("went hungry (\N{MINUS SIGN}30)", news.index("Stayed"))
         < news.index("Went out")
     )
+
+
+def test_with_a_rotating_first_player_the_page_knows_who_has_had_a_turn(page, server):
+    """Seat 0 is last on day 2, so its next meal is today's, which a game's last day still has."""
+    game = GAMES["local_foods"].module.new_game(seed=0, days=2, rotate_first_player=True)
+    while game.view(0)["day"] == 1:
+        game.step(game.legal_actions()[0])
+    Stage(page, server, game)
+    assert "Next you will eat fast food" in page.inner_text("#outlook")
+    assert "The next seat now goes first." in page.inner_text("#log")
 
 
 def most_cooked(view):
