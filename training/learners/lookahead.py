@@ -18,12 +18,14 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from ..league import League
+from ..networks.any_cards import AnyCardsNetwork
 from ..networks.network import Network, as_network, masked
 from ..settings import Settings
 from .learner import COMMON_SETTINGS, State
 from .lookahead_rollouts import Decisions
 from .lookahead_tables import OneTable, RandomTables
 from .muon import Muon
+from .soap import Soap
 
 # The weights in the loss, beside 1 for the win's value after a move.
 POLICY_LOSS = 5.0
@@ -31,6 +33,7 @@ BEFORE_LOSS = 0.5
 MARGIN_LOSS = 0.5
 FORECAST_LOSS = 0.3
 CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
+SOAP_CARD_SPEED = 3
 AVERAGED_STEPS = 150
 FIGURES = "value_loss", "regret", "entropy"
 
@@ -102,7 +105,13 @@ class LookaheadLearner:
 
 
 def _optimizers(student: Network) -> list[torch.optim.Optimizer]:
-    """AdamW, and Muon for the matrices of a built-in network's trunk."""
+    """SOAP for the network for any cards. Others get AdamW, and Muon for the matrices of a built-in network's trunk."""
+    if isinstance(student, AnyCardsNetwork):
+        groups = [
+            {"params": [layer.weight, layer.bias], "speed": SOAP_CARD_SPEED if name.startswith("cards.") else 1}
+            for name, layer in student.linear_layers().items()
+        ]
+        return [Soap(groups)]
     trunk, cards, rest = [], [], []
     for name, weights in student.named_parameters():
         if name.startswith(("first.", "layers.")) and weights.ndim == 2:
