@@ -19,6 +19,7 @@ class CardInputs(NamedTuple):
     """Only the numbers of ingredients, recipes and goals differ between sets. A seat that is not in play reads as 0."""
 
     table: Reading  # (features,): all that belongs to no one card
+    lateness: Reading  # (1,): how near the limit on the game's length is; only what is above 0 counts
     ingredients: Reading  # (features, ingredients)
     recipes: Reading  # (features, recipes): first where each recipe is, and then the facts about it
     goal: Reading  # (goals,): the observer's, one-hot

@@ -32,7 +32,7 @@ class AnyCardsNetwork(Network):
         width: Units in each layer of the trunk.
         depth: Layers in the trunk.
         head_width: Units in the layer that scores each cell.
-        card_width: Units for each ingredient.
+        card_width: Units for each ingredient, recipe and cell.
     """
 
     forecast_discounts = (0.5, 0.8)
@@ -72,8 +72,14 @@ class AnyCardsNetwork(Network):
         """The network as it is now, for playing only. On a CPU that is compiled code, which is much faster."""
         if device_of(self).type != "cpu":
             return self
-        compiled = CompiledNetwork(self._weights(), self._sizes, self._rules, torch.get_num_threads())
-        return _Compiled(self._rules, compiled, self._num_values)
+        weights = self._weights()
+        if self._compiled is None:
+            self._compiled = CompiledNetwork(weights, self._sizes, self._rules, torch.get_num_threads())
+        return _Compiled(self._rules, self._compiled.with_weights(weights), self._num_values)
+
+    def linear_layers(self) -> dict[str, nn.Linear]:
+        """All its layers, by name."""
+        return {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
 
     def to_onnx(self, rules: Ruleset) -> bytes:
         return graph.write(self._weights(), self._sizes, rules)
@@ -83,13 +89,13 @@ class AnyCardsNetwork(Network):
         self._inputs = able(rules, HasCardInputs).card_inputs()
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
         self._by_device: dict[torch.device, TorchForward] = {}
+        self._compiled: CompiledNetwork | None = None
         self.value_inputs = rules.layout.size
 
     def _on_device(self) -> TorchForward:
         device = device_of(self)
         if device not in self._by_device:
-            layers = {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
-            arguments = _Torch(layers, device), self._inputs, self._sizes, self.num_actions
+            arguments = _Torch(self.linear_layers(), device), self._inputs, self._sizes, self.num_actions
             self._by_device[device] = Forward(*arguments)  # type: ignore[type-var]
         return self._by_device[device]
 

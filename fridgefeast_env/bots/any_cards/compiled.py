@@ -1,8 +1,10 @@
 """The network as compiled code, for one card set and player count."""
 
+import copy
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Self
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from .program import Program, aligned_floats
 from .vectors import LANES
 
 ROWS_A_THREAD = 128  # Smaller batches, such as a search's, stay on the caller's thread.
+LARGE_MATRIX = 2048  # values
 
 
 class CompiledNetwork:
@@ -36,22 +39,34 @@ class CompiledNetwork:
         for_values = len(program.operations)
         logits = network.logits(encoded)
         self._operations = np.array(program.operations, np.int64)
-        self._value_operations = self._operations[:for_values]
         self._indices = np.array(program.indices, np.int64)
         self._constants = program.constants()
+        self._weight_addresses = program.weight_addresses
         self._outputs = np.array([logits.addresses[0, 0], values.addresses[0, 0]])
         self._scratch_size = program.scratch_size + LANES
+        large_products = _share_large_products(self._operations, self._scratch_size)
+        self._stages = _stages(large_products, len(self._operations))
+        self._value_stages = _stages(large_products, for_values)
         is_product = self._operations[:, machine.CODE] == machine.PRODUCT
         self._most_terms = int(self._operations[is_product, machine.INNER].max()) + 1
         self._most_threads = default_threads() if threads is None else threads
         self._rooms: list[tuple[Floats, Ints]] = []  # working memory that no call is using
 
+    def with_weights(self, weights: Mapping[str, Floats]) -> Self:
+        """A copy with other weights of the same shapes, at much less cost than making it anew."""
+        other = copy.copy(self)
+        other._constants = aligned_floats(len(self._constants))[: len(self._constants)]
+        other._constants[:] = self._constants
+        for name, addresses in self._weight_addresses.items():
+            other._constants[addresses] = weights[name]
+        return other
+
     def run(self, observations: Floats, masks: Masks | None) -> tuple[Floats, Floats, bool]:
         """Masked logits, all the values, and whether they are finite. Without masks there are no logits."""
         rows = len(observations)
-        operations = self._operations
+        stages = self._stages
         if masks is None:
-            operations, masks = self._value_operations, np.empty((rows, 0), np.int8)
+            stages, masks = self._value_stages, np.empty((rows, 0), np.int8)
         elif masks.shape != (rows, self._actions):
             raise ValueError(f"masks must have the shape {(rows, self._actions)}, not {masks.shape}")
         if observations.shape != (rows, self._size):
@@ -61,7 +76,7 @@ class CompiledNetwork:
         threads = max(1, min(self._most_threads, rows // ROWS_A_THREAD))
         room = self._room(threads)
         status = np.zeros(2, np.int64)
-        program = operations, self._indices, self._constants, self._outputs
+        program = self._operations, stages, self._indices, self._constants, self._outputs
         share(machine.run, threads, *program, *room, status, observations, masks, logits, values)
         self._rooms.append(room)
         return logits, values, not status[1]
@@ -70,14 +85,34 @@ class CompiledNetwork:
         with suppress(IndexError):
             if len((room := self._rooms.pop())[0]) >= threads:
                 return room
-        scratches = aligned_floats(threads * self._scratch_size)[: threads * self._scratch_size]
-        return scratches.reshape(threads, -1), np.empty((threads, self._most_terms), np.int64)
+        size = threads * machine.GROUP * self._scratch_size
+        scratches = aligned_floats(size)[:size].reshape(threads, -1)
+        return scratches, np.empty((threads, self._most_terms), np.int64)
 
 
 def default_threads() -> int:
     """One for each core, unless OMP_NUM_THREADS, which numeric libraries go by, asks for fewer."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
     return min(cores(), int(asked)) if asked.isdecimal() else cores()
+
+
+def _share_large_products(operations: Ints, scratch_size: int) -> Ints:
+    """Find the products of one row with a large matrix of weights, and let each take a row from every scratch."""
+    is_product = (operations[:, machine.CODE] == machine.PRODUCT) & (operations[:, machine.ROWS] == 1)
+    is_layer = operations[:, machine.RIGHT + machine.IS_CONSTANT] > operations[:, machine.LEFT + machine.IS_CONSTANT]
+    is_large = operations[:, machine.INNER] * operations[:, machine.COLUMNS] >= LARGE_MATRIX
+    found = np.flatnonzero(is_product & is_layer & is_large)
+    operations[found, machine.OUT_STRIDE] = scratch_size
+    for operand in (machine.LEFT, machine.ADDEND):
+        is_constant = operations[found, operand + machine.IS_CONSTANT]
+        operations[found, operand + machine.ROW_STRIDE] = np.where(is_constant, 0, scratch_size)
+    return found
+
+
+def _stages(large_products: Ints, end: int) -> Ints:
+    """(stages, 2): the first operation of each, and its end."""
+    bounds = [0, *large_products[large_products < end], end]
+    return np.stack([bounds[:-1], bounds[1:]], axis=1)
 
 
 def _check_shapes(weights: Mapping[str, Floats], layers: Mapping[str, tuple[int, int]]) -> None:

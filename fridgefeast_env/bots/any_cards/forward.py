@@ -55,10 +55,6 @@ class Sizes(NamedTuple):
     head_width: int
     card_width: int
 
-    @property
-    def recipe_width(self) -> int:
-        return self.card_width * 3 // 4
-
 
 class Encoded(NamedTuple, Generic[T]):
     summary: T  # (batch, width)
@@ -72,17 +68,17 @@ class Encoded(NamedTuple, Generic[T]):
 def layer_shapes(inputs: CardInputs, sizes: Sizes, actions: int, values: int) -> dict[str, tuple[int, int]]:
     """Each layer's inputs and outputs. They are the same for every card set and player count."""
     places, cell_features = len(inputs.places), len(inputs.cells.columns)
-    table_features = len(inputs.table.columns) + inputs.goal_facts.shape[1]
+    table_features = len(inputs.table.columns) + len(inputs.lateness.columns) + inputs.goal_facts.shape[1]
     return {
         "cards.ingredient": (len(inputs.ingredients.columns) + places + cell_features, sizes.card_width),
-        "cards.need": (sizes.card_width, sizes.recipe_width),
-        "cards.recipe": (len(inputs.recipes.columns) + 1 + 2 * len(inputs.piles), sizes.recipe_width),
-        "cards.cell": (cell_features, sizes.recipe_width),
-        "cards.worth": (sizes.card_width + sizes.recipe_width, sizes.head_width),
+        "cards.need": (sizes.card_width, sizes.card_width),
+        "cards.recipe": (len(inputs.recipes.columns) + 1 + 2 * len(inputs.piles), sizes.card_width),
+        "cards.cell": (cell_features, sizes.card_width),
+        "cards.worth": (2 * sizes.card_width, sizes.head_width),
         "cards.take": (cell_features, sizes.head_width),
-        "first": (table_features + sizes.card_width + (places + 1) * sizes.recipe_width, sizes.width),
+        "first": (table_features + (places + 2) * sizes.card_width, sizes.width),
         **{f"layers.{number}": (sizes.width, sizes.width) for number in range(sizes.depth - 1)},
-        "advice": (sizes.width, places * sizes.recipe_width + 3 * sizes.head_width),
+        "advice": (sizes.width, places * sizes.card_width + 3 * sizes.head_width),
         "logits": (sizes.width, actions),
         "values": (sizes.width, values),
     }
@@ -103,6 +99,7 @@ class Forward(Generic[T]):
             return backend.constant(np.array(values, np.float32, order="C"))
 
         self._table = _Reader(backend, inputs.table)
+        self._lateness = _Reader(backend, inputs.lateness)
         self._goal = _Reader(backend, inputs.goal)
         self._ingredient_features = _Reader(backend, inputs.ingredients)
         self._recipe_features = _Reader(backend, inputs.recipes)
@@ -148,9 +145,10 @@ class Forward(Generic[T]):
         cells = _by_card(cell_features)
         pooled = [
             self._table(observation),
+            self._lateness(observation).relu_(),
             goal @ self._goal_facts,
             ingredients.sum(0) * self._ingredient_scale,
-            (places @ recipes.permute((1, 0, 2))).reshape((-1, self._places * self._sizes.recipe_width)),
+            (places @ recipes.permute((1, 0, 2))).reshape((-1, self._places * self._sizes.card_width)),
             linear("cards.cell", cells).relu_().sum(0) * self._cell_scale,
         ]
         summary = linear("first", cat(pooled, 1)).relu_()
@@ -164,12 +162,12 @@ class Forward(Generic[T]):
     def logits(self, encoded: Encoded[T]) -> T:
         """Not yet masked."""
         cat, linear = self._backend.cat, self._backend.linear
-        head_width, recipe_width = self._sizes.head_width, self._sizes.recipe_width
+        head_width, card_width = self._sizes.head_width, self._sizes.card_width
         advice = linear("advice", encoded.summary)
         for_ingredients, shift, weight = (advice.narrow(1, number * head_width, head_width) for number in range(3))
-        for_places = advice.narrow(1, 3 * head_width, self._places * recipe_width)
+        for_places = advice.narrow(1, 3 * head_width, self._places * card_width)
 
-        for_recipes = encoded.places.permute((0, 2, 1)) @ for_places.reshape((-1, self._places, recipe_width))
+        for_recipes = encoded.places.permute((0, 2, 1)) @ for_places.reshape((-1, self._places, card_width))
         advised = encoded.recipes * for_recipes.permute((1, 0, 2))
         wanted = self._sum_over(self._needed_by, advised, self._recipes, self._kinds)
         worth = (linear("cards.worth", cat([encoded.ingredients, wanted], 2)) + for_ingredients).relu_()
@@ -186,7 +184,7 @@ class Forward(Generic[T]):
 
     def _sum_over(self, links: T, cards: T, sources: int, targets: int) -> T:
         """Sum one kind of card into another."""
-        return (links @ cards.reshape((sources, -1))).reshape((targets, -1, self._sizes.recipe_width))
+        return (links @ cards.reshape((sources, -1))).reshape((targets, -1, self._sizes.card_width))
 
 
 class _Reader(Generic[T]):

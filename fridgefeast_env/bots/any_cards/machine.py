@@ -3,6 +3,9 @@
 One observation's matrices stay in the processor's nearest cache, and its result does not depend on the batch or the
 thread that it came in. Rows are worked through in whole vectors, so an operation may read and write past a row's end;
 `program.py` leaves room for that.
+
+The trunk's matrices are too large for that cache, and reading them would take longer than the arithmetic. So a group
+of observations, each in a scratch of its own, goes through each of those products together.
 """
 
 import numpy as np
@@ -23,6 +26,7 @@ IS_CONSTANT, START, ROW_STRIDE, COLUMN_STRIDE = range(4)
 LEFT, RIGHT, ADDEND, OPERATION_SIZE = 7, 11, 15, 19
 
 ROWS_AT_ONCE = 3  # Their sums fill twelve of AVX2's sixteen registers.
+GROUP = 12  # observations
 
 
 @inline
@@ -59,9 +63,11 @@ def lanewise(operation: Ints, left: Floats, right: Floats, addend: Floats, bound
 
 
 @inline
-def product(operation: Ints, left: Floats, right: Floats, addend: Floats, bounds: Floats, scratch: Floats) -> None:
+def product(
+    operation: Ints, rows: int, left: Floats, right: Floats, addend: Floats, bounds: Floats, scratch: Floats
+) -> None:
     """Three rows at a time. A last group that is short repeats its last row."""
-    rows, inner, out_stride = operation[ROWS], operation[INNER], operation[OUT_STRIDE]
+    inner, out_stride = operation[INNER], operation[OUT_STRIDE]
     left_stride, left_step = operation[LEFT + ROW_STRIDE], operation[LEFT + COLUMN_STRIDE]
     right_stride = operation[RIGHT + ROW_STRIDE]
     addend_stride = operation[ADDEND + ROW_STRIDE]
@@ -138,7 +144,23 @@ def run_operations(operations: Ints, indices: Ints, constants: Floats, scratch: 
         elif operation[ROWS] == 1:
             row_product(operation, left, right, addend, constants, scratch, terms)
         else:
-            product(operation, left, right, addend, constants, scratch)
+            product(operation, operation[ROWS], left, right, addend, constants, scratch)
+
+
+@rule
+def run_group(
+    operations: Ints, stages: Ints, indices: Ints, constants: Floats, room: Floats, count: int, terms: Ints
+) -> None:
+    """Each stage but the first begins with a large product, whose row strides lead from one scratch to the next."""
+    size = len(room) // GROUP
+    for stage in range(len(stages)):
+        first = stages[stage, 0]
+        if stage > 0 and count > 1:
+            addend = constants if operations[first, ADDEND + IS_CONSTANT] else room
+            product(operations[first], count, room, constants, addend, constants, room)
+            first += 1
+        for member in range(count):
+            run_operations(operations[first : stages[stage, 1]], indices, constants, room[member * size :], terms)
 
 
 @inline
@@ -155,12 +177,19 @@ def copy_outputs(scratch: Floats, outputs: Ints, mask: Masks, logits: Floats, va
     return np.isfinite(total)
 
 
+@inline
+def copy_inputs(observation: Floats, scratch: Floats) -> None:
+    for index in range(len(observation)):
+        scratch[index] = observation[index]
+
+
 @kernel
 def run(
     tickets: Ints,
     calls: Ints,
     leads: bool,
     operations: Ints,
+    stages: Ints,
     indices: Ints,
     constants: Floats,
     outputs: Ints,
@@ -174,23 +203,26 @@ def run(
 ) -> None:
     """Fill `logits`, masked, and `values`. Threads may share a call, each with a row of `scratches` and of `terms`.
 
+    `stages` has each stage's first operation and its end. A row of `scratches` has room for a group.
     `status` counts the threads that have begun work, and then the rows with outputs that are not finite.
     """
     call = join_call(calls, leads)
     runs = 0
     thread = 0
+    size = scratches.shape[1] // GROUP
     while take_ticket(tickets, len(observations)):
         if runs == 0:
             thread = fetch_add(status, 0, 1)
-        scratch = scratches[thread]
+        room = scratches[thread]
         first, end = next_run(tickets, len(observations), leads, runs)
-        for row in range(first, end):
-            observation = observations[row]
-            for index in range(len(observation)):
-                scratch[index] = observation[index]
-            run_operations(operations, indices, constants, scratch, terms[thread])
-            if not copy_outputs(scratch, outputs, masks[row], logits[row], values[row]):
-                fetch_add(status, 1, 1)
+        for start in range(first, end, GROUP):
+            count = min(GROUP, end - start)
+            for row in range(start, start + count):
+                copy_inputs(observations[row], room[(row - start) * size :])
+            run_group(operations, stages, indices, constants, room, count, terms[thread])
+            for row in range(start, start + count):
+                if not copy_outputs(room[(row - start) * size :], outputs, masks[row], logits[row], values[row]):
+                    fetch_add(status, 1, 1)
         runs += 1
         finish_run(tickets)
     leave_call(tickets, len(observations), leads, calls, call)

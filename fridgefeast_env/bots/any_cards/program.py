@@ -41,6 +41,7 @@ class Program:
         self.operations: list[list[int]] = []
         self.indices: list[int] = []  # for gathering
         self.scratch_size = 0
+        self.weight_addresses: dict[str, Ints] = {}  # among the constants
         self._weights = weights
         self._constants: list[Floats] = []
         self._constants_size = 0
@@ -82,8 +83,7 @@ class Program:
         return out
 
     def linear(self, layer: str, inputs: "Tensor") -> "Tensor":
-        weight = self.constant(self._weights[f"{layer}.weight"].T)
-        return self.product(inputs, weight, self.constant(self._weights[f"{layer}.bias"]))
+        return self.product(inputs, self._transposed(f"{layer}.weight"), self._transposed(f"{layer}.bias"))
 
     def new(self, shape: tuple[int, ...], spill: int = 0) -> "Tensor":
         """Room for a tensor, in the first gap that fits, with each row padded to whole vectors."""
@@ -133,6 +133,11 @@ class Program:
         self.operations[-1][machine.BOUNDS] = self._bounds(lowest, highest)
         self._latest = None
         return tensor
+
+    def _transposed(self, name: str) -> "Tensor":
+        weights = self.constant(self._weights[name].T)
+        self.weight_addresses[name] = weights.addresses.T
+        return weights
 
     def _was_just_written(self, tensor: "Tensor") -> bool:
         return self._latest is not None and tensor.block is not None and self._latest() is tensor.block

@@ -53,6 +53,7 @@ def card_inputs(cards: Cards, options: Options, layout: Layout) -> CardInputs:
     own_goal = _part(layout, "goals", (1, len(goal_facts)))
     return CardInputs(
         table=_table(cards, options, layout, unit),
+        lateness=_lateness(options, layout),
         ingredients=ingredients,
         recipes=recipes,
         goal=_flat(own_goal),
@@ -70,20 +71,22 @@ def _table(cards: Cards, options: Options, layout: Layout, unit: float) -> Readi
     def padded(name: str, factor: float = 1.0) -> Reading:
         return _flat(_part(layout, name, FULLEST[name], factor))
 
-    # From 0 with eight rounds to go, to 1 in the last; earlier it is clipped like any other feature.
-    rounds = _part(layout, "round", (1,), 32 / 8)
-    nearness_of_limit = rounds._replace(offsets=np.array([1 - options.max_rounds / 8], np.float32))
     return _joined(
         *map(padded, PLAIN_PARTS),
         *(padded(name, 1 / unit) for name in POINT_PARTS),
         *(padded(name, options.creative_chef) for name in CHEF_PARTS),
         padded("near_recipes", 22 / len(cards.recipes)),
-        nearness_of_limit,
         _facts([options.num_players == seats for seats in range(2, MAX_SEATS + 1)]),
         _facts([1 / unit, options.creative_chef * CHEF_POINTS / unit / 8]),
         _facts([len(cards.ingredients) / 16, cards.total / 48, len(cards.recipes) / 24]),
         _facts([np.mean([len(recipe.needs) for recipe in cards.recipes]) - 3]),
     )
+
+
+def _lateness(options: Options, layout: Layout) -> Reading:
+    """From 0 with eight rounds to go, to 1 in the last."""
+    rounds = _part(layout, "round", (1,), 32 / 8)
+    return rounds._replace(offsets=np.array([1 - options.max_rounds / 8], np.float32))
 
 
 def _ingredients(cards: Cards, layout: Layout, needs: Ints) -> Reading:
