@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..bots.players import Player
 from ..core import states
 from ..core.abilities import HasBalanceTables, Tally
+from ..core.card_inputs import HasCardInputs
 from ..core.contract import Json, Ruleset
 from ..documents.outputs import json_with, starting_with
 from ..engine.arrays import Records
@@ -91,6 +92,12 @@ class Survey:
         if len(blocks) < len(self._matches):
             results["stopped"] = True
         return results
+
+
+def default_bot(rules: Ruleset) -> str:
+    """A designer's cards get the strongest network, where one can play them. The standard set keeps its yardstick."""
+    is_custom = "cards" in rules.stored()
+    return "strong" if is_custom and isinstance(rules, HasCardInputs) else "greedy"
 
 
 def measure(rules: Ruleset, bot: Player, games: int, seed: int | None, random_openings: bool = False) -> Json:

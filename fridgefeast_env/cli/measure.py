@@ -137,6 +137,8 @@ def _write_each(*outputs: tuple[object, Callable[[], None]]) -> None:
 
 def balance(arguments: Namespace) -> None:
     rules = rules_of(arguments)
+    if arguments.bot is None:
+        arguments.bot = balancing.default_bot(rules)
     [entrant] = _entrants([arguments.bot], rules, None, arguments.move_seconds)
     survey = balancing.Survey(rules, arguments.games, arguments.seed, arguments.random_openings)
     check_outputs(

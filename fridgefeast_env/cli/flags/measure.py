@@ -25,7 +25,7 @@ def add_commands(command: AddCommand) -> None:
         add(sub)
 
     sub = command("balance", ".measure:balance", "play a card set with one bot, and report how it plays out")
-    sub.add_argument("--bot", default="greedy", help=f"{BOTS} (default: greedy)")
+    sub.add_argument("--bot", help=f"{BOTS} (default: strong for Fridge Feast cards of your own, else greedy)")
     sub.add_argument("--games", type=count, default=10_000, metavar="N", help="(default: 10000)")
     sub.add_argument("--random-openings", action="store_true", help="draw each seat's first move, such as its house")
     sub.add_argument("--csv", metavar="FILE", help="write the tables as CSV")
