@@ -14,6 +14,7 @@ from ..core.observations import observers as observers_of
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Flags, Floats, Ints
 from .network import NetworkBot
+from .skill import move_chances
 
 # Other players are not this network, so no move may rule a secret out, and the network's preferences are softened.
 LEAST_CHANCE = 0.01
@@ -85,10 +86,9 @@ class Beliefs:
         theirs = games.observe()
         if not theirs["action_mask"][:, action].all():  # It is a later step of their turn, which a watcher cannot see.
             return np.ones_like(table)
-        logits = SHARPNESS * self._network.logits(theirs)
-        chances = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances = move_chances(SHARPNESS * self._network.logits(theirs), skill=1, deterministic=False)
         found = np.zeros_like(table)
-        found[tuple(guesses.T)] = LEAST_CHANCE + TRUST * chances[:, action] / chances.sum(axis=1)
+        found[tuple(guesses.T)] = LEAST_CHANCE + TRUST * chances[:, action]
         # A combination that was not tried gets the mean of those that were, with the same first secret.
         others = tuple(range(1, table.ndim))
         means = found.sum(axis=others, keepdims=True) / np.maximum((found > 0).sum(axis=others, keepdims=True), 1)

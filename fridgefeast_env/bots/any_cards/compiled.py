@@ -40,7 +40,7 @@ class CompiledNetwork:
         logits = network.logits(encoded)
         self._operations = np.array(program.operations, np.int64)
         self._indices = np.array(program.indices, np.int64)
-        self._constants = program.constants()
+        self.constants = program.constants()
         self._weight_addresses = program.weight_addresses
         self._outputs = np.array([logits.addresses[0, 0], values.addresses[0, 0]])
         self._scratch_size = program.scratch_size + LANES
@@ -55,10 +55,10 @@ class CompiledNetwork:
     def with_weights(self, weights: Mapping[str, Floats]) -> Self:
         """A copy with other weights of the same shapes, at much less cost than making it anew."""
         other = copy.copy(self)
-        other._constants = aligned_floats(len(self._constants))[: len(self._constants)]
-        other._constants[:] = self._constants
+        other.constants = aligned_floats(len(self.constants))[: len(self.constants)]
+        other.constants[:] = self.constants
         for name, addresses in self._weight_addresses.items():
-            other._constants[addresses] = weights[name]
+            other.constants[addresses] = weights[name]
         return other
 
     def run(self, observations: Floats, masks: Masks | None) -> tuple[Floats, Floats, bool]:
@@ -76,7 +76,7 @@ class CompiledNetwork:
         threads = max(1, min(self._most_threads, rows // ROWS_A_THREAD))
         room = self._room(threads)
         status = np.zeros(2, np.int64)
-        program = self._operations, stages, self._indices, self._constants, self._outputs
+        program = self._operations, stages, self._indices, self.constants, self._outputs
         share(machine.run, threads, *program, *room, status, observations, masks, logits, values)
         self._rooms.append(room)
         return logits, values, not status[1]
