@@ -10,9 +10,13 @@ from torch import nn
 
 from fridgefeast_env.bots.batch_driver import LEARNER
 from fridgefeast_env.bots.loading import from_command_line
+from fridgefeast_env.bots.many_sets import opponents_for
+from fridgefeast_env.bots.network import NetworkBot
 from fridgefeast_env.bots.players import Player
+from fridgefeast_env.bots.policy_file import PolicyFile
 from fridgefeast_env.core import states
-from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.core.card_sets import CardSets, as_sets
+from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.simulator import Simulator
 from fridgefeast_env.documents.checks import fold, within
 from fridgefeast_env.engine.arrays import Doubles, Flags, Floats, Ints, Masks, Records
@@ -67,6 +71,15 @@ class LeagueGames:
     def __len__(self) -> int:
         return len(self._table.rows)
 
+    @property
+    def card_set(self) -> Ints:
+        """Each game's place in the run's list of card sets, (games,)."""
+        return self._table.in_play.numbers.copy()
+
+    def cards_of(self, number: int) -> Json:
+        """The card set at that place, as a mapping."""
+        return self._table.in_play.sets.cards_of(number)
+
     def reset(self) -> LeagueStep:
         """Deal every game afresh."""
         self._table.deal(self._table.rows)
@@ -80,6 +93,8 @@ class LeagueGames:
     def simulator(self) -> Simulator:
         """Copies of the games as they stand, secrets included, in which to try moves. No bot moves in them."""
         self._legal()
+        if self._table.in_play.sets.count > 1:
+            raise ValueError("a simulator's games share one card set, and this run has a list of them")
         return Simulator(self.rules, states.select(self._table.states, self._table.rows))
 
     def _legal(self) -> Masks:
@@ -93,7 +108,10 @@ class LeagueGames:
         ended = np.flatnonzero(done)
         scores = table.states["score"][:, : self.rules.seats].astype(np.int32)
         found = np.zeros((*scores.shape, 2), np.float32)
-        found[ended] = outcomes(self.rules, states.select(table.states, ended))
+        numbers = table.in_play.numbers[ended]
+        for number in set(numbers.tolist()):
+            rows = ended[numbers == number]
+            found[rows] = outcomes(table.in_play.sets[number], states.select(table.states, rows))
         table.deal(ended)
         seen = table.observe()
         self._masks = seen["action_mask"].copy()  # The learner may write to its own.
@@ -118,11 +136,13 @@ class League:
     """A run's opponents, as the setting `opponents` lists them. The run makes it, and gives it to the learner.
 
     Attributes:
-        rules: The game with its options.
+        rules: The game with its options, and with the first card set if the run has a list of them.
     """
 
-    def __init__(self, rules: Ruleset, settings: Settings, network: nn.Module) -> None:
-        self.rules = rules
+    def __init__(self, rules: Ruleset | CardSets, settings: Settings, network: nn.Module) -> None:
+        self.sets = as_sets(rules)
+        self.rules = self.sets.rules
+        self.specialists: set[str] = set()  # the opponents whose policy files know one card set only
         self.snapshots = 0
         self._settings = settings
         self._past = [copy.deepcopy(network).requires_grad_(False).eval() for _ in range(PAST_VERSIONS)]
@@ -134,7 +154,7 @@ class League:
                 self._shares[LEARNER] = self._shares.get(LEARNER, 0) + share / largest
                 continue
             with within("opponents"):
-                bots = self._bots_called(name)
+                bots = opponents_for(self._bots_called(name), self.sets)
             for bot in bots:
                 self._shares[len(self._bots)] = share / largest / len(bots)
                 self._bots.append(bot)
@@ -145,7 +165,10 @@ class League:
         if fold(name) == "erratic":
             return [TorchBot(self.rules, name, self._past[0], ERRATIC_MISTAKES)]
         announce(name, "opponents")
-        return [from_command_line(name, self.rules)]
+        bot = from_command_line(name, self.sets.least_standard())
+        if isinstance(bot, NetworkBot) and isinstance(bot.file, PolicyFile):
+            self.specialists.add(name)
+        return [bot]
 
     def games(self, count: int, seed: int | None = None) -> LeagueGames:
         """Make games against the league, under the run's `random_openings` and `margin_weight`.
@@ -155,7 +178,7 @@ class League:
             seed: It decides the deals, the opponents and their random choices.
         """
         seating = _Shares(self.rules, self._bots, self._shares)
-        table = Table(self.rules, count, seating, "win", self._settings.random_openings)
+        table = Table(self.sets, count, seating, "win", self._settings.random_openings)
         table.seed(seed)
         return LeagueGames(table, self._settings.margin_weight)
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from fridgefeast_env.bots.loading import names_code
 from fridgefeast_env.core import registry
+from fridgefeast_env.core.card_sets import CardSets, read_sets
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.documents.checks import (
     AnyCase,
@@ -74,7 +75,7 @@ class Settings(Model):
 
     format: int = setting(SETTINGS_FORMAT, "The version of this format.")
     game: str = setting(registry.DEFAULT_GAME, "The game.")
-    options: LooseOptions = setting({}, "Its options, such as `num_players` and `cards`.")
+    options: LooseOptions = setting({}, "Its options, such as `num_players` and `cards`, which may be a list.")
     backend: str = setting("sb3", "The learner: `sb3`, `lookahead`, `rllib`, or your own as `module:object`.")
     backend_options: Keywords = setting({}, "Keyword arguments for your own learner.")
     seed: Annotated[int, between(0, 2**63 - 1), Whole] | None = setting(None, "Drawn, and recorded, if it is left out.")
@@ -196,8 +197,13 @@ class Settings(Model):
         return self
 
     def rules(self) -> Ruleset:
-        """The game, with its options and cards."""
-        return registry.ruleset(self.game, **self.options)
+        """The game, with its options and cards; the first set, if the cards are a list."""
+        return self.sets().rules
+
+    def sets(self) -> CardSets:
+        if callable(self.options.get("cards")):
+            raise ValueError("cards: a run cannot store a function; give a list of sets, or set card_sets")
+        return read_sets(registry.ruleset_type(self.game), self.options)
 
     def sizes(self) -> Json:
         """The sizes of the built-in network."""
@@ -239,8 +245,8 @@ def read_settings(config: Source | None, changes: Mapping[str, object]) -> Setti
         check_format(changed.get("format", SETTINGS_FORMAT), SETTINGS_FORMAT)
         options = fields.get("options", {}) | Settings.parse({"options": changed.get("options", {})}).options
         settings = Settings.parse(fields | changed | {"options": options})
-        rules = settings.rules()
-        resolved: Json = {"format": SETTINGS_FORMAT, "game": rules.game, "options": rules.keywords()}
+        sets = settings.sets()
+        resolved: Json = {"format": SETTINGS_FORMAT, "game": sets.rules.game, "options": _written_out(sets)}
         if settings.backend == "rllib":
             if "opponents" in settings.model_fields_set and list(settings.opponents) != ["self"]:
                 raise ValueError("opponents: the backend rllib does self-play only")
@@ -248,6 +254,13 @@ def read_settings(config: Source | None, changes: Mapping[str, object]) -> Setti
                 raise ValueError("random_openings: the backend rllib has none")
             resolved["opponents"] = {"self": 1.0}
     return settings.model_copy(update=resolved)
+
+
+def _written_out(sets: CardSets) -> Json:
+    options = sets.rules.keywords()
+    if sets.is_many:
+        options["cards"] = [sets[number].cards.model_dump(exclude_defaults=True) for number in range(sets.count)]
+    return options
 
 
 def _read_fields(document: Mapping[str, object], label: str) -> Json:
@@ -259,7 +272,9 @@ def _read_fields(document: Mapping[str, object], label: str) -> Json:
             if fields.get(name) == Settings.model_fields[name].default:
                 del fields[name]
     if "cards" in fields.get("options", {}):
-        fields["options"]["cards"] = beside(label, fields["options"]["cards"])
+        cards = fields["options"]["cards"]
+        is_list = isinstance(cards, list | tuple)
+        fields["options"]["cards"] = [beside(label, one) for one in cards] if is_list else beside(label, cards)
     if "opponents" in fields:
         fields["opponents"] = {beside(label, name): share for name, share in fields["opponents"].items()}
     if "start_from" in fields:

@@ -39,7 +39,8 @@ class Run:
     def __init__(self, settings: Settings, folder: Path, objects: Mapping[str, object] | None = None) -> None:
         self.settings = settings
         self.folder = folder
-        self.rules = settings.rules()
+        sets = settings.sets()
+        self.rules = sets.rules
         self._objects = objects or {}
         saved = read_checkpoint(folder, settings)
         self.steps = saved["steps"] if saved else 0
@@ -53,7 +54,9 @@ class Run:
         process.set_up_torch(seed, settings.threads)
         self.network = self._first_network(saved, seed).to(device)
         self._take_real_sizes()
-        self.league = League(self.rules, self.settings, self.network)
+        if sets.is_many:
+            self._check_for_many_sets()
+        self.league = League(sets, self.settings, self.network)
         if saved:
             with self._loading():
                 self.network.load_state_dict(saved["network"])
@@ -109,6 +112,14 @@ class Run:
             source = self.settings.start_from or CHECKPOINT
             warnings.warn(f"the network keeps the sizes of {source}: {sizes}", stacklevel=4)
         self.settings = self.settings.model_copy(update=real)
+
+    def _check_for_many_sets(self) -> None:
+        """A graph network has one set's recipes built in, and only `lookahead` fits it to each set in turn."""
+        settings = self.settings
+        if settings.backend == "rllib":
+            raise ValueError("cards: the backend rllib takes one card set, not a list")
+        if settings.card_width and not (settings.any_cards and settings.backend == "lookahead"):
+            raise ValueError("cards: with a list of sets, a graph network needs any_cards and the backend lookahead")
 
     def _sizes(self) -> dict[str, int]:
         return self.network.sizes if isinstance(self.network, Network) else {}

@@ -12,6 +12,7 @@ import torch
 from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.bots.policy_file import open_session
 from fridgefeast_training import AnyCardsNetwork, export_policy, train
+from fridgefeast_training.learners.soap import Soap
 
 STANDARD = fridge_feast_v0.new_game().rules
 LARGEST = {
@@ -131,3 +132,33 @@ def test_it_trains_on_many_sets_resumes_and_starts_a_run_on_other_cards(tmp_path
     assert load_policy(tuned).logits(midgame()) == pytest.approx(load_policy(first).logits(midgame()), abs=1e-5)
     with pytest.raises(ValueError, match="card_sets: only a network with any_cards"):
         train(out=tmp_path / "plain", card_sets=3, **quiet)
+
+
+def test_soap_finds_a_badly_conditioned_fit_that_adam_does_not():
+    def loss_after_training(make_optimizer):
+        torch.manual_seed(0)
+        layer, truth = torch.nn.Linear(20, 4), torch.randn(20, 4)
+        inputs = 5 + torch.randn(256, 20)  # Features that are all positive and much alike.
+        optimizer = make_optimizer(layer)
+        for step in range(300):
+            optimizer.param_groups[0]["lr"] = 0.1 * (1 - step / 300)
+            loss = (layer(inputs) - inputs @ truth).square().mean()
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+        return loss.item()
+
+    with_soap = loss_after_training(lambda layer: Soap([{"params": [layer.weight, layer.bias]}]))
+    assert with_soap < loss_after_training(lambda layer: torch.optim.Adam(layer.parameters())) / 10
+
+
+def test_the_compiled_copy_for_rollouts_follows_the_weights():
+    network = AnyCardsNetwork(STANDARD, width=48, depth=2, head_width=4, card_width=4)
+    observations = torch.from_numpy(midgame()["observation"])
+    earlier = network.frozen()
+    before = earlier(observations)[0]
+    with torch.no_grad():
+        for weights in network.parameters():
+            weights.add_(0.01)
+        assert network.frozen()(observations)[0].numpy() == pytest.approx(network(observations)[0].numpy(), abs=1e-4)
+    assert (earlier(observations)[0] == before).all() and (network.frozen()(observations)[0] != before).all()

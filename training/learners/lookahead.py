@@ -23,7 +23,7 @@ from ..networks.network import Network, as_network, masked
 from ..settings import Settings
 from .learner import COMMON_SETTINGS, State
 from .lookahead_rollouts import Decisions
-from .lookahead_tables import OneTable, RandomTables
+from .lookahead_tables import ManyTables, OneTable
 from .muon import Muon
 from .soap import Soap
 
@@ -47,7 +47,7 @@ class LookaheadLearner:
         network = as_network(network, league.rules).eval()
         self._settings = settings
         self._student = copy.deepcopy(network).train()
-        kind = RandomTables if settings.card_sets else OneTable
+        kind = ManyTables if settings.card_sets or league.sets.is_many else OneTable
         self._tables = kind(network, self._student, league, settings, seed)
         self._optimizers = _optimizers(self._student)
         self._average = AveragedModel(network, multi_avg_fn=_move_average)

@@ -1,5 +1,6 @@
-"""The tables that `lookahead` learns from: one with the run's own rules, or many with random card sets."""
+"""The tables that `lookahead` learns from: one with the run's own rules, or many with different card sets."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..networks.network import Network
 from ..settings import Settings
 from .lookahead_rollouts import Rollouts
 
+TABLES_FOR_A_LIST = 12  # when the run's cards are a list, and `card_sets` gives no number
 OWN_CARDS_SHARE = 1 / 3  # of the tables, at most
 PLAYER_SHARES = {2: 0.4, 3: 0.3, 4: 0.3}
 OPTION_OFF_CHANCE = 0.15  # for each option that is on or off
@@ -39,25 +41,29 @@ class OneTable:
         return [self._table]
 
 
-class RandomTables:
-    """The games are split among `card_sets` tables, each with its own cards, players, options and kind of opponent.
+class ManyTables:
+    """The games are split among tables, each with one card set and one kind of opponent, which keeps batches large.
 
-    A network is run on one table's games at a time, so one kind of opponent for each keeps its batches large.
+    The run's own sets take turns. With `card_sets`, most tables have a random set instead, and all draw their players.
     """
 
     def __init__(self, network: Network, student: Network, league: League, settings: Settings, seed: int) -> None:
-        if not isinstance(network, AnyCardsNetwork) or not isinstance(student, AnyCardsNetwork):
+        if settings.card_sets and not isinstance(network, AnyCardsNetwork):
             raise ValueError("card_sets: only a network with any_cards = true can learn from many card sets")
         if settings.card_sets > settings.envs:
             raise ValueError(f"card_sets: {settings.card_sets} sets need as many envs, not {settings.envs}")
         self._network = network
         self._student = student
-        self._rules = league.rules
         self._settings = settings
+        self._count = settings.card_sets or min(TABLES_FOR_A_LIST, settings.envs)
+        self._own_sets = itertools.cycle([league.sets[number] for number in range(league.sets.count)])
         self._generator = seeds.generator(seed, Stream.TRAINING)
-        for name in settings.opponents:  # One that cannot play other cards is refused now, not when it is first drawn.
-            self._league(self._random_rules(has_own_cards=False), name)
-        self._tables = [self._new_table(place) for place in range(settings.card_sets)]
+        self._for_any_cards = {
+            name: share for name, share in settings.opponents.items() if name not in league.specialists
+        }
+        if settings.card_sets:
+            self._check_opponents(league.rules)
+        self._tables = [self._new_table(place) for place in range(self._count)]
 
     def for_next_update(self) -> list[Table]:
         for place, table in enumerate(self._tables):
@@ -66,12 +72,25 @@ class RandomTables:
             self._tables[place].updates_left -= 1
         return self._tables
 
+    def _check_opponents(self, rules: Ruleset) -> None:
+        """One that cannot play at some table is refused now, and not when it is first drawn."""
+        if not any(self._for_any_cards.values()):
+            raise ValueError("opponents: with card_sets, at least one must play any cards, as self and greedy do")
+        for players, name in itertools.product(PLAYER_SHARES, self._settings.opponents):
+            self._league(_with_players(rules, players), name)
+
     def _new_table(self, place: int) -> Table:
         settings, generator = self._settings, self._generator
-        rules = self._random_rules(has_own_cards=place + 1 <= settings.card_sets * OWN_CARDS_SHARE)
-        shares = np.array(list(settings.opponents.values()))
-        league = self._league(rules, str(generator.choice(list(settings.opponents), p=shares / shares.sum())))
-        count = len(range(place, settings.envs, settings.card_sets))
+        has_own_cards = not settings.card_sets or place + 1 <= settings.card_sets * OWN_CARDS_SHARE
+        rules = next(self._own_sets)
+        if settings.card_sets:
+            rules = _with_players(rules, int(generator.choice(list(PLAYER_SHARES), p=list(PLAYER_SHARES.values()))))
+        if not has_own_cards:
+            rules = self._with_random_cards(rules)
+        opponents = settings.opponents if has_own_cards else self._for_any_cards
+        shares = np.array(list(opponents.values()))
+        league = self._league(rules, str(generator.choice(list(opponents), p=shares / shares.sum())))
+        count = len(range(place, settings.envs, self._count))
         games = league.games(count, int(generator.integers(1 << 32)))
         rollouts = Rollouts(games, self._network.for_rules(rules), settings)
         updates = generator.uniform(*DECISIONS_A_GAME_PLACE) / settings.rollout
@@ -82,12 +101,15 @@ class RandomTables:
         settings = self._settings.model_copy(update={"opponents": {opponent: 1.0}})
         return League(rules, settings, self._network.for_rules(rules))
 
-    def _random_rules(self, has_own_cards: bool) -> Ruleset:
+    def _with_random_cards(self, rules: Ruleset) -> Ruleset:
         generator = self._generator
-        players = int(generator.choice(list(PLAYER_SHARES), p=list(PLAYER_SHARES.values())))
-        keywords: Json = self._rules.keywords() | {"num_players": players, "first_player": 0}
-        if not has_own_cards:
-            switches = [name for name, value in keywords.items() if isinstance(value, bool)]
-            keywords |= {name: bool(generator.random() >= OPTION_OFF_CHANCE) for name in switches}
-            keywords["cards"] = f"random:{generator.integers(*CARD_SEEDS)}"
-        return type(self._rules).create(**keywords)
+        keywords = rules.keywords()
+        switches = [name for name, value in keywords.items() if isinstance(value, bool)]
+        keywords |= {name: bool(generator.random() >= OPTION_OFF_CHANCE) for name in switches}
+        keywords["cards"] = f"random:{generator.integers(*CARD_SEEDS)}"
+        return type(rules).create(**keywords)
+
+
+def _with_players(rules: Ruleset, players: int) -> Ruleset:
+    keywords: Json = rules.keywords() | {"num_players": players, "first_player": 0}
+    return type(rules).create(**keywords)

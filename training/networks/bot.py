@@ -1,5 +1,7 @@
 """A network in training as a player."""
 
+from typing import Self
+
 import numpy as np
 import torch
 from torch import nn
@@ -26,6 +28,14 @@ class TorchBot(Bot):
         self.network = as_network(network, rules)
         self.deterministic = is_deterministic(network)
         self._mistakes = mistakes
+
+    def refit(self, rules: Ruleset) -> Self:
+        network = self.network.for_rules(rules)
+        if network is self.network:
+            return self
+        other = self.fork(rules, None)
+        other.network = network
+        return other
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Masks) -> Ints:

@@ -1,6 +1,7 @@
 """What the built-in learners need of a network, and the pieces that the built-in networks share."""
 
 from collections.abc import Iterable
+from typing import Self
 
 import torch
 from torch import Tensor, nn
@@ -34,6 +35,10 @@ class Network(nn.Module):
     def value(self, observation: Tensor) -> Tensor:
         """The values alone, (N, values), for which the observation's first `value_inputs` numbers are enough."""
         return self(observation)[1]
+
+    def for_rules(self, rules: Ruleset) -> Self:
+        """The network for other cards of the same layout: this one, since it reads only the observation."""
+        return self
 
     def input_dtype(self, device: torch.device) -> torch.dtype:
         return fastest_dtype(device)
