@@ -7,6 +7,7 @@ from .process import limit_spinning
 require("train")
 limit_spinning()
 
+from .exploitability import Exploitability, exploit  # noqa: E402
 from .export import export_policy  # noqa: E402
 from .league import League, LeagueGames, LeagueStep  # noqa: E402
 from .learners.advantages import seat_advantages  # noqa: E402
@@ -20,6 +21,7 @@ from .vec_env import make_vec_env  # noqa: E402
 
 __all__ = [
     "AnyCardsNetwork",
+    "Exploitability",
     "GraphNetwork",
     "League",
     "LeagueGames",
@@ -28,6 +30,7 @@ __all__ = [
     "MlpNetwork",
     "Settings",
     "Update",
+    "exploit",
     "export_policy",
     "make_vec_env",
     "seat_advantages",

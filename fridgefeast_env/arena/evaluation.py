@@ -10,7 +10,7 @@ from ..bots.base import Bot
 from ..bots.loading import as_bot
 from ..bots.players import Player
 from ..core import registry
-from ..core.contract import Ruleset
+from ..core.contract import Json, Ruleset
 from ..core.states import MAX_GAMES
 from ..documents.checks import whole_number
 from ..documents.files import PathLike
@@ -73,10 +73,7 @@ def evaluate(
     Returns:
         The policy's win share and margin, with their intervals.
     """
-    if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy.rules)):
-        rules = type(policy.rules).create(**policy.rules.keywords() | options)
-    else:
-        rules = registry.ruleset(game or registry.DEFAULT_GAME, **options)
+    rules = rules_for(policy, game, options)
     bots = [as_bot(policy, rules), as_bot(opponents, rules)]
     runners = [LocalRunner(bot) for bot in bots]
     parts = [Outcomes.of(rules, matches.play(rules, runners, match)) for match in plan(rules, games, seed)]
@@ -85,6 +82,13 @@ def evaluate(
         if fault:
             warnings.warn(f"{bot!r} forfeited games: it {fault}", stacklevel=2)
     return summarise(rules, outcomes)
+
+
+def rules_for(policy: PathLike | Player, game: str | None, options: Json) -> Ruleset:
+    """The game and options that were asked for. Any that were not are those that the policy was loaded for."""
+    if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy.rules)):
+        return type(policy.rules).create(**policy.rules.keywords() | options)
+    return registry.ruleset(game or registry.DEFAULT_GAME, **options)
 
 
 def plan(rules: Ruleset, games: int, seed: int | None) -> list[matches.Match]:

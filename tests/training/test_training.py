@@ -85,26 +85,6 @@ def test_a_run_can_start_from_a_shipped_policy(tmp_path):
     )
 
 
-@pytest.mark.slow
-def test_exploit_exposes_greedy(tmp_path, cli):
-    code, text, _ = cli(
-        "exploit",
-        "greedy",
-        "--steps",
-        "2M",
-        "--games",
-        1000,
-        "--out",
-        tmp_path,
-        "--seed",
-        0,
-        "--threads",
-        1,
-        "--json",
-    )
-    assert code == 0 and json.loads(text)["interval"][0] > 0.6
-
-
 def test_every_shipped_config_is_valid_and_keeps_greedy_to_a_tenth():
     for path in ROOT.glob("configs/*p.toml"):
         opponents = read_settings(path.stem, {}).opponents

@@ -27,10 +27,15 @@ def add_commands(command: AddCommand) -> None:
     sub.add_argument("--ray", metavar="ADDRESS", help="the cluster for rllib's env runners (default: a local one)")
     add_run(sub)
 
-    sub = command("exploit", ".training:exploit_command", "train a best response to a bot, and report what it wins")
+    sub = command("exploit", ".exploit:exploit_command", "find the best response to a bot, and report what it wins")
     sub.add_argument("policy", help=BOTS)
     sub.add_argument("--out", metavar="DIR", help="the run's folder (default: a new one under runs/)")
-    sub.add_argument("--games", type=count, default=10_000, metavar="N", help="games in the final measure")
+    sub.add_argument(
+        "--games", type=count, metavar="N", help="games in the final measure (default: 10,000, or 1,000 for a search)"
+    )
+    sub.add_argument("--choosing-games", type=count, metavar="N", help="games for each candidate first (default: 400)")
+    sub.add_argument("--bots", nargs="+", metavar="BOT", help="the shipped bots to try (default: all)")
+    sub.add_argument("--simulations", type=count, metavar="N", help="the budget of each search; 0 leaves them out")
     sub.add_argument("--json", nargs="?", const="-", metavar="FILE", help="write JSON to a file, or print it")
     add_run(sub)
 
