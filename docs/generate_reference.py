@@ -59,7 +59,7 @@ MEMBERS = {
     "NativeVectorEnv": "envs reset step action_masks set_opponents render call get_attr set_attr",
     "Batch": "reset step observe state",
     "Simulator": "num_players player is_over step observe state scores rewards select game resample",
-    "Layout": "split part_at to_json",
+    "Layout": "split expand compress part_at to_json",
     "Bot": "act reset with_skill",
     "NetworkBot": "logits value logits_and_value",
     "RecurrentBot": "initial_memory act",

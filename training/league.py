@@ -38,6 +38,7 @@ class LeagueStep(NamedTuple):
 
     Attributes:
         observation: (games, size), of the learner's seat that is now to move. After an ending it is the new game's.
+            In compact games it is uint8, (games, compact_size).
         action_mask: (games, actions), likewise.
         player: (games,), that seat.
         done: (games,), whether this step ended the game.
@@ -46,7 +47,7 @@ class LeagueStep(NamedTuple):
         scores: (games, seats), the points in the game that was stepped.
     """
 
-    observation: Floats
+    observation: NDArray[Any]
     action_mask: Masks
     player: Ints
     done: Flags
@@ -170,15 +171,16 @@ class League:
             self.specialists.add(name)
         return [bot]
 
-    def games(self, count: int, seed: int | None = None) -> LeagueGames:
+    def games(self, count: int, seed: int | None = None, *, compact: bool = False) -> LeagueGames:
         """Make games against the league, under the run's `random_openings` and `margin_weight`.
 
         Args:
             count: How many are played at once.
             seed: It decides the deals, the opponents and their random choices.
+            compact: Give observations as uint8, about a byte for each value. `rules.layout.expand` gives the float32.
         """
         seating = _Shares(self.rules, self._bots, self._shares)
-        table = Table(self.sets, count, seating, "win", self._settings.random_openings)
+        table = Table(self.sets, count, seating, "win", self._settings.random_openings, compact)
         table.seed(seed)
         return LeagueGames(table, self._settings.margin_weight)
 

@@ -25,6 +25,7 @@ class Bot(ABC):
     """This package's own bots, which take one observation, a batch, or a view."""
 
     batched = True
+    reads_observations = True  # If not, `choose` may be given compact ones as they came.
 
     def __init__(self, rules: Ruleset, name: str, seed: int | None) -> None:
         self.rules = rules
@@ -55,6 +56,7 @@ class Bot(ABC):
 
         Args:
             observation: A dict with `"observation"` and `"action_mask"`, each with or without a batch axis; or a view.
+                The observation may be compact.
 
         Returns:
             An int. For a batch, an array (N,), in which a row with no legal action gets 0.
@@ -75,7 +77,11 @@ class Bot(ABC):
             or "action_mask" not in observation
         ):
             observation = self._read_view(observation)
-        observations = as_array(observation["observation"], "the observation", self.rules.layout.size, np.float32)
+        values = observation["observation"]
+        if self.rules.layout.is_compact(values) and values.ndim <= 2:
+            observations = self.rules.layout.expand(values) if self.reads_observations else values
+        else:
+            observations = as_array(values, "the observation", self.rules.layout.size, np.float32)
         masks = as_array(observation["action_mask"], "the action mask", self.rules.num_actions, np.int8)
         if observations.shape[:-1] != masks.shape[:-1]:
             raise ValueError(f"the observation {observations.shape} and mask {masks.shape} are of different batches")

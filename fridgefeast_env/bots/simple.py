@@ -15,6 +15,8 @@ from .base import Bot
 class RandomBot(Bot):
     """Plays any legal move, each as likely."""
 
+    reads_observations = False
+
     def reset(self, seed: int | None = None) -> None:
         self._stream = seeds.keys(seed, Stream.BOTS, 1).view(GENERATOR)
 
@@ -23,7 +25,7 @@ class RandomBot(Bot):
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         actions = np.empty(len(masks), np.int64)
-        choose_each(self._stream, masks, actions)
+        choose_each(self._stream, masks, masks.ravel(), actions)
         return actions
 
 

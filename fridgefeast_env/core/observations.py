@@ -15,6 +15,8 @@ def read(kind: type[Ruleset], observation: object, options: Json) -> tuple[Rules
     values = observation.get("observation") if isinstance(observation, Mapping) else observation
     rules = None if "num_players" in options else _fitting(kind, values, options)
     rules = rules or kind.create(**options)
+    if rules.layout.is_compact(values):
+        values = rules.layout.expand(np.asarray(values))
     return rules, states.as_array(values, "an observation", rules.layout.size, np.float32)
 
 
@@ -22,7 +24,7 @@ def _fitting(kind: type[Ruleset], values: object, options: Json) -> Ruleset | No
     for seats in kind.player_counts:
         with suppress(ValueError):  # The options or the cards may rule out this many players.
             rules = kind.create(**options, num_players=seats)
-            if np.asarray(values).shape[-1:] == (rules.layout.size,):
+            if np.asarray(values).shape[-1:] == (rules.layout.size,) or rules.layout.is_compact(values):
                 return rules
     return None
 

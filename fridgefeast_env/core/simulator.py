@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..documents.checks import Names, whole_number
+from ..documents.checks import Names, true_or_false, whole_number
 from ..engine.arrays import Flags, Floats, Ints, Keys, Records
 from ..engine.outcome import REWARDS
 from ..engine.record import PLAYING
@@ -58,17 +58,19 @@ class Simulator:
         if row >= 0:
             raise refusal(checked, self.observe()["action_mask"], row)
 
-    def observe(self, seat: ArrayLike | None = None) -> Observation:
+    def observe(self, seat: ArrayLike | None = None, *, compact: bool = False) -> Observation:
         """What one seat sees of each game.
 
         Args:
             seat: One seat for all the games, or one for each. By default, the seat to move.
+            compact: Give the observations as uint8, (games, compact_size), as a compact batch does.
 
         Returns:
             `"observation"`, float32 (games, size), and `"action_mask"`, int8 (games, actions).
         """
         seats = None if seat is None else states.checked_seats(self.rules, seat, len(self))
-        return states.observe(self.rules, self.records, np.arange(len(self)), seats)
+        compact = true_or_false(compact, "compact")
+        return states.observe(self.rules, self.records, np.arange(len(self)), seats, compact=compact)
 
     def state(self) -> Floats:
         """Every seat's observation joined in seat order, (games, seats * size), as a centralised critic takes it."""

@@ -40,14 +40,31 @@ def dealt(rules: Ruleset, keys: Keys) -> Records:
 
 
 def observe(
-    rules: Ruleset, states: Records, rows: Ints, seats: Ints | None = None, tables: Records | None = None
+    rules: Ruleset,
+    states: Records,
+    rows: Ints,
+    seats: Ints | None = None,
+    tables: Records | None = None,
+    compact: bool = False,
 ) -> Observation:
     """What a seat sees in each of `rows`: by default, the seat to move. `tables` may give each game its own cards."""
     seats = (states["player"][rows] if seats is None else seats).astype(np.int64, copy=False)
-    observations = np.empty((len(rows), rules.layout.size), np.float32)
+    width, dtype = written_form(rules, compact)
+    observations = np.empty((len(rows), width), dtype)
     masks = np.empty((len(rows), rules.num_actions), np.int8)
     rules.loops.observe(states, rules.tables if tables is None else tables, rows, seats, observations, masks)
-    return {"observation": observations, "action_mask": masks}
+    return {"observation": as_asked(rules, observations, compact), "action_mask": masks}
+
+
+def written_form(rules: Ruleset, compact: bool) -> tuple[int, type[np.generic]]:
+    """The length and dtype of the observations that compiled code is to write. Pass those on to `as_asked`."""
+    if compact and rules.loops.writes_compact:
+        return rules.layout.compact_size, np.uint8
+    return rules.layout.size, np.float32
+
+
+def as_asked(rules: Ruleset, written: NDArray[Any], compact: bool) -> NDArray[Any]:
+    return rules.layout.compress(written) if compact and not rules.loops.writes_compact else written
 
 
 def checked_seats(rules: Ruleset, seat: ArrayLike, games: int) -> Ints:

@@ -75,6 +75,12 @@ class Names(tuple[str, ...]):
         return None if number < 0 else self[number]
 
 
+def true_or_false(value: object, what: str) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"{what} must be True or False, not {value!r}")
+    return value
+
+
 def whole_number(value: Any, what: str, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, if it is a whole number within the limits."""
     try:

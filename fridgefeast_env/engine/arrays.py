@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]  # observations, logits, values and rewards
+Bytes = NDArray[np.uint8]  # compact observations
+Values = Floats | Bytes  # observations of either kind
 Doubles = NDArray[np.float64]  # statistics
 Masks = NDArray[np.int8]  # 1 for each legal action
 Ints = NDArray[np.int64]  # rows, seats and actions

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from .compiled import rule
+from .compiled import inline, rule
 from .fields import Row
 from .intrinsics import count_bits, lowest_bit
 
@@ -18,7 +18,7 @@ class Stream:
     generator: Annotated[np.uint64, np.uint64]
 
 
-@rule
+@inline
 def next_random(state: Stream) -> np.uint64:
     state.generator += np.uint64(0x9E3779B97F4A7C15)
     mixed = state.generator
@@ -27,7 +27,7 @@ def next_random(state: Stream) -> np.uint64:
     return mixed ^ (mixed >> np.uint64(31))
 
 
-@rule
+@inline
 def random_below(state: Stream, limit: int) -> int:
     """A random whole number from 0 to `limit - 1`, drawn from the state's generator."""
     return int(np.int64(((next_random(state) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))

@@ -47,10 +47,12 @@ class Cube(Protocol):
 
 
 class Place:
-    """Where one part of the observation starts, and its scale."""
+    """Where one part of the observation starts, and its scale. The rest is for compact observations."""
 
     start: Int32
     scale: Annotated[np.float32, np.float32]
+    upper_start: Int32  # where the further bytes of the part's value 0 are, or would be
+    upper_bytes: Int32  # how many each of its large values has
 
 
 class Places(Protocol):

@@ -13,6 +13,7 @@ import numpy as np
 
 from .arrays import Counts, Doubles, Flags, Floats, Ints, Keys, Masks, Records
 from .chance import EVALUATION_BIT, Stream, next_random
+from .compact import WRITER_ATTRIBUTE
 from .compiled import F, inline, is_rule, kernel, rule, splice, with_globals
 from .outcome import MARGIN, close_account, final_reward, level_with, open_account, rank
 from .record import PLAYING, State, Tables, forfeit
@@ -264,6 +265,7 @@ class Loops:
         def bind(loop: F) -> F:
             return kernel(with_globals(loop, namespace), f"{game}_")
 
+        self.writes_compact = hasattr(game_engine.observe, WRITER_ATTRIBUTE)  # Then observations may be bytes.
         self.deal = bind(deal)
         self.deal_next = bind(deal_next)
         self.observe_one = bind(observe_one)

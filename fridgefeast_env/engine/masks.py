@@ -4,6 +4,7 @@ from .arrays import Ints, Masks, Records
 from .chance import Stream, random_below
 from .compiled import inline, kernel
 from .fields import record_dtype
+from .intrinsics import count_bits, sharing_bits
 
 GENERATOR = record_dtype(Stream)
 
@@ -40,7 +41,24 @@ def draw_each(streams: Records, rows: Ints, limit: int, numbers: Ints) -> None:
         numbers[index] = random_below(streams[row], limit)
 
 
+@inline
+def nth_member(members: int, skip: int) -> int:
+    """The member of a 32-bit set that has `skip` below it, found with no branch that could be mispredicted."""
+    found = 0
+    for width in (16, 8, 4, 2, 1):
+        below = count_bits(members & (1 << found + width) - 1)
+        found += width * (below <= skip)
+    return found
+
+
 @kernel
-def choose_each(streams: Records, masks: Masks, actions: Ints) -> None:
+def choose_each(streams: Records, masks: Masks, flat: Masks, actions: Ints) -> None:
+    """`flat` is `masks` as one row, from which a short mask is read at once, together with what follows it."""
+    width = masks.shape[1]
     for row in range(len(masks)):
-        actions[row] = random_legal(streams[0], masks[row])
+        if width <= 32 and row * width + 32 <= len(flat):
+            legal = sharing_bits(flat[row * width :], -1) & (1 << width) - 1
+            skip = random_below(streams[0], count_bits(legal))
+            actions[row] = nth_member(legal, skip) if legal else 0
+        else:
+            actions[row] = random_legal(streams[0], masks[row])

@@ -72,7 +72,7 @@ def places_from(tables: Tables, seat: int, other: int) -> int:
     return other - seat if other >= seat else other - seat + tables.seats
 
 
-@rule
+@inline
 def score_lead(state: State, tables: Tables, seat: int) -> int:
     """The seat's score less the best of the others'."""
     best = state.score[seat_after(tables, seat, 1)]

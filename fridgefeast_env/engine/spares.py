@@ -3,27 +3,28 @@
 import math
 import weakref
 from collections import deque
+from typing import Any
 
 import numpy as np
-
-from .arrays import Floats
+from numpy.typing import NDArray
 
 KEPT = 2
 
 
 class Spares:
-    """Hands out float32 arrays of one shape, and takes back the memory of each that nothing refers to any more."""
+    """Hands out arrays of one shape and dtype, and takes back the memory of each that nothing refers to any more."""
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
+    def __init__(self, shape: tuple[int, ...], dtype: type[np.generic]) -> None:
         self._shape = shape
+        self._dtype = np.dtype(dtype)
         self._free: deque[bytearray] = deque(maxlen=KEPT)
 
-    def take(self) -> Floats:
-        memory = self._free.pop() if self._free else bytearray(4 * math.prod(self._shape))
-        array: Floats = np.ndarray(self._shape, np.float32, memory)
+    def take(self) -> NDArray[Any]:
+        memory = self._free.pop() if self._free else bytearray(self._dtype.itemsize * math.prod(self._shape))
+        array: NDArray[Any] = np.ndarray(self._shape, self._dtype, memory)
         # The memory is no array, so NumPy makes every view refer to `array`, which lives as long as any of them.
         weakref.finalize(array, self._free.append, memory)
         return array
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Spares, (self._shape,)
+        return Spares, (self._shape, self._dtype)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .arrays import Floats, Masks
+from .arrays import Floats, Masks, Values
 from .compiled import inline, rule
 from .fields import Place
+from .intrinsics import is_compact
 
 
 @inline
@@ -15,7 +16,7 @@ def clear(values: Floats | Masks) -> None:
 
 
 @inline
-def put(out: Floats, place: Place, index: int, value: int) -> None:
+def put(out: Values, place: Place, index: int, value: int) -> None:
     """Write one value of an observation.
 
     Args:
@@ -24,14 +25,30 @@ def put(out: Floats, place: Place, index: int, value: int) -> None:
         index: Where in the part, counted row by row.
         value: A whole number within the part's bounds. It is stored multiplied by the part's scale.
     """
-    out[np.uint32(place.start + index)] = np.float32(value) * place.scale
+    if is_compact(out):
+        out[np.uint64(place.start + index)] = value
+    else:
+        out[np.uint64(place.start + index)] = np.float32(value) * place.scale
 
 
 @inline
-def put_greater(out: Floats, place: Place, index: int, value: int) -> None:
-    """Raise a value that is already written."""
+def put_large(out: Values, place: Place, index: int, value: int) -> None:
+    """`put` for a value that takes two or three bytes of a compact observation."""
+    put(out, place, index, value)
+    if is_compact(out):
+        first = place.upper_start + index * place.upper_bytes
+        out[np.uint32(first + place.upper_bytes - 1)] = value >> 16
+        out[np.uint32(first)] = value >> 8
+
+
+@inline
+def put_greater(out: Values, place: Place, index: int, value: int) -> None:
+    """Raise a value that is already written. The part's bounds must be within 0 to 255."""
     at = np.uint32(place.start + index)
-    out[at] = max(out[at], np.float32(value) * place.scale)
+    if is_compact(out):
+        out[at] = max(np.int64(out[at]), value)
+    else:
+        out[at] = max(out[at], np.float32(value) * place.scale)
 
 
 @rule

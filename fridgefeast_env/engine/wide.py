@@ -5,8 +5,8 @@ left out, and needs no clearing first. In its last 32 values, they may write onl
 to get wrong, so `gamekit` offers only the exact writers of `values.py`.
 """
 
-from .arrays import Floats
-from .compiled import inline, rule
+from .arrays import Values
+from .compiled import inline
 from .fields import Place, Row
 from .intrinsics import LANES, store_bits, store_counts
 from .record import State, Tables
@@ -14,7 +14,7 @@ from .turn import turn_bits
 
 
 @inline
-def put_bits(out: Floats, place: Place, row: int, width: int, bits: int) -> None:
+def put_bits(out: Values, place: Place, row: int, width: int, bits: int) -> None:
     """Write a bit set as one row of a part."""
     at = place.start + row * width
     store_bits(out, at, bits)
@@ -26,7 +26,7 @@ def put_bits(out: Floats, place: Place, row: int, width: int, bits: int) -> None
 
 
 @inline
-def put_counts(out: Floats, place: Place, row: int, width: int, counts: Row) -> None:
+def put_counts(out: Values, place: Place, row: int, width: int, counts: Row) -> None:
     """Write counts as one row of a part. The length of `counts` is a multiple of 16."""
     at = place.start + row * width
     for start in range(0, len(counts), LANES):
@@ -35,7 +35,7 @@ def put_counts(out: Floats, place: Place, row: int, width: int, counts: Row) -> 
 
 
 @inline
-def clear_from(out: Floats, place: Place) -> None:
+def clear_from(out: Values, place: Place) -> None:
     """Write 0 from a part's start to the end, which is 16 values or more away. Those parts then need no order."""
     at = place.start
     while at < len(out):
@@ -43,8 +43,8 @@ def clear_from(out: Floats, place: Place) -> None:
         at += LANES
 
 
-@rule
-def put_turn(state: State, tables: Tables, seat: int, out: Floats) -> None:
+@inline
+def put_turn(state: State, tables: Tables, seat: int, out: Values) -> None:
     """The tuned form of `write_turn`."""
     at = tables.at
     seats = tables.seats

@@ -1,7 +1,7 @@
 """Many games stepped by one call, in which the caller plays every seat."""
 
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,9 +10,9 @@ from ..core import states
 from ..core.card_sets import CardSets, as_sets
 from ..core.contract import Json, Ruleset
 from ..core.states import Observation
-from ..documents.checks import whole_number
+from ..documents.checks import true_or_false, whole_number
 from ..engine import threads as pool
-from ..engine.arrays import Flags, Floats, Ints, Masks
+from ..engine.arrays import Flags, Floats, Ints, Masks, Values
 from ..engine.loops import FORFEIT_ACTION
 from ..engine.spares import Spares
 from . import memory
@@ -27,7 +27,7 @@ class BatchStep(NamedTuple):
     """What a batch returns. Where a game has ended, the first three are of the new game, and the rest of the old.
 
     Attributes:
-        observation: What the seat to move sees, (games, size).
+        observation: What the seat to move sees: float32 (games, size), or if compact, uint8 (games, compact_size).
         action_mask: 1 for each of its legal actions, (games, actions).
         player: The seat to move, (games,).
         rewards: What this step paid each seat, (games, seats).
@@ -37,7 +37,7 @@ class BatchStep(NamedTuple):
         forfeit: Whether the seat that was to move forfeited, (games,).
     """
 
-    observation: Floats
+    observation: NDArray[Any]
     action_mask: Masks
     player: Ints
     rewards: Floats
@@ -58,10 +58,12 @@ class Batch:
         reward: str,
         illegal_action: str,
         threads: int | None,
+        compact: bool = False,
     ) -> None:
         self._sets = as_sets(rules)
         rules = self._sets.rules
-        self.num_games = memory.checked_count(self._sets, num_games, "games")
+        self._compact = true_or_false(compact, "compact")
+        self.num_games = memory.checked_count(self._sets, num_games, "games", compact)
         self.num_players = rules.seats
         most = pool.cores() if threads is None else whole_number(threads, "threads", 1, pool.MAX_THREADS)
         self._threads = max(1, min(most, self.num_games // GAMES_A_THREAD))
@@ -71,7 +73,8 @@ class Batch:
         self._dealer = BatchDealer(self._sets, self.num_games, seed)
         self._states = self._dealer.states
         self._tables = self._dealer.in_play.tables
-        self._spares = Spares((self.num_games, rules.layout.size))
+        width, dtype = states.written_form(rules, compact)
+        self._spares = Spares((self.num_games, width), dtype)
         self._legal: Masks | None = None
         self._in_use = threading.Lock()
 
@@ -119,7 +122,7 @@ class Batch:
         count = self.num_games
         observations = self._spares.take()
         # A helper that lingers keeps its arguments alive, so it gets an array of its own on the same memory.
-        written = np.ndarray(observations.shape, np.float32, observations.base)
+        written = np.ndarray(observations.shape, observations.dtype, observations.base)
         masks = np.empty((count, rules.num_actions), np.int8)
         player = np.empty(count, np.int64)
         rewards = np.empty((count, rules.seats), np.float32)
@@ -132,6 +135,7 @@ class Batch:
             inputs = self._states, self._tables, self._dealer.streams, not is_many, checked, self._reward
             outputs = written, masks, player, rewards, done, scores, ranks
             pool.share(rules.loops.step_batch, self._threads, *inputs, *outputs)
+            observations = states.as_asked(rules, observations, self._compact)
             if is_many and done.any():
                 self._deal_again(np.flatnonzero(done), observations, masks, player)
             self._legal = masks.copy()
@@ -145,15 +149,18 @@ class Batch:
 
         Returns:
             `"observation"`, float32 (games, size), and `"action_mask"`, int8 (games, actions), which is all 0 where
-            the seat is not to move.
+            the seat is not to move. A compact batch gives compact observations here too.
         """
         with self._in_use:
             self._check_room("observe()", observations=1)
             seats = None if seat is None else states.checked_seats(self._rules, seat, self.num_games)
             return self._observe(np.arange(self.num_games), seats)
 
-    def state(self) -> Floats:
-        """Every seat's observation joined in seat order, (games, seats * size), as a centralised critic takes it."""
+    def state(self) -> NDArray[Any]:
+        """Every seat's observation joined in seat order, (games, seats * size), as a centralised critic takes it.
+
+        A compact batch joins the compact observations, (games, seats * compact_size).
+        """
         with self._in_use:
             self._check_room("state()", observations=2 * self.num_players)  # each seat's, and all joined
             rows = np.arange(self.num_games)
@@ -161,9 +168,9 @@ class Batch:
             return np.concatenate(each, axis=1)
 
     def _observe(self, rows: Ints, seats: Ints | None = None) -> Observation:
-        return states.observe(self._rules, self._states, rows, seats, self._tables)
+        return states.observe(self._rules, self._states, rows, seats, self._tables, self._compact)
 
-    def _deal_again(self, rows: Ints, observations: Floats, masks: Masks, player: Ints) -> None:
+    def _deal_again(self, rows: Ints, observations: Values, masks: Masks, player: Ints) -> None:
         """Compiled code cannot draw a card set, so with many it leaves the games that end to this."""
         self._legal = None  # A function's set may be refused, and then the batch needs a reset.
         self._dealer.deal(rows)
@@ -181,7 +188,7 @@ class Batch:
     def _check_room(self, purpose: str, observations: int) -> None:
         """Make sure that there are games to read, and that so many observations of each fit in memory."""
         self._check_ready()
-        size = self.num_games * observations * memory.observation_bytes(self._rules)
+        size = self.num_games * observations * memory.observation_bytes(self._rules, self._compact)
         memory.require(size, f"{purpose} of {self.num_games:,} games")
 
     def __getstate__(self) -> dict[str, object]:

@@ -12,7 +12,7 @@ from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..core.simulator import Seed, Simulator
 from ..core.states import Observation
-from ..documents.checks import whole_number
+from ..documents.checks import true_or_false, whole_number
 from ..documents.files import Source
 from ..engine.layout import Layout
 from .aec import AECGameEnv
@@ -49,6 +49,7 @@ class EntryPoints:
         reward: str = "win",
         illegal_action: str = "raise",
         threads: int | None = None,
+        compact: bool = False,
         **options: Any,
     ) -> Batch:
         """Many games stepped together, in which the caller plays every seat. A game that ends is dealt again.
@@ -59,8 +60,9 @@ class EntryPoints:
             reward: As for `env`.
             illegal_action: As for `env`.
             threads: By default, one for each core. It never changes a result.
+            compact: Give observations as uint8, about a byte for each value. `layout().expand` gives the float32.
         """
-        return Batch(read_sets(self._kind, options), num_games, seed, reward, illegal_action, threads)
+        return Batch(read_sets(self._kind, options), num_games, seed, reward, illegal_action, threads, compact)
 
     def new_game(self, seed: int | None = None, **options: Any) -> Game:
         """Deal a game. The same seed gives the same deal."""
@@ -92,10 +94,8 @@ class EntryPoints:
             seed: A seed gives the same set in every release. No shipped network trained on a seed below 2**32.
             same_layout: Give it the standard set's sizes, and so the same observation and actions.
         """
-        if not isinstance(same_layout, bool):
-            raise ValueError(f"same_layout must be True or False, not {same_layout!r}")
         return ability_of(self._kind, HasRandomCards).random_cards(
-            whole_number(seed, "seed", 0, 2**64 - 1), same_layout
+            whole_number(seed, "seed", 0, 2**64 - 1), true_or_false(same_layout, "same_layout")
         )
 
     def simulator(self, games: Game | Sequence[Game]) -> Simulator:

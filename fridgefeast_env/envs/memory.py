@@ -37,19 +37,19 @@ _CGROUP_FILES = {
 }
 
 
-def checked_count(sets: CardSets, games: int, what: str) -> int:
+def checked_count(sets: CardSets, games: int, what: str, compact: bool = False) -> int:
     """The number of games in a batch, or of envs, if it is within the limit and they fit in memory."""
     count = whole_number(games, f"the number of {what}", 1, MAX_GAMES)
     rules = sets.rules
     game_bytes = rules.state_dtype.itemsize + (rules.tables_dtype.itemsize if sets.is_many else 0)
     # The caller still holds one step's arrays while the next step's are written.
-    step_bytes = observation_bytes(rules) + 2 * rules.num_actions + 32 * rules.seats
+    step_bytes = observation_bytes(rules, compact) + 2 * rules.num_actions + 32 * rules.seats
     require(count * (game_bytes + 2 * step_bytes), f"{count:,} {what} of {rules.title}")
     return count
 
 
-def observation_bytes(rules: Ruleset) -> int:
-    return 4 * rules.layout.size
+def observation_bytes(rules: Ruleset, compact: bool = False) -> int:
+    return rules.layout.compact_size if compact and rules.loops.writes_compact else 4 * rules.layout.size
 
 
 def require(size: int, what: str) -> None:

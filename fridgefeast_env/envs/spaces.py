@@ -8,7 +8,9 @@ from gymnasium import spaces
 from ..core.contract import Ruleset
 
 
-def observation_box(rules: Ruleset) -> spaces.Space[Any]:
+def observation_box(rules: Ruleset, compact: bool = False) -> spaces.Space[Any]:
+    if compact:
+        return spaces.Box(0, 255, (rules.layout.compact_size,), np.uint8)
     return spaces.Box(rules.layout.low, rules.layout.high, dtype=np.float32)
 
 

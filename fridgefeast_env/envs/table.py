@@ -15,6 +15,7 @@ from ..core.game import Game
 from ..core.history import History
 from ..core.seeds import Stream
 from ..core.states import Observation
+from ..documents.checks import true_or_false
 from ..engine.arrays import Flags, Floats, Ints
 from ..engine.record import PLAYING
 from . import memory
@@ -38,11 +39,18 @@ class Table:
     """
 
     def __init__(
-        self, rules: Ruleset | CardSets, games: int, seating: Seating, reward: str, random_openings: float = 0.0
+        self,
+        rules: Ruleset | CardSets,
+        games: int,
+        seating: Seating,
+        reward: str,
+        random_openings: float = 0.0,
+        compact: bool = False,
     ) -> None:
-        """With many card sets, the seating's bots are those of `many_sets.opponents_for`."""
+        """With many card sets, the seating's bots are those of `many_sets.opponents_for`. Bots get float32."""
+        self.compact = true_or_false(compact, "compact")
         self._sets = as_sets(rules)
-        games = memory.checked_count(self._sets, games, "envs")
+        games = memory.checked_count(self._sets, games, "envs", compact)
         self.rules = self._sets.rules
         self.seating = seating
         self.rows = np.arange(games)
@@ -117,7 +125,7 @@ class Table:
 
     def observe(self, rows: Ints | None = None, seats: Ints | None = None) -> Observation:
         rows = self.rows if rows is None else rows
-        return states.observe(self.rules, self.states, rows, seats, self.in_play.tables)
+        return states.observe(self.rules, self.states, rows, seats, self.in_play.tables, self.compact)
 
     def game(self, row: int) -> Game:
         """A copy of one game. Unless `keep_events` was called, its events begin here."""

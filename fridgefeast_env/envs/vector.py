@@ -41,6 +41,8 @@ class NativeVectorEnv(VectorEnv):
     Args:
         num_envs: From 1 to a million.
         autoreset_mode: `"NextStep"`, `"SameStep"` or `"Disabled"`.
+        compact: Give observations as uint8, about a byte for each value. The layout's `expand` gives the float32.
+            Opponents are given float32 either way.
 
     The other arguments are those of the single env, and `info` has the single env's keys, as arrays.
     """
@@ -63,12 +65,14 @@ class NativeVectorEnv(VectorEnv):
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        compact: bool = False,
         **options: object,
     ) -> None:
         refuse_stock_options(options, SYNC_ONLY, "use vectorization_mode='sync'")
         self._sets = sets = read_sets(registry.ruleset_type(game), options)
         self._rules = rules = sets.rules
-        self._table = Table(sets, num_envs, Seating(rules, opponents_for(opponents, sets), seat), reward)
+        seating = Seating(rules, opponents_for(opponents, sets), seat)
+        self._table = Table(sets, num_envs, seating, reward, compact=compact)
         self.num_envs = len(self._table.rows)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {
@@ -78,7 +82,7 @@ class NativeVectorEnv(VectorEnv):
         self.render_mode = rendering.render_mode_of(rules, render_mode)
         if self.render_mode in ("ansi", "human"):
             self._table.keep_events()
-        self.single_observation_space = observation_box(rules)
+        self.single_observation_space = observation_box(rules, compact)
         self.single_action_space = gymnasium.spaces.Discrete(rules.num_actions)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._reward_scale = checked_scale(reward_scale)
@@ -94,7 +98,7 @@ class NativeVectorEnv(VectorEnv):
     @functools.cached_property
     def observation_space(self) -> gymnasium.Space:  # type: ignore[override]
         """Made when first asked for, since its bounds take more memory than the games do."""
-        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self._rules) * self.num_envs
+        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self._rules, self._table.compact) * self.num_envs
         memory.require(size, f"the observation_space of {self.num_envs:,} envs")
         return batch_space(self.single_observation_space, self.num_envs)
 

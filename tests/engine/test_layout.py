@@ -45,6 +45,46 @@ def test_split_refuses_other_input(wrong, cause):
         Layout(PARTS).split(wrong)
 
 
+WIDE_PARTS = [
+    kit.Part("flags", (3,), ""),
+    kit.Part("signed", (2,), "", scale=1 / 8, low=-128, high=127),
+    kit.Part("above", (2,), "", low=1000, high=1255),
+    kit.Part("two_bytes", (2,), "", scale=1 / 64, low=-1, high=255),
+    kit.Part("three_bytes", (2,), "", scale=4, low=-100_000, high=100_000),
+    kit.Part("four_bytes", (1,), "", low=-(2**24), high=2**24),
+]
+
+
+def test_every_whole_number_in_range_survives_the_compact_form():
+    layout, generator = Layout(WIDE_PARTS), np.random.default_rng(0)
+    drawn = [generator.integers(part.low, part.high + 1, (500, 2, part.size)) * part.scale for part in WIDE_PARTS]
+    values = np.concatenate(drawn, axis=2, dtype=np.float32)
+    values[0] = layout.low, layout.high
+    packed = layout.compress(values)
+    assert (packed.dtype, packed.shape) == (np.uint8, (500, 2, 12 + 2 + 4 + 3))
+    assert np.array_equal(layout.expand(packed), values)
+    assert np.array_equal(layout.expand(packed[::3, 1]), values[::3, 1])
+    assert layout.expand(packed[:0]).shape == (0, 2, 12)
+
+
+def test_only_a_large_row_takes_further_bytes():
+    layout = Layout([kit.Part("grid", (3, 2), "", high=1000, large_row=1)])
+    values = [255, 0, 1000, 256, 7, 255]
+    assert layout.compact_size == 8 and layout.expand(layout.compress(values)).tolist() == values
+
+
+@pytest.mark.parametrize("value", [0.3, -0.25, 64, np.nan, np.inf])
+def test_a_value_that_would_be_lost_is_not_compressed(value):
+    with pytest.raises(ValueError, match="the part 'grid'"):
+        Layout(PARTS).compress([0, 0, value, 0, 0, 0, 0, 0, 0])
+
+
+@pytest.mark.parametrize("wrong", [np.zeros(9, np.float32), np.zeros(9, np.int8), np.zeros(8, np.uint8), [0] * 9])
+def test_expand_refuses_what_is_not_compact(wrong):
+    with pytest.raises(ValueError, match=r"must be uint8 with the shape \(\.\.\., 9\)"):
+        Layout(PARTS).expand(wrong)
+
+
 @pytest.mark.parametrize(
     ("parts", "cause"),
     [
@@ -53,6 +93,7 @@ def test_split_refuses_other_input(wrong, cause):
         ([kit.Part("card", 3, "")], "must be a tuple"),
         ([kit.Part("card", (3,), "", scale=0.1)], "power of two"),
         ([kit.Part("card", (3,), "", low=2)], "above high"),
+        ([kit.Part("card", (3, 2), "", large_row=3)], "no row 3"),
         ([kit.Part("card", (3,), "", actions=range(3)), *PARTS], "come last"),
     ],
 )

@@ -122,7 +122,10 @@ def test_nothing_recompiles_for_other_players_or_cards(name, module):
         batch, game = module.batch(4, **options), module.new_game(**options)
         batch.step(load_policy("greedy", name, **options).act(batch.reset()._asdict()))
         game.resample(0).step(np.int8(game.legal_actions()[0]))
-    assert max(len(loop.signatures) for loop in vars(game.rules.loops).values()) == 1
+    for loop in filter(callable, vars(game.rules.loops).values()):
+        is_compact = ["uint8, 2d" in str(signature) for signature in loop.signatures]
+        assert is_compact.count(False) <= 1 and is_compact.count(True) <= 1
+    assert game.rules.loops.step_batch.signatures
 
 
 @pytest.mark.slow

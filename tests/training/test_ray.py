@@ -199,4 +199,5 @@ def test_rllib_is_given_a_users_network_ppos_settings_and_the_device(monkeypatch
     assert applied == tuple(changes.values()) and (config.num_gpus_per_learner, config.local_gpu_idx) == (1, 1)
     module = config.rl_module_spec.rl_module_specs["shared"].build()
     assert torch.equal(module.network.module.policy.weight, network.policy.weight)
-    assert module.compute_values({"obs": torch.zeros(3, *module.observation_space.shape)}).shape == (3,)
+    compact = torch.zeros(3, *module.observation_space.shape, dtype=torch.uint8)
+    assert module.observation_space.dtype == "uint8" and module.compute_values({"obs": compact}).shape == (3,)

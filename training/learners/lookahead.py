@@ -23,7 +23,7 @@ from ..networks.network import Network, as_network, masked
 from ..settings import Settings
 from .learner import COMMON_SETTINGS, State
 from .lookahead_rollouts import Decisions
-from .lookahead_tables import ManyTables, OneTable
+from .lookahead_tables import ManyTables, OneTable, Table
 from .muon import Muon
 from .soap import Soap
 
@@ -56,7 +56,7 @@ class LookaheadLearner:
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
         settings = self._settings
         steps = [
-            functools.partial(self._learn, table.student, batch)
+            functools.partial(self._learn, table, batch)
             for table in self._tables.for_next_update()
             for batch in _minibatches(table.rollouts.collect(), settings.minibatch)
         ]
@@ -70,7 +70,9 @@ class LookaheadLearner:
         ]
         return settings.envs * settings.rollout, dict(zip(FIGURES, np.mean(figures, axis=0), strict=True))
 
-    def _learn(self, student: Network, batch: Decisions, temperature: float) -> tuple[float, float, float]:
+    def _learn(self, table: Table, batch: Decisions, temperature: float) -> tuple[float, float, float]:
+        student = table.student
+        batch = table.rollouts.expanded(batch)
         logits, values = student(batch.before)
         after_errors = (student.value(batch.after) - batch.after_targets) ** 2
         errors = after_errors + BEFORE_LOSS * (values - batch.before_targets) ** 2

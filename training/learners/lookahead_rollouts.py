@@ -10,6 +10,7 @@ from fridgefeast_env.bots.policy_format import MASKED_LOGIT
 from fridgefeast_env.core.simulator import Simulator
 from fridgefeast_env.engine.arrays import Counts, Floats, Ints
 
+from ..compact import Expander
 from ..league import LeagueGames, outcomes
 from ..networks.any_cards import AnyCardsNetwork
 from ..networks.devices import device_of
@@ -26,8 +27,8 @@ ROWS_A_RUN = 512  # Larger batches fall out of the processor's cache.
 class Decisions(NamedTuple):
     """Each has the leading axes (steps, games). The first of the moves is the one that was played."""
 
-    before: Tensor  # the observation
-    after: Tensor  # what the values need of the mover's observation after its move
+    before: Tensor  # the observation; this and the next are compact until `Rollouts.expanded`
+    after: Tensor  # the mover's observation after its move
     moves: Tensor
     is_legal: Tensor  # false where the position has fewer moves than are tried
     q_values: Tensor  # each move's expected reward
@@ -36,7 +37,7 @@ class Decisions(NamedTuple):
 
 
 class Rollouts:
-    """Collects decisions from one set of games, in which `network` plays and values the moves.
+    """Collects decisions from one set of compact games, in which `network` plays and values the moves.
 
     The network's values are those of the result, and then any forecasts of the scores. The result is the win and the
     margin, or for a network with one value, the reward that they add up to.
@@ -48,6 +49,7 @@ class Rollouts:
         self._network = network
         self._settings = settings
         self._device = device_of(network)
+        self._expand = Expander(self.rules.layout)
         self._latest = games.reset()
 
         reward_weights = np.array([1, settings.margin_weight], np.float32)
@@ -62,8 +64,8 @@ class Rollouts:
         shape = settings.rollout, len(games)
         tried = min(settings.candidates, self.rules.num_actions)
         self._kept = Decisions(
-            before=network.take_in(torch.zeros(*shape, self.rules.layout.size)),
-            after=network.take_in(torch.zeros(*shape, network.value_inputs)),
+            before=torch.zeros(*shape, self.rules.layout.compact_size, dtype=torch.uint8, device=self._device),
+            after=torch.zeros(*shape, self.rules.layout.compact_size, dtype=torch.uint8, device=self._device),
             moves=torch.zeros(*shape, tried, dtype=torch.int64, device=self._device),
             is_legal=torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
             q_values=torch.zeros(*shape, tried, device=self._device),
@@ -89,11 +91,19 @@ class Rollouts:
         self._mix_in_later_values()
         return self._kept
 
+    def expanded(self, batch: Decisions) -> Decisions:
+        """Some decisions, on one leading axis, with their observations as the network takes them."""
+        after = self._expand(batch.after)[:, : self._network.value_inputs]
+        return batch._replace(before=self._take_in(batch.before), after=self._network.take_in(after))
+
+    def _take_in(self, compact: Tensor) -> Tensor:
+        return self._network.take_in(self._expand(compact))
+
     def _decide(self, player: Network, step: int) -> None:
         """Choose a move in each game, and keep what one move's lookahead says of it and of some others."""
         kept = self._kept
         kept.before[step] = torch.from_numpy(self._latest.observation)
-        logits = torch.cat([player(piece)[0] for piece in kept.before[step].split(ROWS_A_RUN)])
+        logits = torch.cat([player(self._take_in(piece))[0] for piece in kept.before[step].split(ROWS_A_RUN)])
         logits = masked(logits, torch.as_tensor(self._latest.action_mask, device=self._device))
         kept.moves[step] = self._moves_to_try(logits)
         logits = logits.gather(1, kept.moves[step])
@@ -121,11 +131,13 @@ class Rollouts:
         seats = trials.player
         trials.step(kept.moves[step, rows, columns].cpu().numpy())
 
-        seen = trials.observe(seats)["observation"][:, : network.value_inputs]
+        seen = torch.as_tensor(trials.observe(seats, compact=True)["observation"], device=self._device)
         earned = self._earned(trials.scores(), seats)
-        kept.after[step] = torch.from_numpy(seen[: len(games)])
+        kept.after[step] = seen[: len(games)]
         self._earned_after[step] = earned[: len(games)]
-        pieces = network.take_in_padded(seen).split(ROWS_A_RUN)
+        pieces = (
+            network.take_in_padded(self._expand(run)[:, : network.value_inputs]) for run in seen.split(ROWS_A_RUN)
+        )
         found = torch.cat([player.value(piece) for piece in pieces])[: len(trials)]
         found += torch.as_tensor(earned, device=self._device)
 

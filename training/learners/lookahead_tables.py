@@ -35,7 +35,7 @@ class OneTable:
     """All games have the run's rules."""
 
     def __init__(self, network: Network, student: Network, league: League, settings: Settings, seed: int) -> None:
-        self._table = Table(Rollouts(league.games(settings.envs, seed), network, settings), student)
+        self._table = Table(Rollouts(league.games(settings.envs, seed, compact=True), network, settings), student)
 
     def for_next_update(self) -> list[Table]:
         return [self._table]
@@ -91,7 +91,7 @@ class ManyTables:
         shares = np.array(list(opponents.values()))
         league = self._league(rules, str(generator.choice(list(opponents), p=shares / shares.sum())))
         count = len(range(place, settings.envs, self._count))
-        games = league.games(count, int(generator.integers(1 << 32)))
+        games = league.games(count, int(generator.integers(1 << 32)), compact=True)
         rollouts = Rollouts(games, self._network.for_rules(rules), settings)
         updates = generator.uniform(*DECISIONS_A_GAME_PLACE) / settings.rollout
         return Table(rollouts, self._student.for_rules(rules), updates)

@@ -15,9 +15,10 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from torch import Tensor, nn
 
-from fridgefeast_env.engine.arrays import Flags, Floats, Ints, Masks
+from fridgefeast_env.engine.arrays import Flags, Floats, Ints, Masks, Values
 from fridgefeast_env.envs.spaces import observation_box
 
+from ..compact import Expander
 from ..league import League, LeagueGames
 from ..networks.devices import device_of
 from ..networks.network import Network, as_network, masked
@@ -31,13 +32,15 @@ FIGURES = "value_loss", "approx_kl", "clip_fraction", "explained_variance"
 
 
 class LeagueVecEnv(VecEnv):
-    """League games, with as much of SB3's interface as MaskablePPO calls. The buffer reads `latest` and `movers`."""
+    """Compact league games, with the part of SB3's interface that it calls. The buffer reads `latest` and `movers`."""
 
     def __init__(self, games: LeagueGames) -> None:
         self.games = games
-        super().__init__(len(games), observation_box(games.rules), spaces.Discrete(games.rules.num_actions))
+        super().__init__(
+            len(games), observation_box(games.rules, compact=True), spaces.Discrete(games.rules.num_actions)
+        )
 
-    def reset(self) -> Floats:
+    def reset(self) -> Values:
         self.latest = self.games.reset()
         return self.latest.observation
 
@@ -45,7 +48,7 @@ class LeagueVecEnv(VecEnv):
         self.movers = self.latest.player
         self.latest = self.games.step(actions)
 
-    def step_wait(self) -> tuple[Floats, Floats, Flags, list[dict[str, object]]]:
+    def step_wait(self) -> tuple[Values, Floats, Flags, list[dict[str, object]]]:
         rewards = self.latest.rewards[np.arange(self.num_envs), self.movers]
         return self.latest.observation, rewards, self.latest.done, [{}] * self.num_envs
 
@@ -74,17 +77,23 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     """Our network behind the three methods that MaskablePPO calls."""
 
     def __init__(
-        self, observation_space: spaces.Space, action_space: spaces.Space, lr_schedule: Schedule, network: Network
+        self,
+        observation_space: spaces.Space,
+        action_space: spaces.Space,
+        lr_schedule: Schedule,
+        network: Network,
+        expand: Expander,
     ) -> None:
         super().__init__(observation_space, action_space, lr_schedule)
         self.network = network
+        self._expand = expand
         self.optimizer = torch.optim.Adam(network.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def _build(self, lr_schedule: Schedule) -> None:
         """SB3 would make its own layers here."""
 
     def _assess(self, observations: Tensor, masks: Masks | Tensor) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(self.network.take_in(observations))
+        logits, values = self.network(self.network.take_in(self._expand(observations)))
         return masked(logits, torch.as_tensor(masks, device=logits.device)).log_softmax(dim=1), values[:, 0]
 
     def forward(  # type: ignore[override]
@@ -101,7 +110,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.exp() * log_probs).sum(dim=1)
 
     def predict_values(self, obs: Tensor) -> Tensor:  # type: ignore[override]
-        return self.network.value(self.network.take_in(obs))[:, 0]
+        return self.network.value(self.network.take_in(self._expand(obs)))[:, 0]
 
 
 class SeatBuffer(MaskableRolloutBuffer):
@@ -117,13 +126,12 @@ class SeatBuffer(MaskableRolloutBuffer):
         gamma: float,
         n_envs: int,
         env: LeagueVecEnv,
-        network: Network,
     ) -> None:
         super().__init__(buffer_size, observation_space, action_space, device, gae_lambda, gamma, n_envs)
         rules = env.games.rules
         shape = buffer_size, n_envs
         self._env = env
-        self.seen = network.take_in(torch.zeros(*shape, rules.layout.size))
+        self.seen = torch.zeros(*shape, rules.layout.compact_size, dtype=torch.uint8, device=self.device)
         self.action_masks = np.zeros((*shape, rules.num_actions), np.bool_)
         self.actions = np.zeros(shape, np.int64)
         self.movers = np.zeros(shape, np.int64)
@@ -139,7 +147,7 @@ class SeatBuffer(MaskableRolloutBuffer):
 
     def add(  # type: ignore[override]
         self,
-        obs: Floats,
+        obs: Values,
         action: Ints,
         reward: Floats,
         episode_start: Flags,
@@ -179,7 +187,7 @@ class PPOLearner:
 
     def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
         network = as_network(network, league.rules)
-        env = LeagueVecEnv(league.games(settings.envs, seed))
+        env = LeagueVecEnv(league.games(settings.envs, seed, compact=True))
         self._settings = settings
         self._progress = 0.0
         self._model = MaskablePPO(
@@ -192,8 +200,8 @@ class PPOLearner:
             gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,
             rollout_buffer_class=SeatBuffer,
-            rollout_buffer_kwargs={"env": env, "network": network},
-            policy_kwargs={"network": network},
+            rollout_buffer_kwargs={"env": env},
+            policy_kwargs={"network": network, "expand": Expander(league.rules.layout)},
             device=device_of(network),
             **{name: getattr(settings, name) for name in PPO_SETTINGS},
         )

@@ -48,7 +48,7 @@ class Network(nn.Module):
         device = device_of(self)
         return torch.as_tensor(observations).to(device, self.input_dtype(device))
 
-    def take_in_padded(self, observations: Floats) -> Tensor:
+    def take_in_padded(self, observations: Floats | Tensor) -> Tensor:
         """The same, in bfloat16 with empty rows added up to one of a few sizes: torch builds a kernel for each."""
         device = device_of(self)
         dtype = self.input_dtype(device)
@@ -56,7 +56,7 @@ class Network(nn.Module):
             return self.take_in(observations)
         rows, columns = observations.shape
         padded = torch.empty(round_up(rows, max(8, 1 << rows.bit_length() >> 4)), columns, device=device, dtype=dtype)
-        padded[:rows] = torch.from_numpy(observations)
+        padded[:rows] = torch.as_tensor(observations)
         padded[rows:] = 0
         return padded
 

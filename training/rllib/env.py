@@ -1,20 +1,20 @@
 """Self-play as one of RLlib's multi-agent envs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 import gymnasium
 import numpy as np
 from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
-from fridgefeast_env.core import registry
+from fridgefeast_env.core import registry, states
 from fridgefeast_env.core.contract import Json
-from fridgefeast_env.engine.arrays import Floats
+from fridgefeast_env.engine.arrays import Bytes
 from fridgefeast_env.envs.dealing import Dealer
 
 from ..league import outcomes
 from .module import joined, joined_space
 
-Observations = dict[int, Floats]
+Observations = dict[int, Bytes]
 Endings = dict[int | str, bool]
 
 
@@ -45,5 +45,7 @@ class SelfPlayEnv(MultiAgentEnv):
         ended: Endings = dict.fromkeys([*self._seats, "__all__"], True)
         return self._observe(self._seats), rewards, ended, going, {}
 
-    def _observe(self, seats: Iterable[int]) -> Observations:
-        return {seat: joined(*self._game.observe(seat).values()) for seat in seats}
+    def _observe(self, seats: Sequence[int]) -> Observations:
+        game = self._game
+        seen = states.observe(game.rules, game.record, np.zeros(len(seats), np.int64), np.array(seats), compact=True)
+        return dict(zip(seats, map(joined, seen["observation"], seen["action_mask"]), strict=True))

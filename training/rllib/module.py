@@ -1,4 +1,4 @@
-"""Our network as an RLlib module. RLlib sees one flat array: the observation, and then the mask."""
+"""Our network as an RLlib module. RLlib sees one flat array of bytes: the compact observation, and then the mask."""
 
 import copy
 import tempfile
@@ -14,27 +14,28 @@ from ray.rllib.core.rl_module.torch import TorchRLModule
 from torch import Tensor
 
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.engine.arrays import Floats, Masks
+from fridgefeast_env.engine.arrays import Bytes, Masks
 
+from ..compact import Expander
 from ..networks.network import Network, masked
 
 
 def joined_space(rules: Ruleset) -> gymnasium.spaces.Box:
-    mask = np.zeros(rules.num_actions, np.int8)
-    return gymnasium.spaces.Box(joined(rules.layout.low, mask), joined(rules.layout.high, np.ones_like(mask)))
+    return gymnasium.spaces.Box(0, 255, (rules.layout.compact_size + rules.num_actions,), np.uint8)
 
 
-def joined(observation: Floats, mask: Masks) -> Floats:
-    return np.concatenate([observation, mask], dtype=np.float32)
+def joined(compact: Bytes, mask: Masks) -> Bytes:
+    return np.concatenate([compact, mask.view(np.uint8)])
 
 
 class MaskedModule(TorchRLModule, ValueFunctionAPI):
     def setup(self) -> None:
         self.network: Network = copy.deepcopy(self.model_config["network"])
+        self._expand = Expander(self.model_config["layout"])
 
     def _split(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         observations, masks = batch[Columns.OBS].tensor_split([-self.network.num_actions], dim=1)
-        return self.network.take_in(observations), masks
+        return self.network.take_in(self._expand(observations)), masks
 
     def _forward(self, batch: Mapping[str, Tensor], **kwargs: object) -> dict[str, Tensor]:
         observations, masks = self._split(batch)
@@ -50,7 +51,7 @@ def module_spec(rules: Ruleset, network: Network) -> RLModuleSpec:
         MaskedModule,
         joined_space(rules),
         gymnasium.spaces.Discrete(rules.num_actions),
-        model_config={"network": copy.deepcopy(network).cpu()},
+        model_config={"network": copy.deepcopy(network).cpu(), "layout": rules.layout},
     )
 
 

@@ -8,7 +8,7 @@ import gymnasium
 import ray
 
 from fridgefeast_env.core.contract import Json, Ruleset
-from fridgefeast_env.engine.arrays import Floats
+from fridgefeast_env.engine.arrays import Bytes, Floats
 
 from ..benchmark.factory import EnvFactory
 from ..cluster import connect
@@ -25,14 +25,17 @@ class JoinedEnv(gymnasium.Wrapper):
         self._rules: Ruleset = _current["rules"]
         self.observation_space = joined_space(self._rules)
 
-    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Floats, Json]:
+    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Bytes, Json]:
         observation, info = self.env.reset(seed=seed)
-        return joined(observation, info["action_mask"]), {}
+        return self._joined(observation, info), {}
 
-    def step(self, action: int) -> tuple[Floats, SupportsFloat, bool, bool, Json]:
+    def step(self, action: int) -> tuple[Bytes, SupportsFloat, bool, bool, Json]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         scaled = float(reward) / self._rules.typical_margin
-        return joined(observation, info["action_mask"]), scaled, terminated, truncated, {}
+        return self._joined(observation, info), scaled, terminated, truncated, {}
+
+    def _joined(self, observation: Floats, info: Json) -> Bytes:
+        return joined(self._rules.layout.compress(observation), info["action_mask"])
 
 
 def learn(

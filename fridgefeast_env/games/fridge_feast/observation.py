@@ -1,10 +1,11 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ...engine.arrays import Floats
+from ...engine.arrays import Values
+from ...engine.compact import writes_compact
 from ...engine.compiled import inline, rule
-from ...engine.intrinsics import LANES, count_bits, lowest_bit, nearly_within
+from ...engine.intrinsics import WORD_LANES, count_bits, lowest_bit, nearly_within, promise_no_overlap
 from ...engine.record import FORFEIT, NONE, PLAYING, score_lead, seat_after
-from ...engine.values import one_hot, put
+from ...engine.values import one_hot, put, put_large
 from ...engine.wide import put_bits, put_counts, put_turn
 from .grid import in_rows_of
 from .piles import kinds_held, recipe_in, top_card
@@ -38,8 +39,19 @@ from .tables import FridgeTables
 PHASE_COUNT = len(PHASES)
 
 
+@writes_compact
 @rule
-def observe(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+def observe(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
+    promise_no_overlap()
+    # The first call has its own copy of the code, in which the compiler knows the seats and unrolls every loop on them.
+    if tables.seats == 2:
+        write_parts(state, tables, seat & 1, out)
+    else:
+        write_parts(state, tables, seat & 3, out)
+
+
+@inline
+def write_parts(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
     write_move(state, tables, seat, out)
     write_cards(state, tables, seat, out)
     write_standings(state, tables, seat, out)
@@ -47,13 +59,13 @@ def observe(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) ->
     write_prospects_and_fridge(state, tables, seat, out)
 
 
-@rule
-def write_move(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+@inline
+def write_move(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
     at = tables.at
     moving = state.ending == PLAYING and state.player == seat
     put_bits(out, at.phase, 0, PHASE_COUNT, 1 << state.phase if moving else 0)
     put_turn(state, tables, seat, out)
-    put(out, at.round, 0, state.round)
+    put_large(out, at.round, 0, state.round)
     put(out, at.cooked_this_round, 0, state.cooked_this_round)
     choosing = moving and state.phase == CHOOSE
     settled = (1 << state.needs_settled) - 1 if choosing else 0
@@ -62,8 +74,8 @@ def write_move(state: FridgeState, tables: FridgeTables, seat: int, out: Floats)
     put_bits(out, at.choices, Choice.SPOILED, tables.longest, settled & state.needs_spoiled)
 
 
-@rule
-def write_cards(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+@inline
+def write_cards(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
     at = tables.at
     seats = tables.seats
     recipes = tables.recipes
@@ -94,7 +106,7 @@ def write_cards(state: FridgeState, tables: FridgeTables, seat: int, out: Floats
     put_counts(out, at.in_fridge, 0, kinds, state.in_fridge)
 
 
-@rule
+@inline
 def unseen_recipes(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     """The recipes that are in the deck or in another seat's hand."""
     seen = state.recipe_discard
@@ -105,8 +117,8 @@ def unseen_recipes(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     return ((1 << tables.recipes) - 1) & ~seen
 
 
-@rule
-def write_standings(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+@inline
+def write_standings(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
     at = tables.at
     put(out, at.last_round, 0, is_last_round(state, tables))
     for place in range(tables.seats):
@@ -123,8 +135,8 @@ def write_standings(state: FridgeState, tables: FridgeTables, seat: int, out: Fl
     for place in range(tables.seats):
         other = seat_after(tables, seat, place)
         lead_as_chef = chef_lead(state, tables, other)
-        put(out, at.score, place, state.score[other])
-        put(out, at.lead, place, score_lead(state, tables, other))
+        put_large(out, at.score, place, state.score[other])
+        put_large(out, at.lead, place, score_lead(state, tables, other))
         put(out, at.chef_lead, place, lead_as_chef)
         put(out, at.is_chef, place, lead_as_chef > 0)
         put(out, at.hand_size, place, state.hand_size[other])
@@ -144,7 +156,7 @@ def near_recipes(state: FridgeState, tables: FridgeTables, seat: int, recipes: i
         ready |= none << start
         one_off |= one << start
         two_off |= two << start
-        start += LANES
+        start += WORD_LANES
     repeating = tables.repeating & recipes  # These need a second copy of a card, which sets of kinds do not show.
     while repeating:
         recipe = lowest_bit(repeating)
@@ -160,8 +172,8 @@ def near_recipes(state: FridgeState, tables: FridgeTables, seat: int, recipes: i
     return ready & recipes, one_off & recipes, two_off & recipes
 
 
-@rule
-def write_goal(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+@inline
+def write_goal(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
     at = tables.at
     goal = state.goal[seat]
     count = shortfall = room = points = 0

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ...engine.arrays import Floats
-from ...engine.compiled import inline, rule
+from ...engine.arrays import Values
+from ...engine.compiled import inline
 from ...engine.intrinsics import count_bits, lowest_bit, sharing_bits
 from ...engine.record import NONE, seat_after
 from ...engine.values import one_hot, put, widen
@@ -36,7 +36,7 @@ class Supply(NamedTuple):
 
 @inline
 def write_prospect(
-    state: FridgeState, tables: FridgeTables, seat: int, slot: int, supply: Supply, row: int, out: Floats
+    state: FridgeState, tables: FridgeTables, seat: int, slot: int, supply: Supply, row: int, out: Values
 ) -> tuple[int, int]:
     """Describe a recipe in a seat's reach. Return the cells that would advance it, and those that would finish it."""
     at = tables.at
@@ -93,8 +93,8 @@ def takes_that_rot(cells: int, pairs: int) -> int:
     return pairs & row_mates(cells)
 
 
-@rule
-def write_prospects_and_fridge(state: FridgeState, tables: FridgeTables, seat: int, out: Floats) -> None:
+@inline
+def write_prospects_and_fridge(state: FridgeState, tables: FridgeTables, seat: int, out: Values) -> None:
     at = tables.at
     condiments = cells_holding(state, tables.condiments)
     pairs = in_rows_of(state.filled, 2)  # Taking one of these leaves the other alone.

@@ -239,7 +239,7 @@ def end_turn(state: FridgeState, tables: FridgeTables) -> None:
         end_round(state, tables)
 
 
-@rule
+@inline
 def is_last_round(state: FridgeState, tables: FridgeTables) -> bool:
     most = 0
     for seat in range(tables.seats):

@@ -1,13 +1,13 @@
 """Goals and Creative Chef, which score only when the game is over."""
 
-from ...engine.compiled import rule
+from ...engine.compiled import inline, rule
 from ...engine.intrinsics import count_bits
 from ...engine.record import NONE
 from .state import CHEF_POINTS, COUNT_PRIVATE, COUNT_PUBLIC, COUNT_SPOILED, FridgeState
 from .tables import FridgeTables
 
 
-@rule
+@inline
 def goal_count(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     """How many the seat has of the thing that its goal counts."""
     goal = state.goal[seat]
@@ -22,13 +22,13 @@ def goal_count(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     return count_bits(recipes)
 
 
-@rule
+@inline
 def goal_is_met(state: FridgeState, tables: FridgeTables, seat: int) -> bool:
     goal = state.goal[seat]
     return goal != NONE and tables.goal_least[goal] <= goal_count(state, tables, seat) <= tables.goal_most[goal]
 
 
-@rule
+@inline
 def chef_lead(state: FridgeState, tables: FridgeTables, seat: int) -> int:
     """How many more spoiled cards the seat has used than anyone else. Above 0, it is the Creative Chef."""
     most = 0

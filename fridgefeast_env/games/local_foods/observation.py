@@ -1,9 +1,10 @@
 """Writing a seat's observation, in the order of `parts.py`."""
 
-from ...engine.arrays import Floats
+from ...engine.arrays import Values
+from ...engine.compact import writes_compact
 from ...engine.compiled import inline, rule
 from ...engine.record import NONE, PLAYING, places_from, score_lead, seat_after
-from ...engine.values import one_hot, put
+from ...engine.values import one_hot, put, put_large
 from ...engine.wide import put_bits, put_counts, put_turn
 from .meals import food_wanted
 from .order import opener
@@ -16,11 +17,13 @@ from .tables import FoodsTables
 PHASE_COUNT = len(PHASES)
 
 
+@writes_compact
 @rule
-def observe(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+def observe(state: FoodsState, tables: FoodsTables, seat: int, out: Values) -> None:
     write_move(state, tables, seat, out)
     write_seats(state, tables, seat, out)
     write_prospects(state, tables, seat, out)
+    write_totals(state, tables, seat, out)
 
 
 @rule
@@ -36,7 +39,7 @@ def in_play(state: FoodsState, value: int) -> int:
 
 
 @rule
-def write_move(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+def write_move(state: FoodsState, tables: FoodsTables, seat: int, out: Values) -> None:
     at = tables.at
     put_bits(out, at.phase, 0, PHASE_COUNT, in_play(state, 1 << state.phase))
     put_turn(state, tables, seat, out)
@@ -55,7 +58,7 @@ def write_move(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -
 
 
 @rule
-def write_opener(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+def write_opener(state: FoodsState, tables: FoodsTables, seat: int, out: Values) -> None:
     """Mark today's opener in place of the first player, since a policy needs today's order."""
     marked = places_from(tables, seat, opener(state, tables))
     for place in range(tables.seats):
@@ -77,7 +80,7 @@ def meals_left(state: FoodsState, tables: FoodsTables, seat: int) -> int:
 
 
 @rule
-def write_seats(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+def write_seats(state: FoodsState, tables: FoodsTables, seat: int, out: Values) -> None:
     at = tables.at
     seats = tables.seats
     for place in range(seats):
@@ -90,11 +93,7 @@ def write_seats(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) 
             put_counts(out, at.pantry, STORE_COUNT * place + store, tables.foods, cards)
     for place in range(seats):
         other = seat_after(tables, seat, place)
-        put(out, at.money, place, state.money[other])
-        put(out, at.score, place, state.score[other])
         put(out, at.hungry_days, place, state.hungry_days[other])
-        put(out, at.lead, place, score_lead(state, tables, other))
-        put(out, at.items, place, state.items[other])
         put(out, at.meals_left, place, meals_left(state, tables, other))
     put_bits(out, at.own_items, 0, ITEM_STEPS, at_least(state.items[seat]))
     put_bits(out, at.days_left, 0, WEEK, at_least(tables.days - state.day))
@@ -103,3 +102,15 @@ def write_seats(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) 
     for store in range(STORE_COUNT):
         put(out, at.fares, store, tables.fare[house, store] if house != NONE else 0)
         put(out, at.closest, store, house != NONE and tables.closest[house] == store)
+
+
+@rule
+def write_totals(state: FoodsState, tables: FoodsTables, seat: int, out: Values) -> None:
+    """These come last, since `write_prospects` clears the end, where a compact observation has their further bytes."""
+    at = tables.at
+    for place in range(tables.seats):
+        other = seat_after(tables, seat, place)
+        put_large(out, at.money, place, state.money[other])
+        put_large(out, at.score, place, state.score[other])
+        put_large(out, at.lead, place, score_lead(state, tables, other))
+        put_large(out, at.items, place, state.items[other])

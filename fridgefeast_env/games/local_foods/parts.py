@@ -97,6 +97,7 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
             1 / 2,
             MAX_HELD,
             actions=cook,
+            large_row=CookSizes.PORTIONS,
         ),
         Part(
             "eat_cards",
@@ -106,6 +107,7 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
             MAX_HELD,
             low=-1,
             actions=eat,
+            large_row=EatCards.HELD,
         ),
         Part(
             "eat_recipe",
@@ -124,6 +126,7 @@ def parts(seats: int, foods: int, recipes: int, houses: int) -> list[Part]:
             MAX_HELD,
             low=-1,
             actions=buy,
+            large_row=BuyCard.HELD,
         ),
         Part(
             "buy_recipe",

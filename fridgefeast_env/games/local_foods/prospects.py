@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ...engine.arrays import Floats
+from ...engine.arrays import Values
 from ...engine.compiled import inline, rule
 from ...engine.fields import Place
 from ...engine.intrinsics import count_bits, lowest_bit
 from ...engine.record import NONE, PLAYING
-from ...engine.values import put, put_greater
+from ...engine.values import put, put_greater, put_large
 from ...engine.wide import clear_from
 from .meals import foods_by_best_card, held
 from .rows import BuyCard, BuyRecipe, CookSizes, EatCards, EatRecipe
@@ -24,7 +24,7 @@ class Portion(NamedTuple):
 
 
 @rule
-def write_prospects(state: FoodsState, tables: FoodsTables, seat: int, out: Floats) -> None:
+def write_prospects(state: FoodsState, tables: FoodsTables, seat: int, out: Values) -> None:
     at = tables.at
     market, grocery, super_center = foods_by_best_card(state, seat)
     pantry = market | grocery | super_center
@@ -59,13 +59,13 @@ def best_points(state: FoodsState, tables: FoodsTables, seat: int, food: int, co
 
 
 @inline
-def write_foods(state: FoodsState, tables: FoodsTables, seat: int, pantry: int, store: int, out: Floats) -> None:
+def write_foods(state: FoodsState, tables: FoodsTables, seat: int, pantry: int, store: int, out: Values) -> None:
     at = tables.at
     foods = tables.foods
     while pantry:
         food = lowest_bit(pantry)
         pantry &= pantry - 1
-        put(out, at.eat_cards, EatCards.HELD * foods + food, held(state, seat, food))
+        put_large(out, at.eat_cards, EatCards.HELD * foods + food, held(state, seat, food))
         put(out, at.eat_cards, EatCards.BEST_POINTS * foods + food, best_points(state, tables, seat, food, 1))
     shown = state.showing[store] if store != NONE else 0
     while shown:
@@ -74,18 +74,18 @@ def write_foods(state: FoodsState, tables: FoodsTables, seat: int, pantry: int, 
         put(out, at.buy_card, BuyCard.PRICE * foods + food, tables.price[store, food])
         put(out, at.buy_card, BuyCard.POINTS * foods + food, tables.points[store, food])
         put(out, at.buy_card, BuyCard.STOCK * foods + food, state.stock[store, food])
-        put(out, at.buy_card, BuyCard.HELD * foods + food, held(state, seat, food))
+        put_large(out, at.buy_card, BuyCard.HELD * foods + food, held(state, seat, food))
 
 
 @inline
-def put_greater_for(out: Floats, place: Place, row_start: int, foods: int, value: int) -> None:
+def put_greater_for(out: Values, place: Place, row_start: int, foods: int, value: int) -> None:
     while foods:
         put_greater(out, place, row_start + lowest_bit(foods), value)
         foods &= foods - 1
 
 
 @rule
-def write_held_recipe(state: FoodsState, tables: FoodsTables, seat: int, recipe: int, out: Floats) -> int:
+def write_held_recipe(state: FoodsState, tables: FoodsTables, seat: int, recipe: int, out: Values) -> int:
     """Return how many times over the seat holds the recipe."""
     at = tables.at
     size = tables.size[recipe]
@@ -96,9 +96,9 @@ def write_held_recipe(state: FoodsState, tables: FoodsTables, seat: int, recipe:
         portions = min(portions, held(state, seat, food) // tables.copies[recipe, need])
         points += best_points(state, tables, seat, food, tables.nth_copy[recipe, need]) * size
     if portions:
-        put(out, at.portions, recipe, portions)
+        put_large(out, at.portions, recipe, portions)
         put(out, at.cook_points, recipe, points)
-        put(out, at.cook_sizes, CookSizes.PORTIONS * tables.recipes + recipe, portions)
+        put_large(out, at.cook_sizes, CookSizes.PORTIONS * tables.recipes + recipe, portions)
         put_greater(out, at.best_recipe, 0, points)
         put_greater_for(out, at.eat_recipe, EatRecipe.HELD_RECIPE * tables.foods, tables.kinds[recipe], points)
     return portions
@@ -119,7 +119,7 @@ def next_portion(state: FoodsState, tables: FoodsTables, seat: int, recipe: int,
 
 @inline
 def write_next_portion(
-    state: FoodsState, tables: FoodsTables, recipe: int, portion: Portion, store: int, out: Floats
+    state: FoodsState, tables: FoodsTables, recipe: int, portion: Portion, store: int, out: Values
 ) -> None:
     at = tables.at
     size = tables.size[recipe]
