@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Callable
 from typing import Any, ParamSpec
 
+import numpy as np
 from pettingzoo import AECEnv
 
 from ..core.states import Observation
+from ..engine.masks import GENERATOR, choose_each
 
 Stepper = Callable[[], int]
 P = ParamSpec("P")
@@ -84,6 +86,24 @@ def open_spiel(name: str) -> Stepper:
         return moves
 
     return play_a_game
+
+
+@if_installed
+def envpool(name: str, size: int) -> Stepper:
+    """Its moves are chosen by the compiled code that chooses ours. A step that only deals a new game counts too."""
+    envs = importlib.import_module("envpool").make_gymnasium(name, num_envs=size, seed=0)
+    stream = np.zeros(1, GENERATOR)
+    actions = np.empty(size, np.int64)
+    _, info = envs.reset()
+
+    def step() -> int:
+        nonlocal info
+        masks = np.array(info["legal_action_mask"], np.int8)
+        choose_each(stream, masks, masks.ravel(), actions)
+        *_, info = envs.step(actions.astype(np.int32), info["env_id"])
+        return size
+
+    return step
 
 
 @if_installed

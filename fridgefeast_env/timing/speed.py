@@ -37,8 +37,8 @@ SIZES = (1, 16, 64, 256, 1024, 4096, 16_384, 100_000)
 Contest = dict[str, Stepper | None]
 
 
-def batch_stepper(rules: Ruleset, size: int, threads: int | None = None) -> Stepper:
-    batch = EntryPoints(type(rules)).batch(size, 0, threads=threads, **rules.keywords())
+def batch_stepper(rules: Ruleset, size: int, threads: int | None = None, compact: bool = False) -> Stepper:
+    batch = EntryPoints(type(rules)).batch(size, 0, threads=threads, compact=compact, **rules.keywords())
     bot = RandomBot(rules, "random", 0)
     out = batch.reset()
 
@@ -79,6 +79,15 @@ def _batch(rules: Ruleset) -> Contest:
         "the same on one thread": batch_stepper(rules, BATCH, threads=1),
         "Pgx Connect Four": peers.pgx("connect_four", BATCH),
         "Pgx Leduc Hold'em": peers.pgx("leduc_holdem", BATCH),
+        "EnvPool Leduc Hold'em": peers.envpool("LeducHoldem-v1", BATCH),
+    }
+
+
+def _batch_compact(rules: Ruleset) -> Contest:
+    return {
+        f"{rules.title}, compact batch of {BATCH:,}": batch_stepper(rules, BATCH, compact=True),
+        "the same on one thread": batch_stepper(rules, BATCH, threads=1, compact=True),
+        "Pgx Connect Four": peers.pgx("connect_four", BATCH),
     }
 
 
@@ -116,13 +125,19 @@ def _strong_versions(rules: Ruleset) -> list[str]:
 
 
 def _sizes(rules: Ruleset) -> Contest:
-    ours: Contest = {f"{rules.title} @ {size}": batch_stepper(rules, size) for size in SIZES}
-    return ours | {f"Pgx Connect Four @ {size}": peers.pgx("connect_four", size) for size in SIZES}
+    """The contenders at one size follow each other, so that the machine's speed changes least between them."""
+    contest: Contest = {}
+    for size in SIZES:
+        contest[f"{rules.title}, compact @ {size}"] = batch_stepper(rules, size, compact=True)
+        contest[f"{rules.title} @ {size}"] = batch_stepper(rules, size)
+        contest[f"Pgx Connect Four @ {size}"] = peers.pgx("connect_four", size)
+    return contest
 
 
 PATHS: dict[str, Callable[[Ruleset], Contest]] = {
     "aec": _aec,
     "batch": _batch,
+    "batch-compact": _batch_compact,
     "vector": _vector,
     "aec-strong": _aec_strong,
     "vector-strong": _vector_strong,

@@ -7,6 +7,7 @@ import sys
 import time
 import types
 
+import numpy as np
 import psutil
 import pytest
 
@@ -84,6 +85,35 @@ def test_the_command_times_a_peer_that_is_installed_and_names_those_that_are_not
     assert theirs["ratio"] == pytest.approx(ours["steps_per_second"] / theirs["steps_per_second"])
     assert peer.moves and set(peer.moves) <= {4, 7}
     assert speed.peers.rlcard("any")() == 3
+
+
+def test_envpool_is_given_legal_moves_for_the_envs_that_it_names(monkeypatch):
+    info = {"legal_action_mask": np.array([[0, 1, 0], [1, 0, 1]], bool), "env_id": np.array([1, 0])}
+    played = set()
+
+    def step(actions, env_id):
+        assert actions.dtype == np.int32 and env_id is info["env_id"]
+        played.add(tuple(actions))
+        return None, None, None, None, info
+
+    envs = types.SimpleNamespace(reset=lambda: (None, info), step=step)
+    monkeypatch.setitem(sys.modules, "envpool", types.SimpleNamespace(make_gymnasium=lambda name, **options: envs))
+    stepper = speed.peers.envpool("any", 2)
+    assert [stepper() for _ in range(20)] == [2] * 20 and played == {(1, 0), (1, 2)}
+
+
+def test_the_compact_path_times_a_compact_batch(cli, monkeypatch):
+    forms = set()
+    choose = speed.RandomBot.choose
+
+    def noting(bot, observations, masks):
+        forms.add(observations.dtype.name)
+        return choose(bot, observations, masks)
+
+    monkeypatch.setattr(speed.RandomBot, "choose", noting)
+    monkeypatch.setitem(sys.modules, "jax", None)
+    code, text, _ = cli("speed", "--paths", "batch-compact", "--seconds", 0.01, "--rounds", 1)
+    assert code == 0 and "compact batch of 1,024" in text and forms == {"uint8"}
 
 
 def wait_for(find):

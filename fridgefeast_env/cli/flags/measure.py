@@ -38,7 +38,7 @@ def add_commands(command: AddCommand) -> None:
     sub.add_argument(
         "--paths",
         default="aec,batch,vector,train",
-        help="some of aec, batch, vector, aec-strong, vector-strong, train, server, sizes",
+        help="some of aec, batch, batch-compact, vector, aec-strong, vector-strong, train, server, sizes",
     )
     add_game(sub)
     add_report(sub)
