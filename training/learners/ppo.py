@@ -74,7 +74,7 @@ class LeagueVecEnv(VecEnv):
 
 
 class NetworkPolicy(MaskableActorCriticPolicy):
-    """Our network behind the three methods that MaskablePPO calls."""
+    """Our network behind the three methods that MaskablePPO calls. Compact observations need `expand`."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         action_space: spaces.Space,
         lr_schedule: Schedule,
         network: Network,
-        expand: Expander,
+        expand: Expander | None = None,
     ) -> None:
         super().__init__(observation_space, action_space, lr_schedule)
         self.network = network
@@ -92,8 +92,11 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         """SB3 would make its own layers here."""
 
+    def _take_in(self, observations: Tensor) -> Tensor:
+        return self.network.take_in(observations if self._expand is None else self._expand(observations))
+
     def _assess(self, observations: Tensor, masks: Masks | Tensor) -> tuple[Tensor, Tensor]:
-        logits, values = self.network(self.network.take_in(self._expand(observations)))
+        logits, values = self.network(self._take_in(observations))
         return masked(logits, torch.as_tensor(masks, device=logits.device)).log_softmax(dim=1), values[:, 0]
 
     def forward(  # type: ignore[override]
@@ -110,7 +113,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         return values, log_probs.gather(1, actions[:, None])[:, 0], -(log_probs.exp() * log_probs).sum(dim=1)
 
     def predict_values(self, obs: Tensor) -> Tensor:  # type: ignore[override]
-        return self.network.value(self.network.take_in(self._expand(obs)))[:, 0]
+        return self.network.value(self._take_in(obs))[:, 0]
 
 
 class SeatBuffer(MaskableRolloutBuffer):
