@@ -13,6 +13,7 @@ POLICY_FORMAT = 2
 MAX_POLICY_BYTES = 256 << 20
 MASKED_LOGIT = -1e9
 _PREFIX = "fridgefeast."
+CARDS_KEY = f"{_PREFIX}cards"
 ANY_CARDS_KEY = f"{_PREFIX}any_cards"  # marks a network that can be refitted to any card set, and gives its sizes
 
 

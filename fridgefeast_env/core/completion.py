@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ..documents.checks import within
 from ..documents.files import Source, read_document
+from ..engine.arrays import Record
 from . import positions
 from .abilities import HasPositions
 from .contract import Json, Ruleset
@@ -26,6 +27,11 @@ class HasLooseViews(HasPositions):
     """Views from other engines, which it completes."""
 
     loose_view_model: ClassVar[type[View]]  # accepts all that `view_model` does, and more
+    later_actions: ClassVar[frozenset[int]] = frozenset()  # the moves of steps that another seat's view does not show
+
+    @abstractmethod
+    def clock(self, state: Record, /) -> int:
+        """A count that never falls during a game, such as the round. It checks the order of a history of views."""
 
     @abstractmethod
     def complete_view(self, view: Any, /) -> Completion:

@@ -1,5 +1,6 @@
 """The keys that all games' positions and views share: the format, options, cards, turn and ending."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -9,10 +10,11 @@ from ..engine.arrays import Record, Records
 from ..engine.record import FORFEIT, NONE, PLAYING
 from . import states
 from .abilities import HasPositions, ability_of, able
-from .contract import Json, Ruleset
+from .contract import CardSet, Json, Ruleset
 from .schema import POSITION_FORMAT, Shown, View
 
 S = TypeVar("S", bound=Shown)
+PLAIN_TYPES = frozenset({bool, int, str})
 
 
 def end_reason(rules: Ruleset, state: Record) -> str | None:
@@ -63,13 +65,44 @@ def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Rules
 def parse(kind: type[Ruleset], model: type[S], document: Mapping[str, Any]) -> S:
     check_format(document.get("format", POSITION_FORMAT), POSITION_FORMAT)
     game = document.get("game", kind.game)
-    if fold_key(game) not in (fold_key(kind.game), fold_key(kind.id)):
+    if game != kind.game and fold_key(game) not in (fold_key(kind.game), fold_key(kind.id)):
         raise ValueError(f"this is from the game {game!r}, not {kind.game!r}")
     return model.parse(document)
 
 
 def ruleset_of(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     """Join the options that are stored to those that were passed. They may not contradict each other."""
+    question = _Question(kind, shown, passed)
+    return _answer(question) if question.key else _joined(kind, shown, passed)
+
+
+class _Question:
+    """Equal to another if the same ruleset answers both. Checking the options takes longer than reading the rest."""
+
+    def __init__(self, kind: type[Ruleset], shown: Any, passed: Json) -> None:
+        self.arguments = kind, shown, passed
+        cards = passed.get("cards")
+        values = [*shown.options.values(), *(value for key, value in passed.items() if key != "cards")]
+        self.key: tuple[object, ...] | None = None
+        if shown.cards is None and isinstance(cards, CardSet | None) and PLAIN_TYPES.issuperset(map(type, values)):
+            names = tuple(shown.options), tuple(passed)
+            # True equals 1, so the values go in as text. The cards keep their id for as long as this holds them.
+            self.key = kind, len(shown.players), shown.first_player, id(cards), names, repr(values)
+        self._cards = cards
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Question) and self.key == other.key
+
+
+@functools.lru_cache(maxsize=64)
+def _answer(question: _Question) -> Ruleset:
+    return _joined(*question.arguments)
+
+
+def _joined(kind: type[Ruleset], shown: Any, passed: Json) -> Ruleset:
     seats, passed = len(shown.players), dict(passed)
     cards = passed.pop("cards", None)
     stored = kind.parse_options({"num_players": seats} | shown.options).model_dump(exclude_unset=True)

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import operator
+import re
 import reprlib
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,6 +14,8 @@ import numpy as np
 import pydantic
 
 M = TypeVar("M", bound="Model")
+_BOOLS = bool, np.bool_
+_FOLDED_KEY = re.compile("[a-z_]+")
 
 
 def fold(name: str) -> str:
@@ -84,7 +87,7 @@ def true_or_false(value: object, what: str) -> bool:
 def whole_number(value: Any, what: str, lowest: int, highest: int | None = None) -> int:
     """`value` as an int, if it is a whole number within the limits."""
     try:
-        number = None if isinstance(value, bool | np.bool_) else operator.index(value)
+        number = None if isinstance(value, _BOOLS) else operator.index(value)
     except TypeError:
         number = None
     if number is None or number < lowest or (highest is not None and number > highest):
@@ -103,7 +106,7 @@ def within(place: str) -> Iterator[None]:
 
 
 def _refuse_bool(value: object) -> object:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, _BOOLS):
         raise ValueError(f"should be a number, not {value}")
     return value
 
@@ -117,6 +120,8 @@ def _tidy_name(name: str) -> str:
 
 
 def _fold_keys(options: dict[str, Any]) -> dict[str, Any]:
+    if all(map(_FOLDED_KEY.fullmatch, options)):
+        return options
     return dict(zip(Names(map(fold_key, options), "option"), options.values(), strict=True))
 
 

@@ -23,6 +23,8 @@ MAX_NESTING = 16
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods, and .xls
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
+_SEQUENCES = list, tuple
+_CONTAINERS = dict, list, tuple
 _TOML_OR_JSON_LINE = re.compile(r"""^[ \t]*([{[]|[\w"'][^=\n]{0,80}=)""", re.MULTILINE)
 
 
@@ -125,11 +127,12 @@ def _excerpt(text: str, error: ValueError) -> str:
 def _check_nesting(document: Any, label: str) -> None:
     level = [document]
     for _ in range(MAX_NESTING):
-        inner = {}
-        for item in level:
-            for child in item if isinstance(item, (list, tuple)) else item.values():
-                if isinstance(child, (dict, list, tuple)):
-                    inner[id(child)] = child
+        inner = {
+            id(child): child
+            for item in level
+            for child in (item if isinstance(item, _SEQUENCES) else item.values())
+            if type(child) is not str and isinstance(child, _CONTAINERS)
+        }
         if not (level := list(inner.values())):
             return
     raise ValueError(f"{label}: nested more than {MAX_NESTING} levels deep")

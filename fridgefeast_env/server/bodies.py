@@ -29,7 +29,7 @@ class Health(BaseModel):
 class Earlier(Sent):
     """A view that the seat had earlier in the game, and the move that was then played, by whichever seat."""
 
-    view: Json
+    view: Json = Field(description="From just before the move. It may leave out `options` and `cards`.")
     action: Annotated[int, Field(ge=0), Whole]
 
 
@@ -40,7 +40,11 @@ class ActRequest(Sent):
     deterministic: bool | None = Field(None, description="A network takes its best move. By default its file says.")
     simulations: Annotated[int, between(1, MAX_SIMULATIONS), Whole] | None = Field(None, description="For master.")
     skill: Skill | None = Field(None, description="The share of its moves in which a network plays its best.")
-    history: list[Earlier] = Field([], max_length=MAX_HISTORY, description="For a bot with memory; oldest first.")
+    history: list[Earlier] = Field(
+        [],
+        max_length=MAX_HISTORY,
+        description="The game's moves so far, oldest first, for a bot with memory. From them, master infers secrets.",
+    )
 
 
 class Move(BaseModel):

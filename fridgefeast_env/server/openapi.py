@@ -9,9 +9,11 @@ from pydantic import AfterValidator, BaseModel, Field, SkipValidation, create_mo
 from pydantic.fields import FieldInfo
 
 from ..bots.loading import load
+from ..bots.players import watches
 from ..core import replays, states
 from ..core.abilities import HasPositions
 from ..core.completion import HasLooseViews
+from ..core.contract import Json, Ruleset
 from ..core.game import Game, new_game
 from ..documents.checks import Model
 from . import bodies
@@ -118,8 +120,21 @@ class Examples:
         game = _played_on(game, EXAMPLE_ROUNDS * seats)
         if policy != HUMAN:
             self.act[name] = Example(summary=title, value={"policy": policy, "view": game.view(game.player)})
+        if watcher := next((label for label, bot in offer.bots[seats].items() if watches(bot)), None):
+            self.act[f"{name} with history"] = Example(
+                summary=f"{title}, with the moves so far", value={"policy": watcher, **_first_reply(game.rules)}
+            )
         game = _played_on(Game(game.rules, states.select(game.record, [0])), 1)
         self.review[name] = Example(summary=title, value={"replay": replays.record(game, [HUMAN] * seats)})
+
+
+def _first_reply(rules: Ruleset) -> Json:
+    """The second seat's first view, with the first seat's turn as its history."""
+    game, history = new_game(rules, 0), []
+    while game.player == 0 and not game.is_over:
+        history.append({"view": game.view(1), "action": game.legal_actions()[0]})
+        game.step(game.legal_actions()[0])
+    return {"view": game.view(1), "history": history}
 
 
 def _played_on(game: Game, turns: int) -> Game:

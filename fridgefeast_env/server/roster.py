@@ -1,5 +1,6 @@
 """The games, card sets and policies that the operator loaded. A client's word is only ever looked up here."""
 
+import copy
 import json
 import re
 import warnings
@@ -12,6 +13,7 @@ from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
 from ..bots.players import act_once, initial_memory
 from ..core import positions, registry, states
 from ..core.abilities import HasPositions, ability_of
+from ..core.completion import Reading, read_loose_view
 from ..core.contract import CardSet, Json, Ruleset
 from ..core.game import new_game
 from ..documents.checks import Names, fold, within
@@ -30,6 +32,7 @@ class Offer:
         self.cards = cards
         self.written_cards = cards.model_dump(exclude_defaults=True)  # as views hold them
         self.bots: dict[int, dict[str, Bot]] = {}  # by the number of players
+        self.unfit: dict[tuple[int, str], str] = {}  # why a shipped bot cannot play, by the players and its name
 
     def rules(self, options: Json) -> Ruleset:
         return self.kind.create(self.cards, **self.kind.parse_options(options).model_dump())
@@ -38,14 +41,24 @@ class Offer:
         """With the default options, for the fewest players."""
         return self.rules({"num_players": min(self.bots)})
 
+    def read(self, view: Json, options: Json) -> Reading:
+        """A view that is known to be of these cards, which are parsed already. It may leave `options` out."""
+        if view.get("cards") is not None:
+            view = view | {"cards": None}
+        return read_loose_view(self.kind, view, options | {"cards": self.cards})
+
     def policy_name(self, name: str, seats: int) -> str:
         bots = self.bots.get(seats, {})
+        if name not in bots and (cause := self.unfit.get((seats, fold(name)))):
+            raise ValueError(f"{name} cannot play the cards {self.name!r}: {cause}")
         return name if name in bots else Names(bots, "policy").match(name)
 
     def bot(self, name: str, rules: Ruleset, seed: int | None, skill: float | None = None) -> Bot:
         """A copy of a loaded bot, for one request to use."""
         name = self.policy_name(name, rules.seats)
-        bot = self.bots[rules.seats][name].fork(rules, seed)
+        loaded = self.bots[rules.seats][name]
+        # Seeding a generator takes as long as running the network, so requests with no seed share the loaded bot's.
+        bot = copy.copy(loaded) if seed is None and rules.options == loaded.rules.options else loaded.fork(rules, seed)
         return bot if skill is None else bot.with_skill(skill)
 
 
@@ -77,8 +90,10 @@ class Roster:
         offers = self._offers_of(game)
         return next(iter(offers.values())) if cards is None else offers[Names(offers, "card set").match(cards)]
 
-    def offer_for_view(self, view: Mapping[str, object]) -> Offer:
+    def offer_for_view(self, view: object) -> Offer:
         """A view that holds no cards is of the standard set if that is loaded, and else of the first."""
+        if not isinstance(view, Mapping):
+            raise ValueError(f"view: should be an entry with keys, not {type(view).__name__}")
         if "game" not in view:
             raise ValueError("view: game: this key is missing")
         offers, written = self._offers_of(view["game"]), view.get("cards")
@@ -170,13 +185,13 @@ def _read_cards(kinds: list[type[HasPositions]], source: str | Json) -> Offer:
 def _load_bots(offer: Offer, entries: list[str], refusals: dict[str, ValueError]) -> None:
     for seats in offer.kind.player_counts:
         with suppress(ValueError):  # The operator's cards may be too few for this many players.
-            offer.bots[seats] = _fitting_bots(offer.rules({"num_players": seats}), entries, refusals)
+            offer.bots[seats] = _fitting_bots(offer, offer.rules({"num_players": seats}), entries, refusals)
     if not offer.bots:
         with within(offer.name):
             offer.rules({"num_players": offer.kind.player_counts[0]})
 
 
-def _fitting_bots(rules: Ruleset, entries: list[str], refusals: dict[str, ValueError]) -> dict[str, Bot]:
+def _fitting_bots(offer: Offer, rules: Ruleset, entries: list[str], refusals: dict[str, ValueError]) -> dict[str, Bot]:
     shipped = shipped_policies(rules)
     bots: dict[str, Bot] = {}
     by_source: dict[str, Bot] = {}
@@ -188,6 +203,8 @@ def _fitting_bots(rules: Ruleset, entries: list[str], refusals: dict[str, ValueE
                 bots[name] = by_source[source] = by_source.get(source) or load(source, rules)
         except ValueError as error:
             refusals.setdefault(entry, error)
+            if source in shipped:  # Any other's error holds its path.
+                offer.unfit[rules.seats, fold(name)] = str(error)
     return bots
 
 

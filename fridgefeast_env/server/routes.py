@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
+from pydantic_core import to_json
 
 from ..bots.portable import describe_layout
 from ..core.contract import Json
@@ -65,9 +66,9 @@ class Api:
             """A policy's move for a view. Nothing is kept."""
             question = Question(roster, body)
             if not question.is_slow:
-                return JSONResponse(question.answer())  # quicker than handing it to a thread
+                return _quick(question.answer())  # quicker than handing it to a thread
             with searches.places.take():
-                return JSONResponse(await searches.run(request, question.answer))
+                return _quick(await searches.run(request, question.answer))
 
         @self._router.get("/v1/policies", **self._about(dict[str, bodies.GameEntry]))
         async def policies() -> Response:
@@ -167,6 +168,11 @@ class Api:
     async def _check_key(self, key: Annotated[str | None, Depends(_KEY)]) -> None:
         if key is None or not secrets.compare_digest(key.encode(), str(self._api_key).encode()):
             raise HTTPException(401, f"this needs the server's key, as `{KEY_HEADER}`", {"WWW-Authenticate": "APIKey"})
+
+
+def _quick(document: Json) -> Response:
+    """A reply that pydantic writes, which is several times as fast as `json` with floats."""
+    return Response(to_json(document), media_type="application/json")
 
 
 def _private(document: Json) -> Response:

@@ -6,15 +6,13 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
-from fridgefeast_env import fridge_feast_v0, load_policy
-from fridgefeast_env.bots.search import SearchBot
+from fridgefeast_env import load_policy
 from fridgefeast_env.core import replays, seeds
 from fridgefeast_env.server import create_app, store
-from tests.helpers import ROOT, SAMPLES
+from tests.helpers import SAMPLES
 from tests.server.serving import Seat, deal
 
 RECURRENT = SAMPLES / "policy-2-memory.onnx"
@@ -27,7 +25,7 @@ def client_for(**settings):
 
 @pytest.fixture(scope="module")
 def client():
-    with TestClient(create_app(policy=["greedy", "strong", f"recurrent={RECURRENT}"])) as client:
+    with TestClient(create_app(policy=["greedy", "strong=strong-v1"])) as client:
         yield client
 
 
@@ -102,7 +100,7 @@ def bot_moves_match(replay, seat, bot):
 def test_a_hosted_bot_plays_at_its_skill(client):
     (seat,) = deal(client, players=["greedy", "human", "strong"], skill=0)
     assert seat.play(1000)["skill"] == [None, None, 0]
-    replay, strong = seat.get("/replay").json(), load_policy("strong", num_players=3)
+    replay, strong = seat.get("/replay").json(), load_policy("strong-v1", num_players=3)
     assert bot_moves_match(replay, 2, strong.with_skill(0)) and not bot_moves_match(replay, 2, strong)
 
 
@@ -125,44 +123,6 @@ def test_a_game_goes_on_after_a_restart_with_its_bots_memory_and_unfinished_repl
     assert bot_moves_match(seat.get("/replay").json(), 1, load_policy(RECURRENT))
     stored = b"".join(path.read_bytes() for path in settings["data"].iterdir())
     assert seat.headers["Authorization"].split()[1].encode() not in stored
-
-
-def test_history_gives_a_bot_the_memory_that_it_would_have_had(client):
-    bot, game, history = load_policy(RECURRENT), fridge_feast_v0.new_game(seed=0), []
-    memory = bot.initial_memory()
-    while len(history) < 12 or game.player != 0:
-        action = game.legal_actions()[0]
-        if game.player == 0:
-            memory = bot.act(game.observe(0), memory)[1]
-        history.append({"view": game.view(0), "action": action})
-        game.step(action)
-    body = {"policy": "recurrent", "view": game.view(0), "seed": 3}
-    reply = client.post("/v1/act", json=body | {"history": history}).json()
-    bot.reset(3)
-    assert reply["action"] == bot.act(game.observe(0), memory)[0]
-    assert reply["moves"] != client.post("/v1/act", json=body).json()["moves"]
-    unused = client.post("/v1/act", json=body | {"history": history, "policy": "strong"}).json()
-    assert unused["warnings"] == ["history: it has no effect on strong, which has no memory"]
-    for wrong in ([{"view": game.view(1), "action": 0}], [{"view": 5, "action": 0}], history[:1] * 257):
-        assert client.post("/v1/act", json=body | {"history": wrong}).json()["detail"].startswith("history")
-
-
-def test_a_search_holds_the_same_beliefs_when_hosted_and_when_sent_the_history(tmp_path, monkeypatch):
-    beliefs = []
-    monkeypatch.setattr(
-        SearchBot, "choose", lambda self, seen, masks, held: beliefs.append(held) or masks.argmax(axis=1)
-    )
-    settings = {"data": tmp_path, "policy": f"reader=master:{ROOT}/policies/fridge_feast/strong-v1-2p.onnx"}
-    (seat,) = deal(client_for(**settings), players=["human", "reader"], options={"max_rounds": 2})
-    seat.play(1)
-    client = seat.client = client_for(**settings)
-    seat.play(5)
-    hosted, replay = beliefs[-1], seat.get("/replay").json()
-    views = [game.view(1) for game in replays.read(replay)]
-    history = [{"view": view, "action": action} for view, action in zip(views, replay["actions"][:-1], strict=False)]
-    for sent in (history, history[2:]):
-        assert client.post("/v1/act", json={"policy": "reader", "view": views[-2], "history": sent}).is_success
-    assert np.allclose(beliefs[-2], hosted) and not np.allclose(beliefs[-1], hosted)
 
 
 def test_finished_games_free_their_place_and_are_bounded_too(monkeypatch):

@@ -7,7 +7,7 @@ import jsonschema
 import pytest
 from fastapi.testclient import TestClient
 
-from fridgefeast_env import fridge_feast_v0, load_policy
+from fridgefeast_env import fridge_feast_v0, load_policy, local_foods_v0
 from fridgefeast_env.core import replays
 from fridgefeast_env.server import create_app
 from tests.helpers import ROOT, UNCLOSED_NESTING, playthrough
@@ -41,9 +41,9 @@ def test_act_gives_a_move_in_words_with_probabilities(client, name, seats, polic
         assert (reply["value"] is None) == (policy in ("random", "greedy"))
 
 
-@pytest.mark.parametrize("policy", ["strong", "master"])
+@pytest.mark.parametrize("policy", ["strong-v1", "master-v1"])
 def test_skill_plays_as_it_does_in_python(client, policy):
-    budget = {"simulations": 10} if policy == "master" else {}
+    budget = {"simulations": 10} if policy == "master-v1" else {}
     bot, actions = load_policy(policy, skill=0.3, **budget), set()
     for seed in range(8):
         reply = client.post("/v1/act", json={"policy": policy, "view": VIEW, "seed": seed, "skill": 0.3, **budget})
@@ -51,6 +51,19 @@ def test_skill_plays_as_it_does_in_python(client, policy):
         actions.add(reply.json()["action"])
         assert reply.json()["action"] == bot.act(VIEW)
     assert len(actions) > 2 and max(move["probability"] for move in reply.json()["moves"]) < 0.5
+
+
+def test_requests_with_no_seed_differ_and_change_nothing_for_later_ones(client):
+    def actions(**keys):
+        body = {"policy": "easy-v1", "view": VIEW, **keys}
+        return {client.post("/v1/act", json=body).json()["action"] for _ in range(20)}
+
+    assert len(actions(deterministic=True)) == 1 and len(actions()) > 1
+
+
+def test_options_that_were_accepted_once_excuse_none_that_only_equal_them(client):
+    views = [VIEW | {"options": {"max_rounds": value}} for value in (1, True)]
+    assert [client.post("/v1/act", json={"view": view}).status_code for view in views] == [200, 422]
 
 
 def test_the_listing_describes_every_bot_that_it_offers(client, name):
@@ -148,11 +161,11 @@ def test_bad_new_games(client, body):
 
 
 def test_games_are_capped_and_expire(monkeypatch):
-    client = client_for(max_games=1, expire_minutes=1, policy=["greedy"])
+    client = client_for(max_games=1, expire_minutes=600, policy=["greedy"])
     new = {"players": ["human", "greedy"]}
     seat = Seat(client, client.post("/v1/games", json=new).json(), 0)
     assert client.post("/v1/games", json=new).status_code == 429 and seat.get().status_code == 200
-    later = time.time() + 61
+    later = time.time() + 601 * 60
     monkeypatch.setattr(time, "time", lambda: later)
     assert seat.get().status_code == 404 and client.post("/v1/games", json=new).status_code == 201
 
@@ -165,6 +178,15 @@ def test_the_operator_chooses_the_policies_and_the_cards():
     assert {"random", "greedy", "strong", "strong-v2", "master"} <= set(offered) and "strong-v1" not in offered
     view = fridge_feast_v0.new_game(cards="food-truck").view(0)
     assert client.post("/v1/act", json={"view": view}).json()["warnings"] == []
+
+
+def test_a_shipped_network_that_cannot_play_the_cards_says_how_to_train_one():
+    client = client_for(cards="harbour-town")
+    view = local_foods_v0.new_game(seed=0, cards="harbour-town", num_players=3).view(0)
+    new_game = {"players": ["human", "greedy", "master"]}
+    for reply in (client.post("/v1/act", json={"view": view}), client.post("/v1/games", json=new_game)):
+        assert reply.status_code == 422 and "cannot play the cards 'harbour-town'" in reply.json()["detail"]
+        assert "fridgefeast train --game local_foods --cards FILE --players 3" in reply.json()["detail"]
 
 
 def test_origins_and_offline_docs(client):

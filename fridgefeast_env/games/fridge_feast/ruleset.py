@@ -39,7 +39,7 @@ from . import (
 from .cards import Cards
 from .engine import ENGINE
 from .reading import Reader
-from .state import COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
+from .state import ACTIONS, COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -69,6 +69,7 @@ class FridgeFeast(
     page_folder = FOLDER / "page"
     endings = ENDINGS
     secret_actions = frozenset({PASS, USE_FRESH, USE_SPOILED})
+    later_actions = frozenset(range(COOK_FIRST, ACTIONS))
     search = SearchPlan(simulations=240, turns=3, value_weight=280)
     engine = ENGINE
     state_dtype = STATE
@@ -143,6 +144,9 @@ class FridgeFeast(
 
     def read_view(self, seen: schema.View, one: Records) -> None:
         Reader(self.cards, self.options, self.tables, one).read_view(seen)
+
+    def clock(self, state: Record) -> int:
+        return int(state["round"])
 
     def complete_view(self, seen: schema.LooseView) -> Completion:
         return completion.complete(self.cards, self.options, seen)

@@ -83,6 +83,9 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
     def read_view(self, seen: schema.View, one: Records) -> None:
         position.read_position(self.cards, self.tables, seen, one)
 
+    def clock(self, state: Record) -> int:
+        return int(state["day"])
+
     def complete_view(self, seen: schema.LooseView) -> Completion:
         return completion.complete(self.cards, self.options, seen)
 
