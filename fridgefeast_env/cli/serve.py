@@ -14,6 +14,7 @@ from ..server.store import Store
 from .shared import given
 
 STOP_SECONDS = 10  # Requests end at once when the server stops; this is for a client that will not read its reply.
+WORKER_SECONDS = 120  # uvicorn kills a worker that is silent for this long. On a slow machine, imports pass its own 5.
 
 
 def serve(arguments: Namespace) -> None:
@@ -27,6 +28,7 @@ def serve(arguments: Namespace) -> None:
         workers=settings.workers,
         access_log=settings.access_log,
         timeout_graceful_shutdown=STOP_SECONDS,
+        timeout_worker_healthcheck=WORKER_SECONDS,
         ws="none",
     )
     if settings.workers == 1:

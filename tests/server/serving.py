@@ -22,7 +22,7 @@ def free_port():
 def client_of(port, is_alive):
     """A client, once the server answers."""
     with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=120) as client:
-        for _ in range(3000):
+        for _ in range(12_000):  # A slow machine with nothing compiled takes many minutes.
             assert is_alive()
             try:
                 client.get("/v1/health")

@@ -79,7 +79,7 @@ def write_policy(path, rules, mask_type="int8", deterministic=False, memory=Fals
 def publish(cli, tmp_path):
     """Run `fridgefeast layout`, and return the folder that it wrote."""
 
-    def publish(name, policy="strong", cards=None, samples=8, **options):
+    def publish(name, policy="strong-v1", cards=None, samples=8, **options):
         flags = [word for key, value in options.items() for word in ("--option", f"{key}={json.dumps(value)}")]
         if isinstance(cards, dict):
             (tmp_path / "cards.json").write_text(json.dumps(cards))
@@ -106,6 +106,12 @@ def test_check_js_passes_the_samples(publish, name, seats):
     folder = publish(name, "strong-v1", samples=100, num_players=seats)
     result = run(*NODE, PACKAGE / "check.js", folder / "layout.json", folder / "policy.onnx")
     assert result.stdout == "100 samples match\n", result.stderr[-2000:]
+
+
+def test_check_js_passes_the_network_for_any_cards(publish):
+    folder = publish("fridge_feast", "strong-v2", "food-truck", num_players=3)
+    result = run(*NODE, PACKAGE / "check.js", folder / "layout.json", folder / "policy.onnx")
+    assert result.stdout == "8 samples match\n", result.stderr[-2000:]
 
 
 def test_check_js_passes_a_published_layout_with_its_own_policy_only():
@@ -189,7 +195,7 @@ def test_a_refusal_names_its_cause(publish):
 
 @pytest.mark.parametrize("options", [{}, {"skill": 0}, {"skill": 0.3}, {"skill": 0.6, "deterministic": True}], ids=str)
 def test_moves_are_drawn_with_the_chances_that_python_gives(publish, name, options):
-    policy, views = load_policy("strong", name, **options), views_to_move(name, 1)[:40]
+    policy, views = load_policy("strong-v1", name, **options), views_to_move(name, 1)[:40]
     draws = 200
     numbers = [0.5] * len(views) + ((np.arange(draws) + 0.5) / draws).tolist()
     answers = ask(publish(name), views + views[:1] * draws, options=options, numbers=numbers)

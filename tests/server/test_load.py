@@ -16,6 +16,7 @@ import uvicorn
 from fridgefeast_env import fridge_feast_v0
 from fridgefeast_env.bots.search import SearchBot
 from fridgefeast_env.server import create_app, routing
+from fridgefeast_env.server.searches import Searches
 from fridgefeast_env.server.settings import SEARCHES_AT_ONCE
 from tests.server.serving import client_of, deal, free_port, server_process
 
@@ -41,18 +42,27 @@ def client():
 
 @pytest.fixture
 def searches(monkeypatch):
-    """Every search waits for `released`, and is counted in `begun`."""
+    """Every search waits for `released`, and is counted in `begun`. `queued` has the requests that hold a place."""
 
     class Held:
         released = threading.Event()
         begun = []  # noqa: RUF012
+        queued = []  # noqa: RUF012
+
+    async def run(self, request, work, run=Searches.run):
+        Held.queued.append(work)
+        try:
+            return await run(self, request, work)
+        finally:
+            Held.queued.remove(work)
 
     def choose(self, observations, masks, *more):
         Held.begun.append(self)
-        assert Held.released.wait(60)
+        assert Held.released.wait(600)
         return masks.argmax(axis=1)
 
     monkeypatch.setattr(SearchBot, "choose", choose)
+    monkeypatch.setattr(Searches, "run", run)
     yield Held
     Held.released.set()
 
@@ -75,28 +85,18 @@ def eventually(condition):
     raise AssertionError("it never happened")
 
 
-def is_full(client):
-    """Asked with a review that is refused as soon as it has a thread."""
-    with send(client, "/v1/review", {"replay": {}}) as probe:
-        probe.settimeout(0.1)
-        try:
-            return b" 503 " in probe.recv(20)
-        except TimeoutError:
-            return False
-
-
 def test_a_full_queue_says_so_and_abandoned_searches_are_never_begun(client, searches):
     (seat,) = deal(client, players=["human", "master"])
     with ExitStack() as connections:
         for _ in range(PLACES):
             connections.enter_context(send(client, "/v1/act", SEARCH))
-        eventually(lambda: len(searches.begun) == SEARCHES_AT_ONCE and is_full(client))
+        eventually(lambda: len(searches.begun) == SEARCHES_AT_ONCE and len(searches.queued) == PLACES)
         for refused in (client.post("/v1/act", json=SEARCH), seat.move(0)):
             assert refused.status_code == 503 and int(refused.headers["Retry-After"])
         assert seat.get().json()["turn"] == 0
         assert client.post("/v1/act", json=SEARCH | {"policy": "greedy"}).is_success
         assert deal(client, players=["greedy", "human"])[0].play(1)["moves"]
-    eventually(lambda: not is_full(client))
+    eventually(lambda: not searches.queued)
     client.get("/v1/health")
     searches.released.set()
     assert client.post("/v1/act", json=SEARCH).is_success and len(searches.begun) == SEARCHES_AT_ONCE + 1

@@ -18,7 +18,7 @@ VIEW = fridge_feast_v0.new_game(seed=0).view(0)
 
 @pytest.fixture(scope="module")
 def act():
-    client = TestClient(create_app(policy=["strong", "greedy"]))
+    client = TestClient(create_app(policy=["strong=strong-v1", "greedy"]))
     return lambda view, **keys: client.post("/v1/act", json={"view": view, "deterministic": True, **keys})
 
 

@@ -17,7 +17,7 @@ from tests.helpers import SAMPLES, playthrough
 REPLAY = SAMPLES / "replay-1-fridge_feast.json"
 
 
-@pytest.fixture(scope="module", params=["strong", "greedy"])
+@pytest.fixture(scope="module", params=["strong-v1", "greedy"])
 def review(request):
     judge = Judge(load_policy(request.param))
     return lambda game: review_game(read_replay(replays.record(game, ["a", "b"])), judge, request.param)
@@ -64,7 +64,7 @@ def test_changing_the_secrets_changes_no_judgement(review):
 
 @pytest.mark.slow
 def test_the_chances_come_true_in_other_games(name):
-    bot = load_policy("strong", name)
+    bot = load_policy("strong-v1", name)
     curve = calibration.calibrate(bot, lambda: None)
     values, shares = calibration.self_play(bot, range(1000, 1600), lambda: None)
     chances = curve.chances(values)
