@@ -1,14 +1,22 @@
 """Rewrite what the docs take from the code: the tables between marks, and the published layouts. Run `make docs`."""
 
+import functools
 import json
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from fridgefeast_env.bots.loading import load
 from fridgefeast_env.bots.portable import describe_layout, describe_policy, samples
 from fridgefeast_env.core import registry
-from fridgefeast_training.benchmark.tasks import all_tasks
+from fridgefeast_env.core.contract import Json
+from fridgefeast_training.benchmark import report
+from fridgefeast_training.benchmark.algorithms import Algorithm
+from fridgefeast_training.benchmark.plan import read_plan
+from fridgefeast_training.benchmark.results import PUBLISHED, Results, read_results
+from fridgefeast_training.benchmark.summary import estimate_in, summarise
+from fridgefeast_training.benchmark.tasks import Task, all_tasks, find_task
 from fridgefeast_training.settings import Settings
 
 DOCS = Path(__file__).parent
@@ -59,16 +67,86 @@ def tasks(_: str) -> str:
             ", ".join(task.judges),
             f"{task.steps:,}",
             f"{task.games:,}",
+            ", ".join(special_to(task)),
         ]
         for task in all_tasks()
     )
-    return table(
-        ["task", "game", "players", "trains against", "judged against", "steps", "games for each judge"], *rows
-    )
+    headings = ["task", "game", "players", "trains against", "judged against", "steps", "games for each judge", "also"]
+    return table(headings, *rows)
+
+
+def special_to(task: Task) -> Iterable[str]:
+    yield from (f"`{name}`" for name in task.options)
+    if task.simulations_a_step:
+        yield f"{task.steps * task.simulations_a_step:,} simulated steps"
+    if task.exploit:
+        yield "[exploitability](#self-play)"
+    if task.card_sets:
+        yield f"[training sets](#unseen-cards): {task.card_sets}"
+    if task.shown:
+        yield "[secrets shown](#what-the-secrets-are-worth)"
+
+
+@functools.cache
+def published() -> tuple[Results, Json]:
+    results = read_results(PUBLISHED)
+    return results, summarise(results)
+
+
+def baselines(part: str) -> str:
+    results, found = published()
+    if part in report.GAP_HEADINGS:
+        return table(*report.gap_table(found, part))
+    by_task = sorted(found["summary"], key=lambda row: list(results.tasks).index(row["task"]))
+    if part == "scores":
+        rows = (
+            [f"`{row['task']}`", f"`{row['algo']}`", row["runs"], f"{row['mean']:.1%}", percent(row, "iqm")]
+            for row in by_task
+        )
+        return table(["task", "algorithm", "seeds", "mean win share", "interquartile mean (95%)"], *rows)
+    judges = find_task("self-play-v2").judges
+    headings = ["task", "algorithm", *(f"against `{judge}`" for judge in judges), "exploitability (95%)"]
+    rows = (self_play_row(results, row, judges) for row in by_task if "exploitability" in row)
+    return table([*headings, "simulated steps"], *rows)
+
+
+def self_play_row(results: Results, row: Json, judges: list[str]) -> list[str]:
+    runs = results.finished[row["algo"]][row["task"]]
+    shares = (f"{fmean(run['by_judge'][judge]['win_share'] for run in runs):.1%}" for judge in judges)
+    return [
+        f"`{row['task']}`",
+        f"`{row['algo']}`",
+        *shares,
+        percent(row, "exploitability"),
+        f"{row['simulated_steps']:,}",
+    ]
+
+
+def percent(row: Json, key: str) -> str:
+    return estimate_in(row, key).as_percent()
+
+
+def unmeasured(_: str) -> str:
+    """The algorithms and tasks of the config `baselines` that have no published runs."""
+    missing: dict[str, dict[str, None]] = {}
+    for trial in read_plan("baselines", {}):
+        if trial.task.id not in published()[0].finished.get(trial.algo.label, {}):
+            missing.setdefault(trial.algo.label, {})[f"`{trial.task.id}`"] = None
+    return table(["algorithm", "tasks"], *([f"`{algo}`", ", ".join(names)] for algo, names in missing.items()))
+
+
+def tuning(_: str) -> str:
+    """Each algorithm's trials, with those of its built-in settings in bold."""
+    rows: dict[str, list[str]] = {}
+    for run in read_results(DOCS / "baselines-tuning.json").runs:
+        name, _, changes = run["algo"].partition(" ")
+        mark = "**" if run["settings"] == Algorithm.read(name).built_in_settings() else ""
+        rows.setdefault(name, [f"`{name}`"]).append(f"`{changes}` {mark}{run['win_share']:.1%}{mark}")
+    return table(["algorithm", "run 1", "run 2", "run 3", "run 4"], *rows.values())
 
 
 def pages() -> Iterable[tuple[Path, str]]:
-    makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks)}
+    makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks, baselines, unmeasured, tuning)}
     for path in sorted(DOCS.glob("*.md")):
         yield (
             path,

@@ -45,12 +45,22 @@ def train_command(arguments: Namespace) -> None:
 
 
 def benchmark_command(arguments: Namespace) -> int:
-    from fridgefeast_training.benchmark.harness import read_plan, run_plan
+    from fridgefeast_training.benchmark.comparison import Comparison
+    from fridgefeast_training.benchmark.harness import compare_folder, read_plan, run_plan
 
     check_folder("--out", arguments.out)
-    keys = ("algos", "tasks", "seeds", "steps", "games", "game", "cards")
-    plan = read_plan(arguments.config, given(**{key: getattr(arguments, key) for key in keys}))
+    keys = ("algos", "tasks", "seeds", "steps", "games", "game", "cards", "tuning")
+    changes = given(**{key: getattr(arguments, key) for key in keys})
+    comparison = None
+    if arguments.compare is not False:
+        comparison = Comparison(arguments.compare)
+    if comparison and arguments.config is None and not changes:
+        for flag in given(workers=arguments.workers, ray=arguments.ray):
+            warnings.warn(f"--{flag} has no effect, since nothing is run", stacklevel=1)
+        print(compare_folder(Path(arguments.out), comparison))
+        return 0
+    plan = read_plan(arguments.config, changes)
     with executor_of(arguments, isolated=True) as executor:
-        summary, failures = run_plan(plan, Path(arguments.out), executor)
+        summary, failures = run_plan(plan, Path(arguments.out), executor, comparison)
     print(summary)
     return 1 if failures else 0

@@ -10,14 +10,16 @@ import numpy as np
 import pytest
 import torch
 
+from fridgefeast_env import evaluate, load_policy
 from fridgefeast_env.core import registry
-from fridgefeast_training.benchmark import baselines, harness, report, stored
+from fridgefeast_training.benchmark import baselines, harness, stored
 from fridgefeast_training.benchmark.factory import EnvFactory
-from fridgefeast_training.benchmark.tasks import all_tasks, find_task
+from fridgefeast_training.benchmark.tasks import find_task
 from fridgefeast_training.locks import locked
 from tests.helpers import COMMAND, SAMPLES, first_legal
 from tests.training.own_code import Witness
 
+RELEASED = "duel-greedy-v1", "duel-strong-v1", "table-greedy-v1", "self-play-v1", "local-greedy-v1"
 ALGORITHMS = """
 import os
 from fridgefeast_env import load_policy
@@ -61,7 +63,11 @@ def run(folder, **plan):
 
 
 def test_the_released_tasks_never_change():
-    assert [(task.id, task.num_players, task.opponents, task.steps, task.games, task.seed) for task in all_tasks()] == [
+    released = list(map(find_task, RELEASED))
+    assert {key for task in released for key in task.model_dump(exclude_defaults=True)} == {
+        *("name", "version", "game", "num_players", "opponents", "judges", "steps", "games", "seed")
+    }
+    assert [(task.id, task.num_players, task.opponents, task.steps, task.games, task.seed) for task in released] == [
         ("duel-greedy-v1", 2, "greedy", 300_000, 2000, 7001),
         ("duel-strong-v1", 2, "strong-v1", 300_000, 2000, 7002),
         ("table-greedy-v1", 4, "greedy", 300_000, 2000, 7003),
@@ -70,8 +76,9 @@ def test_the_released_tasks_never_change():
     ]
 
 
+@pytest.mark.slow
 def test_the_baselines_never_forfeit_and_their_steps_are_counted(tmp_path):
-    results = run(tmp_path, algos="ppo,dqn", tasks="self-play,local-greedy")
+    results = run(tmp_path, algos="ppo,dqn", tasks="self-play-v1,local-greedy-v1")
     assert [(r["error"], r["steps"], r["training_forfeits"], r["evaluation_forfeits"]) for r in results["runs"]] == [
         (None, 4096, 0, 0)
     ] * 4
@@ -83,6 +90,12 @@ def test_the_baselines_never_forfeit_and_their_steps_are_counted(tmp_path):
     assert {"results.csv", "summary.txt", "curves-steps.png", "curves-seconds.png"} <= {
         path.name for path in tmp_path.iterdir()
     }
+    for record in results["runs"][:2]:
+        assert record["audit"]["rewards"] == ["score"] and record["audit"]["settings"] == record["settings"]
+        assert record["flags"] == [] and record["audit"]["full_state"] == []
+        kept = load_policy(tmp_path / "runs" / record["policy"])
+        assert kept.deterministic == (record["algo"] == "dqn")
+        assert evaluate(kept, "easy-v1", 20, 7004).win_share == record["by_judge"]["easy-v1"]["win_share"]
 
 
 def test_failed_runs_are_reported_and_finished_ones_are_kept(tmp_path):
@@ -157,17 +170,17 @@ def damaged(record):
         yield json.dumps(record | {"training_forfeits": 7})
 
 
-@pytest.mark.parametrize("sample", ["benchmark-1", "benchmark-2"])
+@pytest.mark.parametrize("sample", ["benchmark-1", "benchmark-2", "benchmark-3"])
 def test_a_stored_run_is_reused_unless_it_is_damaged(tmp_path, sample):
     (trial,) = harness.read_plan(None, {"algos": "dqn", "seeds": 1, "steps": 256, "games": 2})
-    (path,) = shutil.copytree(SAMPLES / sample, tmp_path / "runs").iterdir()
+    (path,) = shutil.copytree(SAMPLES / sample, tmp_path / "runs").glob("*.json")
     record = json.loads(path.read_text())
     assert stored.finished(path.parent, trial)["seconds"] == record["seconds"]
     for text in damaged(record):
         path.write_text(text)
         with pytest.warns(UserWarning, match=f"{path.name}.*done again"):
             assert stored.finished(path.parent, trial) is None
-    path.write_text(json.dumps(record | {"format": 3}))
+    path.write_text(json.dumps(record | {"format": 4}))
     with pytest.raises(ValueError, match="newer than this release"):
         stored.finished(path.parent, trial)
 
@@ -207,6 +220,37 @@ def test_dqns_targets_use_legal_moves_only_and_stop_at_the_end():
     assert baselines.td_targets(network, network, rewards, ends, later, masks).tolist() == [0.5, -1]
 
 
-def test_the_interquartile_mean_ignores_the_extremes():
-    middle = report.interquartile_mean([np.array([0.0, 0.4, 0.5, 0.5]), np.array([0.5, 0.5, 0.6, 1.0])])
-    assert middle.value == 0.5 and middle.low < 0.5 < middle.high
+def test_words_after_a_name_change_settings_and_tuning_has_its_own_seeds_and_deals():
+    usual, changed = harness.read_plan(None, {"algos": "PPO,ppo rate=1e-3 n_epochs=4", "seeds": 1})
+    assert changed.identity()["algo"] == "ppo rate=0.001 n_epochs=4"
+    assert changed.identity()["settings"] == usual.identity()["settings"] | {"rate": 0.001, "n_epochs": 4}
+    (tuning,) = harness.read_plan(None, {"algos": "ppo", "seeds": 1, "tuning": True})
+    assert (tuning.task.id, tuning.seed) == ("duel-greedy-tuning-v1", 1000) and tuning.task.seed != usual.task.seed
+
+
+@pytest.mark.parametrize(
+    ("plan", "cause"),
+    [
+        ({"algos": "ppo rte=1"}, "ppo: unknown setting 'rte'; did you mean 'rate'"),
+        ({"algos": "ppo rate"}, "must have the form KEY=VALUE"),
+        ({"algos": "ppo rate=fast"}, "rate must be a number"),
+        ({"algos": "ppo rate=1 rate=2"}, "given twice"),
+        ({"algos": "dqn envs=0"}, "envs must be a whole number"),
+        ({"algos": "my_algos:idle rate=1"}, "cannot be called with"),
+        ({"algos": "mmd"}, "needs a self-play task"),
+        ({"algos": "lookahead", "tasks": "self-play-long"}, "allows a simulator"),
+        ({"tasks": "unseen-cards-10", "cards": "food-truck"}, "card sets of its own"),
+    ],
+)
+def test_a_plan_that_cannot_work_is_refused(plan, cause):
+    with pytest.raises(ValueError, match=cause):
+        harness.read_plan(None, plan)
+
+
+def test_a_config_gives_each_algorithm_its_own_tasks():
+    def pairs(**flags):
+        return [(trial.algo.label, trial.task.id) for trial in harness.read_plan("baselines", {"seeds": 1} | flags)]
+
+    assert pairs(tasks="duel-greedy") == [("ppo", "duel-greedy-v1"), ("dqn", "duel-greedy-v1")]
+    assert pairs(algos="lookahead") == [("lookahead", "self-play-v2")]
+    assert pairs(algos="dqn", tasks="secrets-shown") == [("dqn", "secrets-shown-v1")]

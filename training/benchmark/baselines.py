@@ -1,4 +1,4 @@
-"""The built-in algorithms. All use the same network, so that they differ in how they learn.
+"""The built-in algorithms that play one seat. All the built-in ones use the same network, and differ in how they learn.
 
 An algorithm takes an env factory, a budget of steps and a seed. It returns a bot, or yields its bot again and again.
 """
@@ -14,7 +14,6 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
 from torch import Tensor
 
-from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
 
 from ..learners.ppo import NetworkPolicy
@@ -53,7 +52,6 @@ RLLIB: Json = {
     "entropy_coeff": 0.01,
     "lr": 1e-3,
 }
-SETTINGS = {name: own | NETWORK | {"reward": REWARD} for name, own in {"ppo": PPO, "dqn": DQN, "rllib": RLLIB}.items()}
 
 
 class ScaledRewards(VecEnvWrapper):
@@ -71,14 +69,13 @@ class ScaledRewards(VecEnvWrapper):
 
 def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
     torch.manual_seed(seed)
-    rules = registry.ruleset(make_env.game, **make_env.options)
-    return TorchBot(rules, "the learner", MlpNetwork(rules, **NETWORK))
+    return TorchBot(make_env.rules, "the learner", MlpNetwork(make_env.rules, **NETWORK))
 
 
-def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
+def ppo(make_env: EnvFactory, steps: int, seed: int, settings: Json = PPO) -> Iterator[TorchBot]:
     """sb3-contrib's MaskablePPO, with a learning rate that falls to 0."""
     bot = new_bot(make_env, seed)
-    settings = dict(PPO)
+    settings = dict(settings)
     envs = ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot.rules.typical_margin)
     rate = settings.pop("rate")
     model = MaskablePPO(
@@ -96,21 +93,21 @@ def ppo(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
         yield bot
 
 
-def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
+def dqn(make_env: EnvFactory, steps: int, seed: int, settings: Json = DQN) -> Iterator[TorchBot]:
     """Double DQN with n-step returns. It masks both the moves that it plays and the moves in its targets."""
     bot = new_bot(make_env, seed)
     bot.deterministic = True
     network = bot.network
     target = copy.deepcopy(network)
     generator = np.random.default_rng(seed)
-    count = DQN["envs"]
-    ahead = DQN["steps_ahead"]
+    count = settings["envs"]
+    ahead = settings["steps_ahead"]
     envs = make_env(count, autoreset_mode=AutoresetMode.SAME_STEP, reward=REWARD)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
     observations, info = envs.reset()
 
     # The memory is a ring of whole steps, so a transition's sequel is the same env's entry some steps on.
-    slots = DQN["memory"] // count
+    slots = settings["memory"] // count
     seen = network.take_in(torch.zeros(slots, *observations.shape))
     masks = torch.zeros(slots, *info["action_mask"].shape, dtype=torch.int8)
     moves = torch.zeros(slots, count, dtype=torch.int64)
@@ -121,7 +118,7 @@ def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
         progress = make_env.steps / steps
         seen[slot] = torch.from_numpy(observations)
         masks[slot] = torch.from_numpy(info["action_mask"])
-        explores = generator.random(count) < max(0.02, 1 - progress / DQN["exploring"])
+        explores = generator.random(count) < max(0.02, 1 - progress / settings["exploring"])
         with torch.no_grad():
             values = torch.where(
                 torch.from_numpy(explores)[:, None], torch.rand(masks[slot].shape), q_values(network, seen[slot])
@@ -132,18 +129,18 @@ def dqn(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
         ends[slot] = torch.from_numpy(done)
 
         if step > ahead:
-            starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (DQN["batch"],))
+            starts = torch.randint(max(0, step - slots + 1), step - ahead + 1, (settings["batch"],))
             times = (starts[:, None] + torch.arange(ahead + 1)) % slots
             rows = torch.randint(count, starts.shape)
             during = times[:, :-1], rows[:, None]
             last = times[:, -1], rows
             targets = td_targets(network, target, rewards[during], ends[during], seen[last], masks[last])
             predicted = q_values(network, seen[times[:, 0], rows]).gather(1, moves[times[:, 0], rows, None])[:, 0]
-            optimizer.param_groups[0]["lr"] = DQN["rate"] * max(0.0, 1 - progress)
+            optimizer.param_groups[0]["lr"] = settings["rate"] * max(0.0, 1 - progress)
             optimizer.zero_grad()
             torch.nn.functional.mse_loss(predicted, targets).backward()
             optimizer.step()
-        if step % DQN["target_every"] == 0:
+        if step % settings["target_every"] == 0:
             target.load_state_dict(network.state_dict())
         yield bot
 
@@ -164,11 +161,8 @@ def td_targets(
     return (going[:, :-1] * rewards).sum(dim=1) + going[:, -1] * q_values(target, later).gather(1, best)[:, 0]
 
 
-def rllib(make_env: EnvFactory, steps: int, seed: int) -> Iterator[TorchBot]:
+def rllib(make_env: EnvFactory, steps: int, seed: int, settings: Json = RLLIB) -> Iterator[TorchBot]:
     """RLlib's PPO."""
     from ..rllib.single import learn
 
-    return learn(make_env, steps, seed, new_bot(make_env, seed), REWARD, dict(RLLIB))
-
-
-BUILT_IN = {"ppo": ppo, "dqn": dqn, "rllib": rllib}
+    return learn(make_env, steps, seed, new_bot(make_env, seed), REWARD, dict(settings))

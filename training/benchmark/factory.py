@@ -1,54 +1,40 @@
 """The env factory that an algorithm is given. It counts every step of every env that it makes."""
 
+import json
 import weakref
-from typing import Any, Protocol, SupportsFloat, overload
+from collections.abc import Sequence
+from typing import overload
 
 import gymnasium
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorWrapper
+from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvObs, VecEnvStepReturn
+from stable_baselines3.common.vec_env import VecEnv
 
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.players import Player, has_memory, reseed
 from fridgefeast_env.bots.seated import act_on_batch
 from fridgefeast_env.bots.simple import RandomBot
-from fridgefeast_env.core import seeds
+from fridgefeast_env.core import observations, seeds, simulator
 from fridgefeast_env.core.contract import Json, Ruleset
+from fridgefeast_env.core.game import Game
 from fridgefeast_env.core.seeds import Stream
-from fridgefeast_env.engine.arrays import Flags, Floats, Ints, Masks
-from fridgefeast_env.envs.batch import Batch, BatchStep
-from fridgefeast_env.envs.seating import Opponents
-from fridgefeast_env.envs.single import SingleEnv
-from fridgefeast_env.envs.vector import NativeVectorEnv
+from fridgefeast_env.core.simulator import Seed, Simulator
+from fridgefeast_env.core.states import Observation
+from fridgefeast_env.documents.checks import fold
+from fridgefeast_env.engine.arrays import Floats, Ints, Masks
+from fridgefeast_env.envs.aec import AECGameEnv
+from fridgefeast_env.envs.batch import Batch
 
-from ..vec_env import make_vec_env
+from ..vec_env import NativeVecEnv
+from .card_sets import TrainingSets
+from .every_seat import CountedAECEnv, CountedBatch, CountedSimulator
+from .ledger import Ledger
+from .one_seat import FIXED_OPPONENTS, CountedEnv, CountedVectorEnv
+from .shown import ShownSecrets
 from .tasks import SELF, Task
 
-# Libraries round a budget up to whole rollouts, so a run may go this far over. Its real count is reported.
-OVERRUN_SHARE = 0.05
-OVERRUN_STEPS = 4096
-FIXED_OPPONENTS = "a task fixes its opponents; only in self-play may an algorithm pass bot objects of its own"
-
 OwnBots = Player | list[Player] | None
-
-
-class BudgetSpent(BaseException):
-    """Not an `Exception`, so that a library which retries failed envs does not swallow it."""
-
-
-class Budget:
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.steps = 0
-        self.forfeits = 0
-
-    def spend(self, steps: int, forfeits: int) -> None:
-        self.steps += int(steps)
-        self.forfeits += int(forfeits)
-        if self.steps > self.limit + max(OVERRUN_STEPS, OVERRUN_SHARE * self.limit):
-            raise BudgetSpent(f"it took {self.steps:,} steps, and its budget is {self.limit:,}")
 
 
 class Latest(Bot):
@@ -62,10 +48,6 @@ class Latest(Bot):
         return np.asarray(act_on_batch(self.bot, {"observation": observations, "action_mask": masks}))
 
 
-class HasOpponents(Protocol):
-    def set_opponents(self, opponents: Opponents) -> None: ...
-
-
 class EnvFactory:
     """`make_env()` is a Gymnasium env, `make_env(n)` a native vector env, and `make_env.sb3(n)` an SB3 `VecEnv`.
 
@@ -74,36 +56,47 @@ class EnvFactory:
     Attributes:
         game: What the envs play, as `load_policy` and `export_policy` take it.
         options: The game's options, likewise.
+        rules: What a built-in network takes. Its `layout` is that of the learner's observations.
     """
 
     def __init__(self, task: Task, rules: Ruleset, budget: int, seed: int) -> None:
         self.game = rules.game
         self.options = rules.keywords()
+        self.ledger = Ledger(budget, budget * task.simulations_a_step)
+        self.secrets = ShownSecrets(rules, task.shown) if task.shown else None
+        self.training_sets = TrainingSets(task, rules, seed) if task.card_sets else None
+        self.rules = self.secrets.rules if self.secrets else rules
+        self._task = task
         self._rules = rules
-        self._budget = Budget(budget)
         self._seeds = seeds.generator(seed, Stream.TRAINING)
         self._is_self_play = task.opponents == SELF
         self._latest = Latest(rules, seed)
         self._opponent: Player | str = self._latest if self._is_self_play else task.opponents
-        self._followers = weakref.WeakValueDictionary[int, HasOpponents]()  # the envs that play against `_opponent`
+        # the envs that play against `_opponent`
+        self._followers = weakref.WeakValueDictionary[int, CountedEnv | CountedVectorEnv]()
 
     @property
     def steps(self) -> int:
         """The decisions made so far, in all the envs."""
-        return self._budget.steps
+        return self.ledger.steps.spent
+
+    @property
+    def simulated_steps(self) -> int:
+        """The moves made so far in all the simulators, which are not among `steps`."""
+        return self.ledger.simulated_steps.spent
 
     @property
     def forfeits(self) -> int:
-        """How many of those were illegal."""
-        return self._budget.forfeits
+        """How many of the decisions were illegal."""
+        return self.ledger.forfeits
 
     @overload
-    def __call__(self, *, reward: str = ..., opponents: OwnBots = ...) -> "CountedEnv": ...
+    def __call__(self, *, reward: str = ..., opponents: OwnBots = ...) -> CountedEnv: ...
 
     @overload
     def __call__(
         self, num_envs: int, *, autoreset_mode: AutoresetMode | str = ..., reward: str = ..., opponents: OwnBots = ...
-    ) -> "CountedVectorEnv": ...
+    ) -> CountedVectorEnv: ...
 
     def __call__(
         self,
@@ -112,30 +105,67 @@ class EnvFactory:
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         reward: str = "win",
         opponents: OwnBots = None,
-    ) -> "CountedEnv | CountedVectorEnv":
+    ) -> CountedEnv | CountedVectorEnv:
         keywords = self._keywords(reward, opponents)
         env: CountedEnv | CountedVectorEnv
         if num_envs is None:
-            single = SingleEnv(self.game, **keywords)
-            self._follow(single, opponents)
-            env = CountedEnv(single, self._budget)
+            env = CountedEnv(self.ledger, self.secrets, **keywords)
         else:
-            vector = NativeVectorEnv(num_envs, self.game, autoreset_mode=autoreset_mode, **keywords)
-            self._follow(vector, opponents)
-            env = CountedVectorEnv(vector, self._budget)
+            env = CountedVectorEnv(num_envs, self.ledger, self.secrets, autoreset_mode=autoreset_mode, **keywords)
+        self._enrol(env, "single" if num_envs is None else "vector", reward, opponents)
         env.reset(seed=self._next_seed())  # so that a run is repeatable even if the algorithm seeds nothing
         return env
 
     def sb3(self, num_envs: int, *, reward: str = "win", opponents: OwnBots = None) -> VecEnv:
-        envs = make_vec_env(num_envs, self.game, seed=self._next_seed(), **self._keywords(reward, opponents))
-        self._follow(envs, opponents)
-        return CountedVecEnv(envs, self._budget)
+        """An SB3 `VecEnv`."""
+        keywords = self._keywords(reward, opponents)
+        vector = CountedVectorEnv(num_envs, self.ledger, self.secrets, autoreset_mode="SameStep", **keywords)
+        vector.spec = gymnasium.spec(f"fridgefeast/{self._rules.id}")
+        self._enrol(vector, "sb3", reward, opponents)
+        return NativeVecEnv(vector, self._next_seed())
 
-    def batch(self, num_games: int, *, reward: str = "win") -> Batch:
+    def batch(self, num_games: int, *, reward: str = "win", compact: bool = False) -> Batch:
         """A batch in which the algorithm plays every seat, and each decision counts. Only for self-play."""
-        if not self._is_self_play:
-            raise ValueError("a task fixes its opponents; only in self-play may an algorithm play every seat")
-        return CountedBatch(self._rules, num_games, self._next_seed(), reward, self._budget)
+        self._require_self_play()
+        batch = CountedBatch(self._rules, num_games, self._next_seed(), reward, compact, self.ledger)
+        self._note("batch", reward, SELF)
+        return batch
+
+    def aec(self, *, reward: str = "win") -> AECGameEnv:
+        """A PettingZoo AEC env, already reset, in which each agent's decisions count. Only for self-play."""
+        self._require_self_play()
+        env = CountedAECEnv(self._rules, reward, self.ledger)
+        env.reset(seed=self._next_seed())
+        self._note("aec", reward, SELF)
+        return env
+
+    def simulator(self, games: Batch | Game | Sequence[Game]) -> Simulator:
+        """Copies of a batch's games, or of any others, secrets included. Only where the task allows a simulator."""
+        self._require_simulator()
+        if isinstance(games, CountedBatch):
+            return self._counted(Simulator(self._rules, games.copy_games()))
+        if isinstance(games, Batch):
+            raise ValueError("a simulator's batch must come from make_env.batch")
+        self.ledger.full_state.add("simulator")
+        return self._counted(simulator.of_games(type(self._rules), games))
+
+    def worlds(
+        self,
+        observation: Observation | ArrayLike,
+        count: int = 1,
+        seed: Seed = None,
+        *,
+        weights: ArrayLike | None = None,
+    ) -> Simulator:
+        """Games that fit what a seat sees, as a game module's `worlds` gives. Only where a simulator is allowed."""
+        self._require_simulator()
+        seen = observations.read(type(self._rules), observation, self.options)[1].reshape(-1, self._rules.layout.size)
+        seed = self._next_seed() if seed is None else seed
+        return self._counted(simulator.worlds(self._rules, seen, count, seed, weights))
+
+    def record(self, **settings: object) -> None:
+        """Keep settings in the run's record. A value that JSON cannot hold is kept as text."""
+        self.ledger.settings |= json.loads(json.dumps(settings, default=str, skipkeys=True), parse_constant=str)
 
     def face(self, bot: Player) -> None:
         """Make a bot the self-play opponent, as the harness does with each that the algorithm yields.
@@ -149,89 +179,47 @@ class EnvFactory:
         if opponent is not self._opponent:
             self._opponent = opponent
             for env in list(self._followers.values()):
-                env.set_opponents(opponent)
+                env.face(opponent)
+        if self._followers:
+            self.ledger.note_opponent(bot)
         reseed(bot, self._next_seed())
 
-    def _follow(self, env: HasOpponents, own_opponents: OwnBots) -> None:
+    def _keywords(self, reward: str, opponents: OwnBots) -> Json:
+        if opponents is not None and not (self._is_self_play and all(hasattr(bot, "act") for bot in _each(opponents))):
+            raise ValueError(FIXED_OPPONENTS)
+        cards = {"cards": self.training_sets.for_envs()} if self.training_sets else {}
+        seated = self._opponent if opponents is None else opponents
+        return self.options | cards | {"game": self.game, "reward": reward, "opponents": seated}
+
+    def _enrol(self, env: CountedEnv | CountedVectorEnv, kind: str, reward: str, own_opponents: OwnBots) -> None:
         if own_opponents is None:
             self._followers[id(env)] = env
+            self._note(kind, reward, self._task.opponents)
+            return
+        self._note(kind, reward)
+        for bot in _each(own_opponents):
+            self.ledger.note_opponent(bot)
 
-    def _keywords(self, reward: str, opponents: OwnBots) -> Json:
-        if opponents is None:
-            return self.options | {"reward": reward, "opponents": self._opponent}
-        own = opponents if isinstance(opponents, list) else [opponents]
-        if not self._is_self_play or not all(hasattr(bot, "act") for bot in own):
-            raise ValueError(FIXED_OPPONENTS)
-        return self.options | {"reward": reward, "opponents": opponents}
+    def _note(self, kind: str, reward: str, *opponents: str) -> None:
+        self.ledger.envs.add(kind)
+        self.ledger.rewards.add(fold(reward))
+        self.ledger.opponents.update(opponents)
+
+    def _counted(self, games: Simulator) -> Simulator:
+        self.ledger.envs.add("simulator")
+        return CountedSimulator(games.rules, games.records, self.ledger)
+
+    def _require_self_play(self) -> None:
+        if not self._is_self_play:
+            raise ValueError("a task fixes its opponents; only in self-play may an algorithm play every seat")
+
+    def _require_simulator(self) -> None:
+        if not self._task.simulations_a_step:
+            raise ValueError(f"the task {self._task.id} allows no simulator")
 
     def _next_seed(self) -> int:
         return int(self._seeds.integers(1 << 32))
 
 
-class _FixedOpponents:
-    def set_opponents(self, opponents: Opponents) -> None:
-        raise ValueError(f"{FIXED_OPPONENTS}, as it makes an env")
-
-
-class CountedEnv(_FixedOpponents, gymnasium.Wrapper):
-    env: SingleEnv
-
-    def __init__(self, env: SingleEnv, budget: Budget) -> None:
-        super().__init__(env)
-        self._budget = budget
-
-    def step(self, action: int) -> tuple[Floats, SupportsFloat, bool, bool, Json]:
-        result = self.env.step(action)
-        self._budget.spend(1, result[4].get("forfeit", False))
-        return result
-
-    def action_masks(self) -> Flags:
-        return self.env.action_masks()
-
-
-class CountedVectorEnv(_FixedOpponents, VectorWrapper):
-    env: NativeVectorEnv
-
-    def __init__(self, env: NativeVectorEnv, budget: Budget) -> None:
-        super().__init__(env)
-        self._budget = budget
-
-    def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, Json]:
-        playing = self.action_masks().any(axis=1).sum()  # A step that only deals again is no decision.
-        result = self.env.step(actions)
-        info = result[4].get("final_info", result[4])
-        self._budget.spend(playing, np.sum(info.get("forfeit", 0)))
-        return result
-
-    def action_masks(self) -> Flags:
-        return self.env.action_masks()
-
-
-class CountedVecEnv(_FixedOpponents, VecEnvWrapper):
-    def __init__(self, envs: VecEnv, budget: Budget) -> None:
-        super().__init__(envs)
-        self._budget = budget
-
-    def reset(self) -> VecEnvObs:
-        return self.venv.reset()
-
-    def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, done, infos = self.venv.step_wait()
-        self._budget.spend(self.num_envs, sum(infos[row]["forfeit"] for row in np.flatnonzero(done)))
-        return observations, rewards, done, infos
-
-    def env_method(self, method_name: str, *args: Any, **kwargs: Any) -> list[Any]:
-        if method_name == "set_opponents":
-            self.set_opponents(())
-        return self.venv.env_method(method_name, *args, **kwargs)
-
-
-class CountedBatch(Batch):
-    def __init__(self, rules: Ruleset, num_games: int, seed: int, reward: str, budget: Budget) -> None:
-        super().__init__(rules, num_games, seed, reward, "forfeit", threads=1)
-        self._budget = budget
-
-    def step(self, actions: ArrayLike) -> BatchStep:
-        result = super().step(actions)
-        self._budget.spend(self.num_games, result.forfeit.sum())
-        return result
+def _each(bots: Player | list[Player]) -> list[Player]:
+    return bots if isinstance(bots, list) else [bots]

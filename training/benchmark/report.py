@@ -1,25 +1,16 @@
 """A benchmark's results as JSON, CSV, plots and a summary."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from scipy.stats import trim_mean
-
-from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Json
-from fridgefeast_env.core.seeds import Stream
-from fridgefeast_env.documents.files import write_atomically, write_json
-from fridgefeast_env.documents.outputs import PLOT, Kind, Output, json_with, starting_with
-from fridgefeast_env.engine.arrays import Doubles
-from fridgefeast_env.reports import figures
-from fridgefeast_env.reports.intervals import Estimate, estimate
+from fridgefeast_env.documents.files import remove_partials, write_atomically, write_json
+from fridgefeast_env.documents.outputs import PLOT, Kind, Output, check_outputs, json_with, starting_with
 from fridgefeast_env.reports.tables import to_csv, to_text
 
-RESULTS_FORMAT = 1
-RESAMPLES = 5000
-ALL_TASKS = "all tasks"
+from . import plots
+from .results import FILE, RESULTS_FORMAT, Results
+from .summary import estimate_in, suite_title, summarise
+
 COLUMNS = (
     "task",
     "algo",
@@ -31,101 +22,117 @@ COLUMNS = (
     "training_forfeits",
     "evaluation_forfeits",
     "error",
+    "simulated_steps",
+    "exploitability",
+    "training_win_share",
+    "rewards",
+    "opponents",
+    "full_state",
+    "flags",
+    "policy",
 )
+GAP_HEADINGS = {"cards": ("training sets", "test sets"), "secrets": ("secrets shown", "secrets hidden")}
 
 
-def outputs(folder: Path) -> list[Output]:
-    """The files that `write` replaces."""
+def prepare(folder: Path) -> None:
+    """Refuse a folder in which `write` would replace a file of another kind, and clear away half-written ones."""
     kinds = {
-        "results.json": json_with("a benchmark's results", "tasks", "summary", "runs"),
+        FILE: json_with("a benchmark's results", "tasks", "summary", "runs"),
         "results.csv": Kind("a benchmark's results", lambda data: b"task,algo,seed," in data[:20]),
         "curves-steps.png": PLOT,
         "curves-seconds.png": PLOT,
+        "profiles.png": PLOT,
+        "improvement.png": PLOT,
         "summary.txt": starting_with("a benchmark's summary", b"algorithm"),
     }
-    return [Output("--out", folder / name, kind) for name, kind in kinds.items()]
+    check_outputs(*(Output("--out", folder / name, kind) for name, kind in kinds.items()))
+    for name in kinds:
+        remove_partials(folder / name)
 
 
-def interquartile_mean(by_task: Sequence[Doubles]) -> Estimate:
-    """The mean of the middle half of all runs. Its interval resamples the seeds within each task."""
-    generator = seeds.generator(0, Stream.BOOTSTRAP)
-    draws = np.concatenate([generator.choice(shares, (RESAMPLES, len(shares))) for shares in by_task], axis=1)
-    return estimate(trim_mean(np.concatenate(by_task), 0.25), trim_mean(draws, 0.25, axis=1))
-
-
-def write(folder: Path, runs: list[Json], tasks: Json) -> str:
-    groups: dict[str, dict[str, list[Json]]] = defaultdict(lambda: defaultdict(list))
-    for run in runs:
-        if run["error"] is None:
-            groups[run["algo"]][run["task"]].append(run)
-    summary = []
-    for algo, by_task in groups.items():
-        summary += [_summarise(algo, task, [part]) for task, part in by_task.items()]
-        if len(by_task) == len(tasks) > 1:
-            summary.append(_summarise(algo, ALL_TASKS, list(by_task.values())))
-    write_json(folder / "results.json", {"format": RESULTS_FORMAT, "tasks": tasks, "summary": summary, "runs": runs})
-    write_atomically(folder / "results.csv", to_csv([COLUMNS, *([run.get(key) for key in COLUMNS] for run in runs)]))
-    for axis in ("steps", "seconds"):
-        _plot(folder / f"curves-{axis}.png", groups, list(tasks), axis)
-    text = _as_text(summary, runs)
+def write(folder: Path, results: Results) -> str:
+    """Write every file, and return the summary's text."""
+    found = summarise(results)
+    tasks = {name: task.model_dump() for name, task in results.tasks.items()}
+    write_json(folder / FILE, {"format": RESULTS_FORMAT, "tasks": tasks, **found, "runs": results.runs})
+    write_atomically(folder / "results.csv", to_csv([COLUMNS, *map(_csv_row, results.runs)]))
+    text = "\n\n".join(filter(None, [*map(to_text, tables(found)), _remarks(results.runs)]))
     write_atomically(folder / "summary.txt", text + "\n")
+    for axis in ("steps", "seconds"):
+        plots.curves(folder / f"curves-{axis}.png", results, axis)
+    plots.profiles(folder / "profiles.png", results, found["suites"])
+    plots.improvement(folder / "improvement.png", found["suites"])
     return text
 
 
-def _summarise(algo: str, task: str, parts: list[list[Json]]) -> Json:
-    runs = [run for part in parts for run in part]
-    middle = interquartile_mean([np.array([run["win_share"] for run in part]) for part in parts])
-    return {
-        "algo": algo,
-        "task": task,
-        "runs": len(runs),
-        "mean": float(np.mean([run["win_share"] for run in runs])),
-        "iqm": middle.value,
-        "iqm_interval": middle[1:],
-        "seconds": float(np.median([run["seconds"] for run in runs])),
-        **{key: sum(run[key] for run in runs) for key in ("training_forfeits", "evaluation_forfeits")},
-    }
-
-
-def _as_text(summary: list[Json], runs: list[Json]) -> str:
-    rows = [
-        [
-            "algorithm",
-            "task",
-            "runs",
-            "mean win share",
-            "interquartile mean (95%)",
-            "seconds",
-            "forfeits: training, evaluation",
-        ]
+def tables(found: Json) -> list[list[list[str]]]:
+    """The summary's tables, each with its headings. Only the first is there when it has no rows."""
+    further = [
+        exploitability_table(found),
+        *(gap_table(found, kind) for kind in GAP_HEADINGS),
+        improvement_table(found),
     ]
-    for row in summary:
-        shares = f"{row['mean']:.1%}", Estimate(row["iqm"], *row["iqm_interval"]).as_percent()
-        forfeits = f"{row['training_forfeits']}, {row['evaluation_forfeits']}"
-        rows.append([row["algo"], row["task"], str(row["runs"]), *shares, f"{row['seconds']:.0f}", forfeits])
-    failed = (
-        f"FAILED: {run['algo']} on {run['task']}, seed {run['seed']}: {run['error']}" for run in runs if run["error"]
-    )
-    return "\n".join([to_text(rows), *failed])
+    return [_main_table(found), *(table for table in further if len(table) > 1)]
 
 
-def _plot(path: Path, groups: dict[str, dict[str, list[Json]]], tasks: list[str], axis: str) -> None:
-    """A faint line for each seed, and a strong one for their mean."""
-    figure = figures.new_figure(4 * len(tasks) + 1, 3.4)
-    for axes, task in zip(figure.subplots(1, len(tasks), squeeze=False)[0], tasks, strict=True):
-        for number, (algo, by_task) in enumerate(groups.items()):
-            curves = [
-                np.array([[point[axis], point["win_share"]] for point in run["curve"]]) for run in by_task.get(task, [])
+def _main_table(found: Json) -> list[list[str]]:
+    shares = "mean win share", "interquartile mean (95%)"
+    rows = [["algorithm", "task", "runs", *shares, "seconds", "forfeits: training, evaluation", "simulated steps"]]
+    for row in found["summary"]:
+        rows.append(
+            [
+                row["algo"],
+                row["task"],
+                str(row["runs"]),
+                f"{row['mean']:.1%}",
+                estimate_in(row, "iqm").as_percent(),
+                "-" if row["seconds"] is None else f"{row['seconds']:.0f}",
+                f"{row['training_forfeits']}, {row['evaluation_forfeits']}",
+                f"{row['simulated_steps']:,}",
             ]
-            for curve in curves:
-                axes.plot(*curve.T, color=f"C{number}", alpha=0.25, marker=".")
-            if curves:
-                points = min(map(len, curves))
-                mean = np.mean([curve[-points:] for curve in curves], axis=0)
-                axes.plot(*mean.T, color=f"C{number}", marker="o", linewidth=2, label=figures.plain(algo))
-        axes.set(xlabel=axis, ylabel="win share", xlim=0, ylim=0)
-        axes.locator_params(axis="x", nbins=4)
-        figures.tidy(axes, task)
-        if axes.lines:
-            axes.legend(frameon=False)
-    figures.save(figure, path)
+        )
+    return rows
+
+
+def exploitability_table(found: Json) -> list[list[str]]:
+    rows = [["algorithm", "task", "win share against the judges", "win share of the best response found (95%)"]]
+    for row in found["summary"]:
+        if "exploitability" in row:
+            rows.append(
+                [row["algo"], row["task"], f"{row['mean']:.1%}", estimate_in(row, "exploitability").as_percent()]
+            )
+    return rows
+
+
+def gap_table(found: Json, kind: str) -> list[list[str]]:
+    rows = [["algorithm", "task", *GAP_HEADINGS[kind], "gap (95%)"]]
+    for gap in found["gaps"]:
+        if gap["kind"] == kind:
+            shares = f"{gap['known']:.1%}", f"{gap['unknown']:.1%}"
+            rows.append([gap["algo"], gap["task"], *shares, estimate_in(gap, "gap").as_number("+.1%")])
+    return rows
+
+
+def improvement_table(found: Json) -> list[list[str]]:
+    rows = [["algorithm", "over", "tasks", "probability of improvement (95%)"]]
+    for suite in found["suites"]:
+        for pair in suite["improvement"]:
+            rows.append([pair["algo"], pair["over"], suite_title(suite), estimate_in(pair, "probability").as_percent()])
+    return rows
+
+
+def _remarks(runs: list[Json]) -> str:
+    lines = []
+    for run in runs:
+        place = f"{run['algo']} on {run['task']}, seed {run['seed']}"
+        if run["error"] is not None:
+            lines.append(f"FAILED: {place}: {run['error']}")
+        elif run.get("flags"):
+            lines.append(f"FLAGGED: {place}: it {'; it '.join(run['flags'])}")
+    return "\n".join(lines)
+
+
+def _csv_row(run: Json) -> list[object]:
+    flat = run | (run.get("audit") or {}) | {"exploitability": (run.get("exploitability") or {}).get("win_share")}
+    cells = (flat.get(key) for key in COLUMNS)
+    return ["; ".join(cell) if isinstance(cell, list) else cell for cell in cells]

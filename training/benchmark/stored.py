@@ -12,11 +12,11 @@ from pydantic import Field
 
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.documents.checks import Model, check_format, within
-from fridgefeast_env.documents.files import read_document, remove_partials, write_json
+from fridgefeast_env.documents.files import read_document, remove_partials, write_atomically, write_json
 
-from .trial import Trial
+from .trial import Finished, Trial
 
-RUN_FORMAT = 2  # Format 1 has no checksum.
+RUN_FORMAT = 3  # Format 1 has no checksum, and neither 1 nor 2 has an audit or a policy.
 
 
 class Point(Model):
@@ -30,6 +30,20 @@ class Judged(Model):
     interval: tuple[float, float]
 
 
+class Exploited(Judged):
+    response: str
+    games: int
+
+
+class Audit(Model):
+    envs: list[str]
+    rewards: list[str]
+    opponents: list[str]
+    full_state: list[str]
+    settings: Json
+    bot: str
+
+
 class Outcome(Point):
     """What a finished run's record has besides its trial's identity."""
 
@@ -39,16 +53,30 @@ class Outcome(Point):
     evaluation_forfeits: int
     training_forfeits: int
     curve: list[Point] = Field(min_length=1)
+    simulated_steps: int = 0
+    audit: Audit | None = None
+    flags: list[str] = Field([])
+    policy: str | None = None  # the name of a file beside the record's
+    training_win_share: float | None = None
+    exploitability: Exploited | None = None
 
 
-def write(folder: Path, trial: Trial, record: Json) -> None:
-    write_json(_path(folder, trial), {"format": RUN_FORMAT, **record, "checksum": _digest(record)})
+def write(folder: Path, trial: Trial, run: Finished) -> Json:
+    """Store a run, and return its record, which now names its policy file."""
+    path = _path(folder, trial)
+    record = run.record
+    if run.policy is not None:
+        write_atomically(path.with_suffix(".onnx"), run.policy)
+        record = record | {"policy": path.with_suffix(".onnx").name}
+    write_json(path, {"format": RUN_FORMAT, **record, "checksum": _digest(record)})
+    return record
 
 
 def finished(folder: Path, trial: Trial) -> Json | None:
     """A trial's stored record. It is None if the trial must be run: its file is missing, failed or damaged."""
     path = _path(folder, trial)
     remove_partials(path)
+    remove_partials(path.with_suffix(".onnx"))
     if not path.exists():
         return None
     try:
@@ -86,7 +114,7 @@ def _check(record: Json, trial: Trial) -> None:
 
 def _path(folder: Path, trial: Trial) -> Path:
     """Runs with other settings get other files, so none is ever overwritten or mistaken for another."""
-    name = f"{trial.task.id}-{trial.algo}-seed{trial.seed}-{_digest(trial.identity())[:8]}.json"
+    name = f"{trial.task.id}-{trial.algo.name}-seed{trial.seed}-{_digest(trial.identity())[:8]}.json"
     return folder / re.sub(r"[^\w.-]", "_", name)
 
 

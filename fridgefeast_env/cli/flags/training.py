@@ -41,11 +41,25 @@ def add_commands(command: AddCommand) -> None:
 
     sub = command("benchmark", ".training:benchmark_command", "compare learning algorithms on fixed tasks")
     sub.add_argument("config", nargs="?", help="a TOML file with these flags as keys, or a shipped one's name")
-    sub.add_argument("--algos", help="ppo, dqn, rllib or module:function, with commas between (default: ppo,dqn)")
+    sub.add_argument(
+        "--algos",
+        help="ppo, dqn, rllib, all-seat-ppo, mmd, nfsp, lookahead or module:function, with commas between. "
+        "KEY=VALUE words after a name change its settings (default: ppo,dqn)",
+    )
     sub.add_argument("--tasks", help="task names, with commas between (default: the game's first)")
     sub.add_argument("--seeds", type=count, metavar="N", help="runs of each algorithm on each task (default: 5)")
     sub.add_argument("--steps", type=count, metavar="N", help="a budget other than the task's own")
     sub.add_argument("--games", type=count, metavar="N", help="fewer or more evaluation games than the task's own")
     sub.add_argument("--out", metavar="DIR", required=True, help="the folder for results; finished runs in it are kept")
+    sub.add_argument(
+        "--tuning", action="store_true", default=None, help="use other seeds, deals and card sets, to choose settings"
+    )
+    sub.add_argument(
+        "--compare",
+        nargs="?",
+        default=False,
+        metavar="RESULTS",
+        help="set the results beside the published ones, or beside another folder's. With only --out, nothing is run",
+    )
     add_game(sub, options=False)
     add_workers(sub)

@@ -1,0 +1,67 @@
+"""Publish the baselines: their runs as data, and their figures. `make docs` then rewrites the tables.
+
+fridgefeast benchmark baselines --out results
+python docs/publish_baselines.py results
+"""
+
+import itertools
+import json
+import sys
+from pathlib import Path
+
+from fridgefeast_env.core.contract import Json
+from fridgefeast_training.benchmark import plots, stored
+from fridgefeast_training.benchmark.harness import RUNS, read_plan
+from fridgefeast_training.benchmark.results import PUBLISHED, RESULTS_FORMAT, read_results
+from fridgefeast_training.benchmark.summary import summarise
+from fridgefeast_training.benchmark.trial import Trial
+
+DOCS = Path(__file__).parent
+FILES = {"baselines": PUBLISHED, "baselines-tuning": DOCS / "baselines-tuning.json"}  # by config
+LEFT_OUT = "seconds", "policy"  # Timings belong to one machine, and the policy files are not shipped.
+
+
+def compact(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: compact(each) for key, each in value.items() if key not in LEFT_OUT}
+    if isinstance(value, list):
+        return list(map(compact, value))
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def record_of(trial: Trial, folders: list[Path], published: list[Json]) -> Json | None:
+    """The trial's run in one of the folders, or else the one that is published already."""
+    new = (stored.finished(folder / RUNS, trial) for folder in folders)
+    old = (run for run in published if run | trial.identity() == run)
+    return next(filter(None, itertools.chain(new, old)), None)
+
+
+def publish(config: str, folders: list[Path]) -> None:
+    """Write a results file with a line for each run. An algorithm and a task go in once all their seeds are done."""
+    path = FILES[config]
+    published = read_results(path).runs if path.exists() else []
+    trials = read_plan(config, {})
+    runs = []
+    tasks = {}
+    for (_, task), seeds in itertools.groupby(trials, lambda trial: (trial.algo, trial.task)):
+        records = [record_of(trial, folders, published) for trial in seeds]
+        if all(records):
+            runs += records
+            tasks[task.id] = task.model_dump(exclude_defaults=True)
+    lines = ",\n".join(json.dumps(compact(run), separators=(",", ":")) for run in runs)
+    path.write_text(f'{{"format": {RESULTS_FORMAT},\n"tasks": {json.dumps(tasks)},\n"runs": [\n{lines}\n]}}\n')
+    print(f"{path}: {len(runs)} of {len(trials)} runs")
+
+
+def draw() -> None:
+    results = read_results(PUBLISHED)
+    suites = [suite for suite in summarise(results)["suites"] if suite["improvement"]]
+    plots.curves(DOCS / "images/baselines.png", results, "steps")
+    plots.profiles(DOCS / "images/baselines-profiles.png", results, suites)
+    plots.improvement(DOCS / "images/baselines-improvement.png", suites)
+
+
+if __name__ == "__main__":
+    for name in FILES:
+        publish(name, list(map(Path, sys.argv[1:])))
+    draw()
