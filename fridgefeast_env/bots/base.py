@@ -19,6 +19,7 @@ NO_LEGAL_ACTION = "no action is legal: the game is over, or it is another seat's
 
 # An observation with its mask, a batch of them, or a view.
 Seen = Mapping[str, Any]
+_MAPPINGS = dict, Mapping  # Checking for a dict first is much faster.
 
 
 class Bot(ABC):
@@ -72,7 +73,7 @@ class Bot(ABC):
     def unpack(self, observation: Seen) -> tuple[Floats, Masks, bool]:
         """The two arrays with a batch axis, and whether they came without one."""
         if (
-            not isinstance(observation, dict | Mapping)
+            not isinstance(observation, _MAPPINGS)
             or "observation" not in observation
             or "action_mask" not in observation
         ):
@@ -83,16 +84,16 @@ class Bot(ABC):
         else:
             observations = as_array(values, "the observation", self.rules.layout.size, np.float32)
         masks = as_array(observation["action_mask"], "the action mask", self.rules.num_actions, np.int8)
+        if observations.ndim == masks.ndim == 1:
+            return observations[None], masks[None], True
         if observations.shape[:-1] != masks.shape[:-1]:
             raise ValueError(f"the observation {observations.shape} and mask {masks.shape} are of different batches")
-        if masks.ndim == 1:
-            return observations[None], masks[None], True
         return observations, masks, False
 
     def unpack_to_move(self, observation: Seen) -> tuple[Floats, Masks, bool]:
         """The same, refusing a single observation in which there is no move to make."""
         observations, masks, is_single = self.unpack(observation)
-        if is_single and not np.count_nonzero(masks):
+        if is_single and not masks.tobytes().strip(b"\0"):  # NumPy takes several times as long to say so.
             raise ValueError(NO_LEGAL_ACTION)
         return observations, masks, is_single
 

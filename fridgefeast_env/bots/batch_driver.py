@@ -66,10 +66,15 @@ class BatchDriver:
             is_bot = movers != LEARNER
             if not is_bot.any():
                 return
-            for number in np.unique(movers[is_bot]).tolist():
+            for number in self._numbers_among(movers[is_bot]):
                 own = movers == number
                 self._let_move(number, rows[own], seats[own])
             rows = rows[is_bot]
+
+    def _numbers_among(self, movers: Ints) -> list[int]:
+        """`np.unique`, which is slow, and usually not needed."""
+        first = int(movers[0])
+        return [first] if (movers == first).all() else np.unique(movers).tolist()
 
     def _let_move(self, number: int, rows: Ints, seats: Ints) -> None:
         seen = states.observe(self.rules, self.games, rows, seats, self._tables)

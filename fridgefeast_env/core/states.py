@@ -91,6 +91,8 @@ def as_array(values: object, what: str, width: int, dtype: type[Scalar]) -> NDAr
         array = np.asarray(values)
     except ValueError:
         raise ValueError(f"{what} must be an array of numbers, with rows of one length") from None
+    if array.dtype == dtype and 1 <= array.ndim <= 2 and array.shape[-1] == width and array.flags.carray:
+        return array
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{what} must be an array of numbers, not of {array.dtype}")
     if array.ndim not in (1, 2) or array.shape[-1] != width:
@@ -98,8 +100,6 @@ def as_array(values: object, what: str, width: int, dtype: type[Scalar]) -> NDAr
             f"{what} must have the shape ({width},) or (N, {width}), not {array.shape}; "
             "is it from another game, player count or card set?"
         )
-    if array.dtype == dtype and array.flags.carray:
-        return array
     with np.errstate(over="ignore", invalid="ignore"):
         return np.array(array, dtype, order="C")
 

@@ -155,7 +155,7 @@ class Layout:
         """Whether this is an array of one or more compact observations."""
         return (
             isinstance(observation, np.ndarray)
-            and observation.dtype == np.uint8
+            and observation.dtype.type is np.uint8
             and observation.shape[-1:] == (self.compact_size,)
         )
 

@@ -121,8 +121,10 @@ class Batch:
         rules = self._rules
         count = self.num_games
         observations = self._spares.take()
-        # A helper that lingers keeps its arguments alive, so it gets an array of its own on the same memory.
-        written = np.ndarray(observations.shape, observations.dtype, observations.base)
+        written = observations
+        if self._threads > 1 and observations.base is not None:
+            # A helper that lingers keeps its arguments alive, so it gets an array of its own on the same memory.
+            written = np.ndarray(observations.shape, observations.dtype, observations.base)
         masks = np.empty((count, rules.num_actions), np.int8)
         player = np.empty(count, np.int64)
         rewards = np.empty((count, rules.seats), np.float32)

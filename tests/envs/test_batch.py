@@ -4,6 +4,7 @@ import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 
@@ -123,7 +124,7 @@ def test_nothing_recompiles_for_other_players_or_cards(name, module):
         batch.step(load_policy("greedy", name, **options).act(batch.reset()._asdict()))
         game.resample(0).step(np.int8(game.legal_actions()[0]))
     for loop in filter(callable, vars(game.rules.loops).values()):
-        is_compact = ["uint8, 2d" in str(signature) for signature in loop.signatures]
+        is_compact = [numba.uint8[:, ::1] in signature for signature in loop.signatures]
         assert is_compact.count(False) <= 1 and is_compact.count(True) <= 1
     assert game.rules.loops.step_batch.signatures
 

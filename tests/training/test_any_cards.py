@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from fridgefeast_env import fridge_feast_v0, load_policy
+from fridgefeast_env.bots.any_cards.compiled import CompiledNetwork
 from fridgefeast_env.bots.policy_file import open_session
 from fridgefeast_training import AnyCardsNetwork, export_policy, train
 from fridgefeast_training.learners.soap import Soap
@@ -74,6 +75,27 @@ def test_a_result_does_not_depend_on_its_batch_or_its_thread(path):
     assert (pickle.loads(pickle.dumps(policy)).logits(seen) == policy.logits(seen)).all()
     many = {key: np.tile(values, (40, 1)) for key, values in seen.items()}
     assert (policy.logits(many) == np.tile(policy.logits(seen), (40, 1))).all()
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+def test_any_number_of_rows_and_threads_gives_each_row_its_own_result(path, threads):
+    file, seen = load_policy(path).file, midgame()
+    compiled = CompiledNetwork(file.weights, file.sizes, file.rules, threads)
+    alone = [compiled.run(seen["observation"][[row]], seen["action_mask"][[row]]) for row in range(20)]
+    logits, values = (np.concatenate([result[output] for result in alone]) for output in (0, 1))
+    for count in (0, 2, 3, 16, 17, 333):
+        rows = np.random.default_rng(count).integers(20, size=count)
+        found = compiled.run(seen["observation"][rows], seen["action_mask"][rows])
+        assert np.array_equal(found[0], logits[rows]) and np.array_equal(found[1], values[rows]) and found[2]
+
+
+@pytest.mark.parametrize("sizes", [(1, 1, 1, 1), (32, 1, 32, 32), (100, 4, 70, 64)])
+def test_compiled_code_agrees_with_torch_at_any_sizes(sizes):
+    torch.manual_seed(1)
+    rules = fridge_feast_v0.new_game(0, **TABLES[2]).rules
+    network, observations = AnyCardsNetwork(rules, *sizes), torch.from_numpy(midgame(**TABLES[2])["observation"])
+    for compiled, by_torch in zip(network.frozen()(observations), network(observations), strict=True):
+        assert compiled.numpy() == pytest.approx(by_torch.detach().numpy(), abs=1e-4)
 
 
 def test_the_order_of_the_cards_makes_no_difference(path):

@@ -4,7 +4,6 @@ A tensor here is an array of addresses, so NumPy works out every reshape and sli
 """
 
 import math
-import weakref
 from collections.abc import Mapping, Sequence
 from typing import Self
 
@@ -27,26 +26,18 @@ def whole_vectors(size: int) -> int:
     return -(-size // LANES) * LANES
 
 
-class Block:
-    """A stretch of scratch memory. It is free for another tensor once none refers to it."""
-
-    def __init__(self, start: int) -> None:
-        self.start = start
-
-
 class Program:
-    """The operations so far, with their constants."""
+    """The operations so far, with their constants. Each tensor has a block of addresses, which `schedule` moves."""
 
     def __init__(self, weights: Mapping[str, Floats], observation_size: int) -> None:
         self.operations: list[list[int]] = []
         self.indices: list[int] = []  # for gathering
-        self.scratch_size = 0
+        self.block_bounds = [0]  # where each block starts, and where the last one ends
         self.weight_addresses: dict[str, Ints] = {}  # among the constants
         self._weights = weights
         self._constants: list[Floats] = []
         self._constants_size = 0
-        self._in_use: dict[int, int] = {}  # the size of each block, by its start
-        self._latest: weakref.ref[Block] | None = None  # what the last operation wrote, if it may still be amended
+        self._latest: int | None = None  # the block that the last operation wrote, if it may still be amended
         self.observation = self.new((1, observation_size))
         self.zero = self.constant(np.array(0, np.float32))
         self.one = self.constant(np.array(1, np.float32))
@@ -83,36 +74,35 @@ class Program:
         return out
 
     def linear(self, layer: str, inputs: "Tensor") -> "Tensor":
-        return self.product(inputs, self._transposed(f"{layer}.weight"), self._transposed(f"{layer}.bias"))
+        bias = self.constant(self._weights[f"{layer}.bias"])
+        self.weight_addresses[f"{layer}.bias"] = bias.addresses
+        inputs = self._with_a_unit_stride(inputs)
+        out = self.new((*inputs.shape[:-1], *bias.shape))
+        weights = self._in_panels(f"{layer}.weight")
+        self._note(machine.PRODUCT, out, inputs.place(), weights, bias.broadcast(out.shape).place(), inputs.shape[-1])
+        return out
 
     def new(self, shape: tuple[int, ...], spill: int = 0) -> "Tensor":
-        """Room for a tensor, in the first gap that fits, with each row padded to whole vectors."""
-        size = math.prod(shape[:-1]) * whole_vectors(shape[-1] + spill)
-        start = 0
-        for other, other_size in sorted(self._in_use.items()):
-            if start + size <= other:
-                break
-            start = other + other_size
-        block = Block(start)
-        self._in_use[start] = size
-        weakref.finalize(block, self._in_use.pop, start)
-        self.scratch_size = max(self.scratch_size, start + size)
-        return Tensor(self, _addresses(start, shape, spill), block)
+        """Room for a tensor, with each row padded to whole vectors."""
+        start = self.block_bounds[-1]
+        self.block_bounds.append(start + math.prod(shape[:-1]) * whole_vectors(shape[-1] + spill))
+        return Tensor(self, _addresses(start, shape, spill), start)
 
     def lanewise(self, left: "Tensor", right: "Tensor", addend: "Tensor", out: "Tensor | None" = None) -> "Tensor":
         shape = np.broadcast_shapes(left.shape, right.shape, addend.shape)
-        operands = [self._in_rows(tensor.broadcast(shape)) for tensor in (left, right, addend)]
+        left, right, addend = (self._in_rows(tensor.broadcast(shape)) for tensor in (left, right, addend))
         out = out or self.new(shape)
-        self._note(machine.LANEWISE, out, *operands)
+        self._note(machine.LANEWISE, out, left.place(), right.place(), addend.place())
         return out
 
     def product(self, left: "Tensor", right: "Tensor", addend: "Tensor") -> "Tensor":
         """The batch is of one, so any leading axes are only further rows."""
-        if left.place() is None:
-            left = self._gathered(left)
+        left = self._with_a_unit_stride(left)
         right = self._in_rows(right)
         out = self.new((*np.broadcast_shapes(left.shape[:-2], right.shape[:-2]), left.shape[-2], right.shape[-1]))
-        self._note(machine.PRODUCT, out, left, right, addend.broadcast(out.shape), inner=left.shape[-1])
+        self._note(
+            machine.PRODUCT, out, left.place(), right.place(), addend.broadcast(out.shape).place(), left.shape[-1]
+        )
         return out
 
     def add_in_place(self, tensor: "Tensor", addend: "Tensor") -> "Tensor":
@@ -120,8 +110,7 @@ class Program:
         place = addend.broadcast(tensor.shape).place()
         zero = self.zero.broadcast(tensor.shape).place()
         is_open = self._was_just_written(tensor) and self.operations[-1][machine.ADDEND :] == zero
-        # A block that was in use before that operation cannot be the one that it writes to.
-        if is_open and place is not None and place[machine.COLUMN_STRIDE] == 1:
+        if is_open and place and place[machine.COLUMN_STRIDE] == 1:
             self.operations[-1][machine.ADDEND :] = place
             return tensor
         return tensor + addend
@@ -134,13 +123,17 @@ class Program:
         self._latest = None
         return tensor
 
-    def _transposed(self, name: str) -> "Tensor":
-        weights = self.constant(self._weights[name].T)
-        self.weight_addresses[name] = weights.addresses.T
-        return weights
+    def _in_panels(self, name: str) -> list[int]:
+        """Store a layer's weights in the order in which a product reads them: `LANES` outputs at a time, by input."""
+        outputs, inputs = self._weights[name].shape
+        padded = np.zeros((whole_vectors(outputs), inputs), np.float32)
+        padded[:outputs] = self._weights[name]
+        panels = self.constant(padded.reshape(-1, LANES, inputs).transpose(0, 2, 1)).addresses
+        self.weight_addresses[name] = panels.transpose(0, 2, 1).reshape(-1, inputs)[:outputs]
+        return [machine.CONSTANTS, int(panels[0, 0, 0]), LANES, inputs]
 
     def _was_just_written(self, tensor: "Tensor") -> bool:
-        return self._latest is not None and tensor.block is not None and self._latest() is tensor.block
+        return tensor.block is not None and tensor.block == self._latest
 
     def _bounds(self, lowest: float, highest: float) -> int:
         return int(self.constant(np.array([lowest, highest], np.float32)).addresses[0])
@@ -148,23 +141,29 @@ class Program:
     def _in_rows(self, tensor: "Tensor") -> "Tensor":
         """The tensor as vectors can read it: in rows of neighbours, or as one constant number."""
         place = tensor.place()
-        is_number = place is not None and place[machine.IS_CONSTANT] and not any(place[machine.ROW_STRIDE :])
-        is_readable = place is not None and (is_number or place[machine.COLUMN_STRIDE] == 1)
-        return tensor if is_readable else self._gathered(tensor)
+        is_number = tensor.block is None and not any(place[machine.ROW_STRIDE :])
+        return tensor if place and (is_number or place[machine.COLUMN_STRIDE] == 1) else self._gathered(tensor)
+
+    def _with_a_unit_stride(self, tensor: "Tensor") -> "Tensor":
+        """The tensor as a product's left side must be: with neighbours along its rows, or along its columns."""
+        return tensor if 1 in tensor.place()[machine.ROW_STRIDE :] else self._gathered(tensor)
 
     def _gathered(self, tensor: "Tensor") -> "Tensor":
         out = self.new(tensor.shape)
-        source = tensor.with_addresses(np.zeros((1, 1), np.int64))
-        self._note(machine.GATHER, out, source, source, source, inner=len(self.indices))
-        self.indices += tensor.addresses.ravel().tolist()
+        start = tensor.addresses.min(keepdims=True)
+        source = tensor.with_addresses(start).place()
+        self._note(machine.GATHER, out, source, source, source, len(self.indices))
+        self.indices += (tensor.addresses - start).ravel().tolist()
         return out
 
-    def _note(self, code: int, out: "Tensor", *operands: "Tensor", inner: int = 0) -> None:
-        places = [tensor.place() or [] for tensor in (out, *operands)]
-        _, start, stride, _ = places[0]
-        operation = [code, math.prod(out.shape[:-1]), out.shape[-1], inner, self._no_bounds, start, stride]
-        self.operations.append(operation + [number for place in places[1:] for number in place])
-        self._latest = None if code == machine.GATHER or out.block is None else weakref.ref(out.block)
+    def _note(
+        self, code: int, out: "Tensor", left: list[int], right: list[int], addend: list[int], inner: int = 0
+    ) -> None:
+        rows = math.prod(out.shape[:-1])
+        self.operations.append(
+            [code, rows, out.shape[-1], inner, self._no_bounds, *out.place(), *left, *right, *addend]
+        )
+        self._latest = None if code == machine.GATHER else out.block
 
 
 def _addresses(start: int, shape: tuple[int, ...], spill: int = 0) -> Ints:
@@ -173,9 +172,9 @@ def _addresses(start: int, shape: tuple[int, ...], spill: int = 0) -> Ints:
 
 
 class Tensor:
-    """Addresses among the constants, or in a block of scratch memory."""
+    """Addresses among the constants, or in the block of working memory that starts at `block`."""
 
-    def __init__(self, program: Program, addresses: Ints, block: Block | None) -> None:
+    def __init__(self, program: Program, addresses: Ints, block: int | None) -> None:
         self.addresses = addresses
         self.shape: tuple[int, ...] = addresses.shape
         self._program = program
@@ -184,16 +183,16 @@ class Tensor:
     def with_addresses(self, addresses: Ints) -> "Tensor":
         return Tensor(self._program, addresses, self.block)
 
-    def place(self) -> list[int] | None:
-        """Where the tensor is as a matrix with even strides; None if it has none."""
+    def place(self) -> list[int]:
+        """Where the tensor is as a matrix with even strides. It is empty if there are no such strides."""
         matrix = self.addresses.reshape(-1, self.shape[-1])
         rows, columns = matrix.shape
         start = int(matrix[0, 0])
         row_stride = int(matrix[1, 0]) - start if rows > 1 else 0
         column_stride = int(matrix[0, 1]) - start if columns > 1 else 1
         if (matrix != start + np.arange(rows)[:, None] * row_stride + np.arange(columns) * column_stride).any():
-            return None
-        return [self.block is None, start, row_stride, column_stride]
+            return []
+        return [machine.CONSTANTS if self.block is None else machine.OWN, start, row_stride, column_stride]
 
     def broadcast(self, shape: tuple[int, ...]) -> "Tensor":
         return self.with_addresses(np.broadcast_to(self.addresses, shape))

@@ -5,16 +5,21 @@ It is written in LLVM's portable IR, which splits a vector over as many register
 
 from typing import NewType
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.base import BaseContext
 from numba.extending import models, register_model
+from numpy.typing import NDArray
 
 from ...engine.arrays import Floats
 from ...engine.intrinsics import Definition, Intrinsic, Values
 
 LANES = 32
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_WORDS = ir.VectorType(ir.IntType(32), LANES)
+
+Marks = NDArray[np.uint32]  # bit sets, as wide as a vector's lanes
 
 
 class VectorType(types.Type):
@@ -48,7 +53,7 @@ def load(typing: object, values: types.Array, at: types.Type) -> Definition:
     )
 
 
-@Intrinsic[[Floats, int, Vector], None].define
+@Intrinsic[[Floats | Marks, int, Vector], None].define
 def store(typing: object, values: types.Array, at: types.Type, lanes: VectorType) -> Definition:
     """`values[at : at + LANES] = lanes`."""
 
@@ -93,3 +98,23 @@ def at_most(typing: object, lanes: VectorType, bound: VectorType) -> Definition:
     return vector(vector, vector), lambda context, builder, _, args: builder.select(
         builder.fcmp_ordered(">", *args), args[1], args[0]
     )
+
+
+@Intrinsic[[Vector], int].define
+def nonzero_lanes(typing: object, lanes: VectorType) -> Definition:
+    """The lanes that are not 0, as a bit set. NaN is among them."""
+    return types.uint32(vector), lambda context, builder, _, args: builder.bitcast(
+        builder.fcmp_unordered("!=", args[0], _VECTOR(None)), ir.IntType(LANES)
+    )
+
+
+@Intrinsic[[Vector, Vector], Vector].define
+def push_nonzero(typing: object, sets: VectorType, lanes: VectorType) -> Definition:
+    """Each lane of `sets` is a bit set. Shift it up, and set its lowest bit if that lane of `lanes` is not 0."""
+
+    def build(context: BaseContext, builder: ir.IRBuilder, signature: object, args: Values) -> ir.Value:
+        words = builder.bitcast(args[0], _WORDS)
+        is_nonzero = builder.zext(builder.fcmp_unordered("!=", args[1], _VECTOR(None)), _WORDS)
+        return builder.bitcast(builder.add(builder.add(words, words), is_nonzero), _VECTOR)
+
+    return vector(vector, vector), build
