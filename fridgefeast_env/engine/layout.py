@@ -125,7 +125,7 @@ class Layout:
                 f"not {values.dtype} with {values.shape}"
             )
         expanded = np.empty((*values.shape[:-1], self.size), np.float32)
-        rows = np.require(values.reshape(-1, self.compact_size), requirements="CW")
+        rows = np.require(values.reshape(-1, self.compact_size), requirements=["C", "W"])
         compact.expand(rows, *self.packing, expanded.reshape(-1, self.size))
         return expanded
 
@@ -143,7 +143,7 @@ class Layout:
         """
         values = self._as_floats(observation)
         packed = np.empty((*values.shape[:-1], self.compact_size), np.uint8)
-        rows = np.require(values.reshape(-1, self.size), requirements="CW")
+        rows = np.require(values.reshape(-1, self.size), requirements=["C", "W"])
         compact.compress(rows, self.packing.scales, self.packing.large, packed.reshape(-1, self.compact_size))
         is_lost = self.expand(packed) != values
         if is_lost.any():

@@ -46,7 +46,7 @@ def put_greater(out: Values, place: Place, index: int, value: int) -> None:
     """Raise a value that is already written. The part's bounds must be within 0 to 255."""
     at = np.uint32(place.start + index)
     if is_compact(out):
-        out[at] = max(np.int64(out[at]), value)
+        out[at] = max(np.int64(out[at]), value)  # type: ignore[call-overload]
     else:
         out[at] = max(out[at], np.float32(value) * place.scale)
 

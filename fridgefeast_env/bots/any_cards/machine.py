@@ -17,6 +17,7 @@ from ...engine.arrays import Counts, Floats, Ints, Masks
 from ...engine.compiled import inline, kernel, rule
 from ...engine.intrinsics import fetch_add, lowest_bit
 from ...engine.threads import ROWS_A_RUN, finish_run, join_call, leave_call, next_run, take_ticket
+from ...engine.values import widen
 from ..policy_format import MASKED_LOGIT
 from .vectors import LANES, Marks, at_least, at_most, load, multiply_add, nonzero_lanes, push_nonzero, spread, store
 
@@ -122,7 +123,7 @@ def product(
             second = load(addend, addend_at + second_row * addend_stride)
             at = 0
             for first_term in range(0, inner, LANES):
-                terms_left = np.int64(marks[np.uint64(at + row)] | marks[np.uint64(at + second_row)])
+                terms_left = widen(marks[np.uint64(at + row)] | marks[np.uint64(at + second_row)])
                 while terms_left:
                     term = first_term + lowest_bit(terms_left)
                     terms_left &= terms_left - 1
@@ -156,7 +157,7 @@ def row_product(
         third = load(addend, addend_start + third_column * addend_step)
         at = 0
         for first_term in range(0, operation[INNER], LANES):
-            terms_left = np.int64(marks[np.uint64(at)])
+            terms_left = widen(marks[np.uint64(at)])
             while terms_left:
                 term = first_term + lowest_bit(terms_left)
                 terms_left &= terms_left - 1
@@ -219,7 +220,7 @@ def run_group(
             memory = own[member * own_size :]
             if stage == 0:
                 copy_inputs(observations[member], memory)
-            run_operations(operations[first : stages[stage, 1]], np.int64(1), indices, constants, memory, shared, marks)
+            run_operations(operations[first : stages[stage, 1]], widen(1), indices, constants, memory, shared, marks)
 
 
 @inline
