@@ -235,5 +235,5 @@ class NativeVecEnv(VecEnv):
 
 
 def _info_of(info: Info, row: int) -> Info:
-    numbers = {key: int(info[key][row]) for key in ("seat", "card_set") if key in info}
+    numbers: Info = {key: int(info[key][row]) for key in ("seat", "card_set") if key in info}
     return {"action_mask": info["action_mask"][row].copy(), **numbers}

@@ -14,6 +14,7 @@ DEVICES = [pytest.param("cpu", marks=pytest.mark.slow), *(pytest.param(f"cuda:{n
 RUNS = {
     "ppo": TINY,
     "lookahead": TINY | {"backend": "lookahead", "card_width": 4},
+    "any cards": TINY | {"backend": "lookahead", "card_width": 4, "any_cards": True, "card_sets": 2},
     "own network": SHORT | {"network": Net},
 }
 

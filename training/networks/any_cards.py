@@ -36,6 +36,7 @@ class AnyCardsNetwork(Network):
     """
 
     forecast_discounts = (0.5, 0.8)
+    _compiled: CompiledNetwork | None
 
     def __init__(self, rules: Ruleset, width: int, depth: int, head_width: int, card_width: int) -> None:
         self._sizes = Sizes(width, depth, head_width, card_width)
@@ -89,7 +90,7 @@ class AnyCardsNetwork(Network):
         self._inputs = able(rules, HasCardInputs).card_inputs()
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
         self._by_device: dict[torch.device, TorchForward] = {}
-        self._compiled: CompiledNetwork | None = None
+        self._compiled = None
         self.value_inputs = rules.layout.size
 
     def _on_device(self) -> TorchForward:
