@@ -14,7 +14,7 @@ from fridgefeast_training import train
 
 Path("runs").mkdir(exist_ok=True)
 minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 2
-path = train(out=tempfile.mkdtemp(prefix="demo-", dir="runs"), minutes=minutes, steps=10**9)
+path = train("quick", out=tempfile.mkdtemp(prefix="demo-", dir="runs"), minutes=minutes)
 
 env = gymnasium.make("fridgefeast_env:FridgeFeast-v0", opponents=path, seat=0, render_mode="human")
 greedy, done = load_policy("greedy"), False

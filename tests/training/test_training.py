@@ -86,7 +86,7 @@ def test_a_run_can_start_from_a_shipped_policy(tmp_path):
 
 
 def test_every_shipped_config_is_valid_and_keeps_greedy_to_a_tenth():
-    for path in ROOT.glob("configs/*p.toml"):
+    for path in [*ROOT.glob("configs/*p.toml"), ROOT / "configs/strong-v2.toml", ROOT / "configs/quick.toml"]:
         opponents = read_settings(path.stem, {}).opponents
         assert opponents["greedy"] <= 0.1 * sum(opponents.values()) + 1e-9
 
