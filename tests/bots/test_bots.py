@@ -174,13 +174,22 @@ def test_local_foods_bots_keep_their_strength(seats):
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("rotates", [False, True])
+def test_local_foods_ladder_holds_with_and_without_rotation(seats, rotates):
+    options = {"game": "local_foods", "num_players": seats, "rotate_first_player": rotates}
+    easy, medium, strong = (evaluate(bot, games=240, seed=11, **options) for bot in ("easy", "medium", "strong"))
+    assert 0.05 < easy.win_share < medium.win_share < strong.win_share and strong.win_share > 0.85
+
+
+@pytest.mark.slow
 def test_search_beats_its_own_network():
     assert evaluate(load_policy("master", simulations=100), "strong", 300, seed=11).interval[0] > 0.5
 
 
 def test_each_shipped_policy_is_small_and_has_a_card_and_a_config():
     files = list(ROOT.glob("policies/*/*.onnx"))
-    assert len(files) == 15
+    assert len(files) == 21
     for path in files:
         config = path.with_suffix(".md").read_text().split("`configs/")[1].split("`")[0]
         assert path.stat().st_size < 5e6 and (ROOT / "configs" / config).is_file()
