@@ -5,16 +5,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.abilities import HasSecrets, able
+from ..core.abilities import HasSecrets, SearchPlan, able
 from ..core.actions import action_array
 from ..engine.arrays import Floats
 from .base import Seen
 from .beliefs import Beliefs
 from .search import SearchBot
 
+DEEPENING = 0.4  # The turns grow as this power of the budget.
+
 
 class ReadingSearchBot(SearchBot):
     """Its memory is its beliefs. Asked without one, it takes all secrets to be as likely."""
+
+    def plan_for_budget(self) -> SearchPlan:
+        """A budget above the default goes into depth too, as the value's errors limit search more than luck does.
+
+        A longer simulation counts for more of the budget, and its value is trusted more.
+        """
+        plan = self.plan
+        turns = round(plan.turns * max(1, self.simulations / plan.simulations) ** DEEPENING)
+        length = turns / plan.turns
+        return SearchPlan(round(self.simulations / length), turns, plan.value_weight * length)
 
     def initial_memory(self) -> Floats:
         """No beliefs yet."""

@@ -55,6 +55,10 @@ class SearchBot(Bot):
         other.skill = checked_skill(skill)
         return other
 
+    def plan_for_budget(self) -> SearchPlan:
+        """How it spends `simulations`."""
+        return self.plan._replace(simulations=self.simulations)
+
     def choose(self, observations: Floats, masks: Masks, beliefs: Doubles | None = None) -> Ints:
         """`beliefs` has, for each row, the weights over the other seats' secrets. Without them, all are as likely."""
         logits = self.network.logits({"observation": observations, "action_mask": masks})
@@ -81,11 +85,12 @@ class SearchBot(Bot):
         """Which of each row's open moves is best."""
         totals = np.zeros(moves.shape)
         visits = 0
+        plan = self.plan_for_budget()
         for width in (MOVES, FINALISTS):
-            count = max(1, self.simulations // 2 // width)
+            count = max(1, plan.simulations // 2 // width)
             totals += self._simulate(observations, weights, moves, is_open, count)
             visits += count
-            scores = np.where(is_open, priors + self.plan.value_weight * totals / visits, -np.inf)
+            scores = np.where(is_open, priors + plan.value_weight * totals / visits, -np.inf)
             is_open = is_open & (np.argsort(np.argsort(-scores, axis=1), axis=1) < FINALISTS)
         return scores.argmax(axis=1)
 
@@ -112,7 +117,8 @@ class SearchBot(Bot):
         searchers = games.player
         rows = np.arange(len(games))  # of the games that are still being played
         totals = np.zeros(len(games))
-        turns_left = np.full(len(games), self.plan.turns)
+        turns = self.plan_for_budget().turns
+        turns_left = np.full(len(games), turns)
         while len(rows):
             movers = games.player
             games.step(actions)
@@ -128,4 +134,4 @@ class SearchBot(Bot):
             actions = logits.argmax(axis=1)
             if not goes_on.all():
                 games, rows, actions = games.select(goes_on), rows[goes_on], actions[goes_on]
-        return totals / self.plan.turns
+        return totals / turns

@@ -38,6 +38,16 @@ def test_it_plays_without_a_memory_and_master_v1_has_none():
     assert action in game.legal_actions() and (given == master.initial_memory()).all() and (memory != given).any()
 
 
+@pytest.mark.parametrize(
+    ("name", "budget", "simulations", "turns"),
+    [("master-v2", 24, 24, 3), ("master-v2", 240, 240, 3), ("master-v2", 2400, 900, 8), ("master-v1", 2400, 2400, 3)],
+)
+def test_a_large_budget_goes_into_depth_but_not_in_master_v1(name, budget, simulations, turns):
+    master, game = load_policy(name, simulations=budget, seed=0), fridge_feast_v0.new_game(0)
+    assert master.plan_for_budget()[:2] == (simulations, turns)
+    assert master.act(game.observe(0)) in game.legal_actions()
+
+
 def test_bad_input_is_refused():
     master, game = load_policy(f"master:{STRONG}"), fridge_feast_v0.new_game(0)
     for call, cause in [
