@@ -126,6 +126,9 @@ class Settings(Model):
     normalize_advantage: bool = setting(True, "Whether PPO standardises the advantages of each minibatch.")
     margin_weight: Amount = setting(0.3, "What winning by a typical margin adds to the reward for the win.")
     candidates: Annotated[int, between(2, 64), Whole] = setting(4, "Moves tried in each position, by `lookahead`.")
+    turns_ahead: Annotated[int, between(0, 16), Whole] = setting(
+        0, "Above 0, `lookahead` learns from a search: it plays on from each likely move for this many turns."
+    )
     card_sets: Annotated[int, between(0, 256), Whole] = setting(
         0,
         "Above 0, `lookahead` splits its games among this many tables, with 2 to 4 players. Up to a third have the "

@@ -12,6 +12,7 @@ from ..documents.checks import whole_number
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
 from .base import Bot
 from .network import NetworkBot
+from .play_out import play_out
 from .players import has_memory
 from .sampling import draw
 from .skill import checked_skill, slip_chances
@@ -105,33 +106,12 @@ class SearchBot(Bot):
         if not is_own_turn.all() or not firsts["action_mask"][rows, moves[rows, columns]].all():
             raise ValueError("the action mask allows a move that is illegal in this observation")
         games = drawn.select((rows[:, None] * count + np.arange(count)).ravel())
+        actions = moves[rows, columns].repeat(count)
+        values = play_out(games, actions, self.plan_for_budget().turns, self.network.logits_and_value, _wins)
         totals = np.zeros(moves.shape)
-        totals[rows, columns] = self._play_out(games, moves[rows, columns].repeat(count)).reshape(-1, count).sum(axis=1)
+        totals[rows, columns] = values.reshape(-1, count).sum(axis=1)
         return totals
 
-    def _play_out(self, games: Simulator, actions: Ints) -> Doubles:
-        """The mean of the searcher's values as each of its next turns begins; a result stands for those after the end.
 
-        The earlier values hold less luck, and the later ones less of the value head's error.
-        """
-        searchers = games.player
-        rows = np.arange(len(games))  # of the games that are still being played
-        totals = np.zeros(len(games))
-        turns = self.plan_for_budget().turns
-        turns_left = np.full(len(games), turns)
-        while len(rows):
-            movers = games.player
-            games.step(actions)
-            ended = games.is_over
-            if ended.any():
-                totals[rows] += turns_left[rows] * games.rewards("win")[np.arange(len(rows)), searchers[rows]]
-                games, rows, movers = games.select(~ended), rows[~ended], movers[~ended]
-            logits, values = self.network.logits_and_value(games.observe())
-            begins = (games.player == searchers[rows]) & (movers != searchers[rows])
-            totals[rows] += values * begins
-            turns_left[rows] -= begins
-            goes_on = turns_left[rows] > 0
-            actions = logits.argmax(axis=1)
-            if not goes_on.all():
-                games, rows, actions = games.select(goes_on), rows[goes_on], actions[goes_on]
-        return totals / turns
+def _wins(games: Simulator) -> Floats:
+    return games.rewards("win")

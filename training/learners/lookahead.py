@@ -2,7 +2,8 @@
 
 In each position it plays several moves on copies of the game, and asks its own value head about what the mover then
 sees. The policy learns from those Q-values, which have none of the noise of a game's result. The value head learns
-from the games, both before and after each move.
+from the games, both before and after each move. With `turns_ahead`, each likely move is also played on from, as
+`master` does it. All the moves meet the same cards, so most of the luck cancels when they are compared.
 
 Gradient steps change a student network. The network that plays, values moves and is exported is a running average of
 it: comparing moves takes the small differences between values, which each step's noise would otherwise swamp.
@@ -41,7 +42,7 @@ Tensors = list[Tensor] | tuple[Tensor, ...]
 
 
 class LookaheadLearner:
-    uses = (*COMMON_SETTINGS, "candidates", "card_sets")
+    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets")
 
     def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
         network = as_network(network, league.rules).eval()
@@ -79,7 +80,7 @@ class LookaheadLearner:
         value_loss = errors.mean(dim=0) @ _loss_weights(values)
 
         # The expected Q-value is linear in the Q-values, so the luck of a copy's hidden cards averages out.
-        log_probs = masked(logits.gather(1, batch.moves), batch.is_legal).log_softmax(dim=1)
+        log_probs = masked(logits.gather(1, batch.moves), batch.is_tried).log_softmax(dim=1)
         probs = log_probs.exp()
         policy_gain = (probs * (batch.q_values - temperature * log_probs)).sum(dim=1).mean()
         (value_loss - POLICY_LOSS * policy_gain).backward()
@@ -88,7 +89,7 @@ class LookaheadLearner:
             optimizer.zero_grad()
         self._average.update_parameters(self._student)
 
-        regret = masked(batch.q_values, batch.is_legal).amax(dim=1) - (probs * batch.q_values).sum(dim=1)
+        regret = masked(batch.q_values, batch.is_tried).amax(dim=1) - (probs * batch.q_values).sum(dim=1)
         entropy = -(probs * log_probs).sum(dim=1)
         return value_loss.item(), regret.mean().item(), entropy.mean().item()
 

@@ -1,13 +1,16 @@
 """The playing half of `lookahead`: it plays league games, tries moves in a simulator, and works out the targets."""
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from fridgefeast_env.bots.play_out import play_out
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
 from fridgefeast_env.core.simulator import Simulator
+from fridgefeast_env.core.states import Observation
 from fridgefeast_env.engine.arrays import Counts, Floats, Ints
 
 from ..compact import Expander
@@ -20,6 +23,9 @@ from .advantages import look_back
 
 # The moves to try are drawn from a flatter policy than the move to play, so that neglected ones get a hearing.
 TRIAL_SHARPNESS = 0.5
+# A search leaves out the moves whose logits are further behind the best. They are too rare to move the policy.
+SEARCH_LOGIT_GAP = 6
+AFTER_WEIGHT = 0.5  # of the value just after a move in a search's Q-value, beside 1 for that of each later turn
 FORECAST_UNIT = 0.6  # in typical margins
 ROWS_A_RUN = 512  # Larger batches fall out of the processor's cache.
 
@@ -30,7 +36,7 @@ class Decisions(NamedTuple):
     before: Tensor  # the observation; this and the next are compact until `Rollouts.expanded`
     after: Tensor  # the mover's observation after its move
     moves: Tensor
-    is_legal: Tensor  # false where the position has fewer moves than are tried
+    is_tried: Tensor  # false for a move that is illegal, or that a search leaves out
     q_values: Tensor  # each move's expected reward
     before_targets: Tensor
     after_targets: Tensor
@@ -53,6 +59,7 @@ class Rollouts:
         self._latest = games.reset()
 
         reward_weights = np.array([1, settings.margin_weight], np.float32)
+        self._reward_weights = reward_weights
         # (2, result values): from the win and the margin to the network's first values
         self._to_values = np.eye(2, dtype=np.float32) if network.has_margin else reward_weights[:, None]
         self._to_reward = torch.as_tensor(reward_weights if network.has_margin else reward_weights[:1]).to(self._device)
@@ -67,7 +74,7 @@ class Rollouts:
             before=torch.zeros(*shape, self.rules.layout.compact_size, dtype=torch.uint8, device=self._device),
             after=torch.zeros(*shape, self.rules.layout.compact_size, dtype=torch.uint8, device=self._device),
             moves=torch.zeros(*shape, tried, dtype=torch.int64, device=self._device),
-            is_legal=torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
+            is_tried=torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
             q_values=torch.zeros(*shape, tried, device=self._device),
             before_targets=torch.zeros(*shape, self.num_values, device=self._device),
             after_targets=torch.zeros(*shape, self.num_values, device=self._device),
@@ -107,13 +114,16 @@ class Rollouts:
         logits = masked(logits, torch.as_tensor(self._latest.action_mask, device=self._device))
         kept.moves[step] = self._moves_to_try(logits)
         logits = logits.gather(1, kept.moves[step])
-        kept.is_legal[step] = logits > MASKED_LOGIT
+        kept.is_tried[step] = self._are_worth_trying(logits)
+        logits = masked(logits, kept.is_tried[step])
 
         games = self._games.simulator()
         self._movers[step] = self._latest.player
         self._earned_before[step] = self._earned(games.scores(), self._movers[step])
         values = self._try_moves(player, step, games)
         kept.q_values[step] = values[:, :, : self._result_values] @ self._to_reward
+        if self._settings.turns_ahead:
+            self._search(player, step, games)
         kept.before_targets[step] = (logits.softmax(dim=1).unsqueeze(2) * values).sum(dim=1)
         kept.after_targets[step] = values[:, 0]
 
@@ -123,10 +133,17 @@ class Rollouts:
         ranking = (logits * TRIAL_SHARPNESS + gumbel).scatter_(1, played, torch.inf)
         return ranking.topk(self._kept.moves.shape[2]).indices
 
+    def _are_worth_trying(self, logits: Tensor) -> Tensor:
+        if not self._settings.turns_ahead:
+            return logits > MASKED_LOGIT
+        is_likely = logits > logits.amax(dim=1, keepdim=True) - SEARCH_LOGIT_GAP
+        is_likely[:, 0] = True  # the move that is played
+        return is_likely
+
     def _try_moves(self, player: Network, step: int, games: Simulator) -> Tensor:
         """The mover's values after each move, (games, moves, values)."""
         network, kept = self._network, self._kept
-        columns, rows = kept.is_legal[step].T.nonzero(as_tuple=True)  # The played moves come first.
+        columns, rows = kept.is_tried[step].T.nonzero(as_tuple=True)  # The played moves come first.
         trials = games.select(rows.cpu().numpy())
         seats = trials.player
         trials.step(kept.moves[step, rows, columns].cpu().numpy())
@@ -148,6 +165,26 @@ class Rollouts:
         values = found.new_zeros(*kept.moves.shape[1:], self.num_values)
         values[rows, columns] = found
         return values
+
+    def _search(self, player: Network, step: int, games: Simulator) -> None:
+        """Where there are moves to compare, mix the values of the mover's later turns into their Q-values."""
+        kept, turns = self._kept, self._settings.turns_ahead
+        has_choice = kept.is_tried[step].sum(dim=1, keepdim=True) > 1
+        rows, columns = (kept.is_tried[step] & has_choice).nonzero(as_tuple=True)
+        moves = kept.moves[step, rows, columns].cpu().numpy()
+        judge = functools.partial(self._logits_and_value, player)
+        later = play_out(games.select(rows.cpu().numpy()), moves, turns, judge, self._rewards)
+        after = kept.q_values[step, rows, columns]
+        kept.q_values[step, rows, columns] = after.lerp(after.new_tensor(later), turns / (turns + AFTER_WEIGHT))
+
+    def _logits_and_value(self, player: Network, seen: Observation) -> tuple[Floats, Floats]:
+        masks = torch.as_tensor(seen["action_mask"], device=self._device)
+        logits, values = player(self._network.take_in_padded(seen["observation"]))
+        rewards = values[: len(masks), : self._result_values] @ self._to_reward
+        return masked(logits[: len(masks)], masks).cpu().numpy(), rewards.cpu().numpy()
+
+    def _rewards(self, finished: Simulator) -> Floats:
+        return outcomes(self.rules, finished.records) @ self._reward_weights
 
     def _earned(self, scores: Counts, seats: Ints) -> Floats:
         """What a seat's values are counted from: 0 for the result, and each seat's score for its forecasts."""
