@@ -15,6 +15,7 @@ RUNS = {
     "ppo": TINY,
     "lookahead": TINY | {"backend": "lookahead", "card_width": 4},
     "any cards": TINY | {"backend": "lookahead", "card_width": 4, "any_cards": True, "card_sets": 2},
+    "search": TINY | {"backend": "lookahead", "turns_ahead": 1},
     "own network": SHORT | {"network": Net},
 }
 

@@ -14,7 +14,8 @@ from fridgefeast_training.networks.devices import fastest_dtype
 from fridgefeast_training.settings import BACKENDS, read_settings
 from fridgefeast_training.state import Run
 from tests.helpers import ROOT, python
-from tests.training.runs import TINY, TINY_FLAGS, assert_same
+from tests.training.own_code import Net
+from tests.training.runs import SHORT, TINY, TINY_FLAGS, assert_same
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*forfeits")
 
@@ -49,6 +50,32 @@ def test_training_works_on_the_example_card_sets(tmp_path, game, cards, backend,
         out=tmp_path, game=game, options={"cards": cards}, backend=backend, steps=steps, progress=False, **TINY | sizes
     )
     assert evaluate(policy, "random", 300, seed=0, game=game, cards=cards).interval[0] > 0.7
+
+
+@pytest.mark.slow
+def test_learning_from_a_search_beats_random(tmp_path):
+    sizes = {"envs": 128, "minibatch": 512, "width": 48, "head_width": 12, "learning_rate": (3e-3, 1e-3), "rollout": 32}
+    policy = train(out=tmp_path, backend="lookahead", turns_ahead=1, steps=100_000, progress=False, **TINY | sizes)
+    assert evaluate(policy, "random", 300, seed=0).interval[0] > 0.7
+
+
+@pytest.mark.parametrize(
+    ("game", "network"), [("fridge_feast", {}), ("local_foods", {}), ("fridge_feast", {"network": Net})]
+)
+@pytest.mark.slow
+def test_a_search_works_with_any_game_and_network(tmp_path, game, network):
+    updates = []
+    settings = SHORT | network | {"envs": 2, "rollout": 64, "backend": "lookahead", "turns_ahead": 16, "steps": 128}
+    train(out=tmp_path, game=game, callback=updates.append, progress=False, **settings)
+    assert 0 < updates[-1].figures["regret"] < 10
+
+
+def test_fine_tune_starts_as_strong_v2_on_any_cards(tmp_path):
+    options = {"cards": "food-truck", "num_players": 3}
+    policy = train("fine-tune", out=tmp_path, options=options, steps=1, learning_rate=0, progress=False, **SHORT)
+    seen = fridge_feast_v0.batch(20, seed=3, **options).reset()._asdict()
+    expected = load_policy("strong-v2", **options).logits(seen)
+    assert load_policy(policy, **options).logits(seen) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.mark.parametrize("backend", ["sb3", "lookahead"])
@@ -154,7 +181,8 @@ def test_every_setting_that_a_backend_lists_changes_what_it_learns(tmp_path):
     shared |= {"gamma": 0.5, "gae_lambda": 0.1}
     ppo = {"clip_range": 1e-4, "clip_range_vf": 1e-4, "vf_coef": 9.0, "max_grad_norm": 1e-6, "target_kl": 1e-12}
     ppo |= {"normalize_advantage": False}
-    for backend, changes in {"sb3": shared | ppo, "lookahead": shared | {"candidates": 2}}.items():
+    lookahead = {"candidates": 2, "turns_ahead": 1}
+    for backend, changes in {"sb3": shared | ppo, "lookahead": shared | lookahead}.items():
         assert set(pkgutil.resolve_name(BACKENDS[backend]).uses) >= changes.keys()
         usual = first_update(tmp_path, backend=backend)
         assert torch.equal(first_update(tmp_path, backend=backend), usual)
