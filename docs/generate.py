@@ -12,7 +12,6 @@ from fridgefeast_env.bots.portable import describe_layout, describe_policy, samp
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
 from fridgefeast_training.benchmark import report
-from fridgefeast_training.benchmark.algorithms import Algorithm
 from fridgefeast_training.benchmark.plan import read_plan
 from fridgefeast_training.benchmark.results import PUBLISHED, Results, read_results
 from fridgefeast_training.benchmark.summary import estimate_in, summarise
@@ -126,27 +125,19 @@ def percent(row: Json, key: str) -> str:
     return estimate_in(row, key).as_percent()
 
 
-def unmeasured(_: str) -> str:
-    """The algorithms and tasks of the config `baselines` that have no published runs."""
-    missing: dict[str, dict[str, None]] = {}
-    for trial in read_plan("baselines", {}):
-        if trial.task.id not in published()[0].finished.get(trial.algo.label, {}):
-            missing.setdefault(trial.algo.label, {})[f"`{trial.task.id}`"] = None
-    return table(["algorithm", "tasks"], *([f"`{algo}`", ", ".join(names)] for algo, names in missing.items()))
-
-
 def tuning(_: str) -> str:
-    """Each algorithm's trials, with those of its built-in settings in bold."""
+    """Each algorithm's trials, with those of its published settings in bold."""
+    chosen = {trial.algo.name: trial.algo.built_in_settings() for trial in read_plan("baselines", {"seeds": 1})}
     rows: dict[str, list[str]] = {}
     for run in read_results(DOCS / "baselines-tuning.json").runs:
         name, _, changes = run["algo"].partition(" ")
-        mark = "**" if run["settings"] == Algorithm.read(name).built_in_settings() else ""
+        mark = "**" if run["settings"] == chosen[name] else ""
         rows.setdefault(name, [f"`{name}`"]).append(f"`{changes}` {mark}{run['win_share']:.1%}{mark}")
     return table(["algorithm", "run 1", "run 2", "run 3", "run 4"], *rows.values())
 
 
 def pages() -> Iterable[tuple[Path, str]]:
-    makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks, baselines, unmeasured, tuning)}
+    makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks, baselines, tuning)}
     for path in sorted(DOCS.glob("*.md")):
         yield (
             path,

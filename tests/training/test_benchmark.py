@@ -251,6 +251,6 @@ def test_a_config_gives_each_algorithm_its_own_tasks():
     def pairs(**flags):
         return [(trial.algo.label, trial.task.id) for trial in harness.read_plan("baselines", {"seeds": 1} | flags)]
 
-    assert pairs(tasks="duel-greedy") == [("ppo", "duel-greedy-v1"), ("dqn", "duel-greedy-v1")]
+    assert pairs(tasks="duel-greedy") == [("ppo", "duel-greedy-v1"), ("dqn steps_ahead=3", "duel-greedy-v1")]
     assert pairs(algos="lookahead") == [("lookahead", "self-play-v2")]
-    assert pairs(algos="dqn", tasks="secrets-shown") == [("dqn", "secrets-shown-v1")]
+    assert pairs(algos="dqn", tasks="self-play-long") == [("dqn", "self-play-long-v1")]

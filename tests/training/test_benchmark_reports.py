@@ -93,7 +93,7 @@ def test_the_published_runs_are_of_todays_baselines_with_every_seed():
     trials = [trial.identity() for trial in read_plan("baselines", {})]
     published = read_results(PUBLISHED)
     identities = [{key: run[key] for key in trials[0]} for run in published.runs]
-    assert identities == [trial for trial in trials if trial["task"] in published.finished.get(trial["algo"], {})]
+    assert identities == trials
     assert published.tasks == {name: find_task(name) for name in published.tasks}
     assert {trial["task"] for trial in trials} == {
         task.id for task in all_tasks() if task.game in ("fridge_feast", "local_foods")
