@@ -166,7 +166,7 @@ class League:
         if fold(name) == "erratic":
             return [TorchBot(self.rules, name, self._past[0], ERRATIC_MISTAKES)]
         announce(name, "opponents")
-        bot = from_command_line(name, self.sets.least_standard())
+        bot = from_command_line(name, self.rules)
         if isinstance(bot, NetworkBot) and isinstance(bot.file, PolicyFile):
             self.specialists.add(name)
         return [bot]

@@ -21,6 +21,7 @@ from fridgefeast_env.engine.record import PLAYING
 from fridgefeast_env.envs.dealing import deal_streams
 
 from .export import NETWORK_KEY
+from .networks.any_cards import AnyCardsNetwork
 from .networks.built_in import new_network
 from .networks.checks import outputs, some_positions
 from .networks.graph import GraphNetwork
@@ -59,6 +60,8 @@ def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     keywords: Json = rules.keywords() | {"num_players": settings.start_players, "first_player": 0}
     other = type(rules).create(**keywords)
     old = _built_in_network(from_command_line(str(settings.start_from), other), other)
+    if isinstance(old, AnyCardsNetwork):
+        return old.for_rules(rules)
     if not isinstance(old, GraphNetwork):
         raise ValueError(f"start_players: {settings.start_from} was not trained with a card_width above 0")
     new = GraphNetwork(rules, **old.sizes)

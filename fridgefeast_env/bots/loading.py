@@ -103,22 +103,14 @@ def shipped_policies(rules: Ruleset) -> dict[str, tuple[str, Path]]:
     """Each name, such as `strong-v1` or its alias `strong`, with the permanent name and the file.
 
     A file with a player count in its name was trained for the standard cards alone, and one without plays any cards at
-    any count. An alias is the newest version, but with the standard cards a network that was trained for them wins.
+    any count. An alias is the newest version.
     """
     folder = Path(str(resources.files("fridgefeast_policies")), rules.game)
     files = ((re.fullmatch(rf"(\w+)-v(\d+)(-{rules.seats}p)?", path.stem), path) for path in folder.glob("*.onnx"))
-    has_standard_cards = rules.cards.digest == rules.standard_cards().digest
     found = {}
-    specialists = {}
     for version, level, path in sorted((int(match[2]), match[1], path) for match, path in files if match):
         for name in (level, SEARCHING) if level == SEARCHED else (level,):
             found[name] = found[f"{name}-v{version}"] = f"{name}-v{version}", path
-        if has_standard_cards and path.stem.endswith("p"):
-            specialists[level] = found[level]
-    found |= specialists
-    if SEARCHED in specialists:  # The newest search is on whichever network `strong` stands for.
-        newest = found[SEARCHING][0]
-        found[SEARCHING] = found[newest] = newest, specialists[SEARCHED][1]
     return found
 
 

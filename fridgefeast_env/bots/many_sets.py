@@ -69,9 +69,9 @@ def _manner(bot: Player) -> tuple[bool, bool, bool]:
 
 def opponents_for(opponents: object, sets: CardSets) -> list[Player]:
     """Load what a user passed as an env's opponents."""
+    bots = load_opponents(opponents, sets.rules)
     if not sets.is_many:
-        return load_opponents(opponents, sets.rules)
-    bots = load_opponents(opponents, sets.least_standard())
+        return bots
     return [Fits(bot) if isinstance(bot, Bot) or hasattr(bot, "for_cards") else bot for bot in bots]
 
 

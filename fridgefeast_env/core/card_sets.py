@@ -69,12 +69,6 @@ class CardSets:
         """The first listed set that has the same cards."""
         return next((number for number, own in enumerate(self._listed) if own.cards.digest == rules.cards.digest), None)
 
-    def least_standard(self) -> Ruleset:
-        """A set for which to look up bots' names: one that is not the standard set, if there is any."""
-        standard = self._kind.standard_cards().digest
-        candidates = [self.rules, self[1]] if self.is_endless else self._listed
-        return next((rules for rules in candidates if rules.cards.digest != standard), self.rules)
-
     def _read(self, cards: Cards, label: str) -> Ruleset:
         with within(label):
             return self._kind.create(cards, **self._options)

@@ -99,29 +99,28 @@ def _vector(rules: Ruleset) -> Contest:
 
 
 def _aec_strong(rules: Ruleset) -> Contest:
-    contest: Contest = {}
-    for name in _strong_versions(rules):
-        env = EntryPoints(type(rules)).env(**rules.keywords())
-        contest[f"{rules.title}, AEC, {name} in every seat"] = aec_stepper(env, load(name, rules, seed=0).act)
-    return contest | {"PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4")}
+    name = _strong(rules)
+    env = EntryPoints(type(rules)).env(**rules.keywords())
+    return {
+        f"{rules.title}, AEC, {name} in every seat": aec_stepper(env, load(name, rules, seed=0).act),
+        "PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4"),
+    }
 
 
 def _vector_strong(rules: Ruleset) -> Contest:
-    contest: Contest = {}
-    for name in _strong_versions(rules):
-        contest[f"{rules.title}, vector env of {BATCH:,} against {name}"] = vector_stepper(
-            rules, "vector_entry_point", name
-        )
-    return contest | {"PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4")}
+    name = _strong(rules)
+    return {
+        f"{rules.title}, vector env of {BATCH:,} against {name}": vector_stepper(rules, "vector_entry_point", name),
+        "PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4"),
+    }
 
 
-def _strong_versions(rules: Ruleset) -> list[str]:
-    """The newest network, and then the one that `strong` stands for with these cards, if that is another."""
+def _strong(rules: Ruleset) -> str:
+    """The permanent name of the network that `strong` stands for."""
     shipped = shipped_policies(rules)
     if "strong" not in shipped:
         raise ValueError(f"{rules.title} has no shipped network to time")
-    newest = max((name for name in shipped if name.startswith("strong-v")), key=lambda name: int(name.split("-v")[1]))
-    return list(dict.fromkeys([newest, shipped["strong"][0]]))
+    return shipped["strong"][0]
 
 
 def _sizes(rules: Ruleset) -> Contest:

@@ -45,9 +45,11 @@ def test_a_network_samples_from_its_logits_or_takes_the_best():
 
 
 def test_names():
-    assert load_policy(" Strong ").name == load_policy("strong-v1").name == "strong-v1"
+    assert load_policy(" Strong ").name == load_policy("strong-v2").name == "strong-v2"
+    assert load_policy("strong", "local_foods").name == "strong-v1"
     assert load_policy("strong", cards="food-truck").name == "strong-v2"
-    assert load_policy("master").network.model == STRONG.read_bytes()
+    assert load_policy("master").network.model == load_policy("strong").model
+    assert load_policy("master-v1").network.model == STRONG.read_bytes()
     assert load_policy("master").network.name == "master-v2" and load_policy(f"master:{STRONG}").simulations
     assert load_policy(STRONG, simulations=12).simulations == 12
     with pytest.raises(ValueError, match="did you mean 'medium'"):
