@@ -80,7 +80,7 @@ def test_other_cards_or_options_with_the_same_layout_load_with_a_warning():
     with pytest.warns(UserWarning, match=r"other cards.*in another order.*strong-v2 plays any card set"):
         load_policy("strong-v1", cards=cards)
     with pytest.warns(UserWarning, match="creative_chef=True, not False"):
-        load_policy("strong", creative_chef=False)
+        load_policy("strong-v1", creative_chef=False)
 
 
 def test_local_foods_says_how_to_train_for_cards_that_its_network_cannot_play():

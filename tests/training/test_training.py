@@ -137,7 +137,7 @@ def test_a_config_as_windows_saves_it_finds_its_cards_beside_it(tmp_path):
         ("--resume", "no run to resume"),
         ("strnog-2p", "did you mean 'strong-2p'"),
         ("--game local_foods --set card_width=8", "has no graph of cards"),
-        ("--start-from easy --set start_players=3", "was not trained with a card_width"),
+        ("--start-from easy-v1 --set start_players=3", "was not trained with a card_width"),
         ("--set device=warp", "cannot be used"),
         ("--set device=meta", "cannot be used"),
         ("--backend lookahed", "did you mean 'lookahead'"),
