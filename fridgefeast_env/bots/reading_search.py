@@ -12,19 +12,24 @@ from .base import Seen
 from .beliefs import Beliefs
 from .search import SearchBot
 
-DEEPENING = 0.4  # The turns grow as this power of the budget.
+MAX_TURNS = 14  # about half a two-player game. Past this, a larger budget buys more worlds
 
 
 class ReadingSearchBot(SearchBot):
     """Its memory is its beliefs. Asked without one, it takes all secrets to be as likely."""
 
+    def default_budget(self) -> int:
+        """The plan's budget at the fullest table, and more at smaller ones, where a round takes less time."""
+        return self.plan.simulations * max(self.rules.player_counts) // self.rules.seats
+
     def plan_for_budget(self) -> SearchPlan:
-        """A budget above the default goes into depth too, as the value's errors limit search more than luck does.
+        """A budget above the plan's goes into depth first, as the value's errors limit search more than luck does.
 
         A longer simulation counts for more of the budget, and its value is trusted more.
         """
         plan = self.plan
-        turns = round(plan.turns * max(1, self.simulations / plan.simulations) ** DEEPENING)
+        affordable = plan.turns * self.simulations // plan.simulations
+        turns = max(plan.turns, min(affordable, MAX_TURNS))
         length = turns / plan.turns
         return SearchPlan(round(self.simulations / length), turns, plan.value_weight * length)
 

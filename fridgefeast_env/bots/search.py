@@ -41,7 +41,7 @@ class SearchBot(Bot):
         super().__init__(rules, name, seed)
         self.network = network
         self.plan = rules.search if isinstance(rules, HasSearchPlan) else DEFAULT_PLAN
-        budget = self.plan.simulations if simulations is None else simulations
+        budget = self.default_budget() if simulations is None else simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
         self.skill = 1.0
 
@@ -55,6 +55,10 @@ class SearchBot(Bot):
         other = copy.copy(self)
         other.skill = checked_skill(skill)
         return other
+
+    def default_budget(self) -> int:
+        """Its `simulations`, if none are given."""
+        return self.plan.simulations
 
     def plan_for_budget(self) -> SearchPlan:
         """How it spends `simulations`."""

@@ -164,7 +164,7 @@ class HasTasks(Ruleset):
 class SearchPlan(NamedTuple):
     """How `master` searches this game."""
 
-    simulations: int  # the default budget, for under 100 ms a move
+    simulations: int  # the budget that takes under 100 ms a move with the most players
     turns: int  # how many times a simulation comes round to the searcher again
     value_weight: float  # of a move's mean value, beside its logit
 

@@ -40,12 +40,24 @@ def test_it_plays_without_a_memory_and_master_v1_has_none():
 
 @pytest.mark.parametrize(
     ("name", "budget", "simulations", "turns"),
-    [("master-v2", 24, 24, 3), ("master-v2", 240, 240, 3), ("master-v2", 2400, 900, 8), ("master-v1", 2400, 2400, 3)],
+    [
+        ("master-v2", 24, 24, 3),
+        ("master-v2", 240, 240, 3),
+        ("master-v2", 480, 240, 6),
+        ("master-v2", 2240, 480, 14),
+        ("master-v1", 2400, 2400, 3),
+    ],
 )
 def test_a_large_budget_goes_into_depth_but_not_in_master_v1(name, budget, simulations, turns):
     master, game = load_policy(name, simulations=budget, seed=0), fridge_feast_v0.new_game(0)
     assert master.plan_for_budget()[:2] == (simulations, turns)
     assert master.act(game.observe(0)) in game.legal_actions()
+
+
+@pytest.mark.parametrize(("players", "budget"), [(2, 480), (3, 320), (4, 240)])
+def test_a_smaller_table_gets_a_larger_default_budget_but_not_in_master_v1(players, budget):
+    assert load_policy("master-v2", num_players=players).simulations == budget
+    assert load_policy("master-v1", num_players=players).simulations == 240
 
 
 def test_bad_input_is_refused():
