@@ -114,7 +114,7 @@ def test_a_run_can_start_from_a_shipped_policy(tmp_path):
 
 
 def test_every_shipped_config_is_valid_and_keeps_greedy_to_a_tenth():
-    for path in [*ROOT.glob("configs/*p.toml"), *map(Path, ["strong-v2", "strong-v2-search", "fine-tune", "quick"])]:
+    for path in [*ROOT.glob("configs/*p.toml"), *ROOT.glob("configs/strong-v2*"), Path("fine-tune"), Path("quick")]:
         opponents = read_settings(path.stem, {}).opponents
         assert opponents["greedy"] <= 0.1 * sum(opponents.values()) + 1e-9
 
