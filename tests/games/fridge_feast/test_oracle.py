@@ -41,6 +41,7 @@ def compare(games, path, **options):
     return seen
 
 
+@pytest.mark.slow
 def test_the_engine_agrees_with_the_oracle_at_every_move(seats):
     seen = compare(700, STANDARD, num_players=seats, first_player="random")
     assert seen >= {

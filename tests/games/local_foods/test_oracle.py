@@ -39,6 +39,7 @@ def dear_cards(tmp_path):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("days", [7, 28])
 def test_the_engine_agrees_with_the_oracle_at_every_move(seats, days):
     seen = compare(700 // days, STANDARD, num_players=seats, days=days, first_player="random")
