@@ -11,12 +11,12 @@ from fridgefeast_env.bots.loading import load
 from fridgefeast_env.bots.portable import describe_layout, describe_policy, samples
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
-from fridgefeast_training.benchmark import report
 from fridgefeast_training.benchmark.plan import read_plan
-from fridgefeast_training.benchmark.results import PUBLISHED, Results, read_results
-from fridgefeast_training.benchmark.summary import estimate_in, summarise
+from fridgefeast_training.benchmark.results import report
+from fridgefeast_training.benchmark.results.runs import PUBLISHED, Results, read_results
+from fridgefeast_training.benchmark.results.summary import estimate_in, summarise
 from fridgefeast_training.benchmark.tasks import Task, all_tasks, find_task
-from fridgefeast_training.settings import Settings
+from fridgefeast_training.run.settings import Settings
 
 DOCS = Path(__file__).parent
 MARKED = re.compile(r"(<!-- generated: (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)

@@ -10,10 +10,10 @@ import sys
 from pathlib import Path
 
 from fridgefeast_env.core.contract import Json
-from fridgefeast_training.benchmark import plots, stored
 from fridgefeast_training.benchmark.harness import RUNS, read_plan
-from fridgefeast_training.benchmark.results import PUBLISHED, RESULTS_FORMAT, read_results
-from fridgefeast_training.benchmark.summary import summarise
+from fridgefeast_training.benchmark.results import plots, run_file
+from fridgefeast_training.benchmark.results.runs import PUBLISHED, RESULTS_FORMAT, read_results
+from fridgefeast_training.benchmark.results.summary import summarise
 from fridgefeast_training.benchmark.trial import Trial
 
 DOCS = Path(__file__).parent
@@ -31,7 +31,7 @@ def compact(value: object) -> object:
 
 def record_of(trial: Trial, folders: list[Path], published: list[Json]) -> Json | None:
     """The trial's run in one of the folders, or else the one that is published already."""
-    new = (stored.finished(folder / RUNS, trial) for folder in folders)
+    new = (run_file.finished(folder / RUNS, trial) for folder in folders)
     old = (run for run in published if run | trial.identity() == run)
     return next(filter(None, itertools.chain(new, old)), None)
 

@@ -14,10 +14,10 @@ from .core import abilities, registry, states
 from .core import game as games
 from .core.contract import Ruleset
 from .core.game import Game
-from .documents.checks import whole_number
 from .engine.arrays import Floats, Masks, Records
 from .engine.fields import record_dtype
 from .engine.record import FORFEIT, NONE, State
+from .io.checks import whole_number
 
 __all__ = ["ContractError", "check_game"]
 

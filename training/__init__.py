@@ -7,7 +7,7 @@ from .process import limit_spinning
 require("train")
 limit_spinning()
 
-from .exploitability import Exploitability, exploit  # noqa: E402
+from .exploit.exploitability import Exploitability, exploit  # noqa: E402
 from .export import export_policy  # noqa: E402
 from .league import League, LeagueGames, LeagueStep  # noqa: E402
 from .learners.advantages import seat_advantages  # noqa: E402
@@ -15,8 +15,8 @@ from .learners.learner import Learner  # noqa: E402
 from .networks.any_cards import AnyCardsNetwork  # noqa: E402
 from .networks.graph import GraphNetwork  # noqa: E402
 from .networks.mlp import MlpNetwork  # noqa: E402
-from .run import Update, train  # noqa: E402
-from .settings import Settings  # noqa: E402
+from .run.loop import Update, train  # noqa: E402
+from .run.settings import Settings  # noqa: E402
 from .vec_env import make_vec_env  # noqa: E402
 
 __all__ = [

@@ -18,15 +18,15 @@ from fridgefeast_env.core import states
 from fridgefeast_env.core.card_sets import CardSets, as_sets
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.simulator import Simulator
-from fridgefeast_env.documents.checks import fold, within
 from fridgefeast_env.engine.arrays import Doubles, Flags, Floats, Ints, Masks, Records
+from fridgefeast_env.envs.opponent_batch import OpponentBatch
 from fridgefeast_env.envs.referee import Referee
 from fridgefeast_env.envs.seating import Seating
-from fridgefeast_env.envs.table import Table
+from fridgefeast_env.io.checks import fold, within
 
 from .networks.bot import TorchBot
-from .settings import Settings
-from .user_code import announce
+from .run.settings import Settings
+from .run.user_code import announce
 
 PAST_VERSIONS = 3
 ERRATIC_MISTAKES = 0.25
@@ -62,7 +62,7 @@ class LeagueGames:
     In a game of self-play the learner has every seat, so a game's `player` changes from step to step.
     """
 
-    def __init__(self, table: Table, margin_weight: float) -> None:
+    def __init__(self, table: OpponentBatch, margin_weight: float) -> None:
         self.rules = table.rules
         self._table = table
         self._weights = np.array([1, margin_weight], np.float32)
@@ -180,7 +180,7 @@ class League:
             compact: Give observations as uint8, about a byte for each value. `rules.layout.expand` gives the float32.
         """
         seating = _Shares(self.rules, self._bots, self._shares)
-        table = Table(self.sets, count, seating, "win", self._settings.random_openings, compact)
+        table = OpponentBatch(self.sets, count, seating, "win", self._settings.random_openings, compact)
         table.seed(seed)
         return LeagueGames(table, self._settings.margin_weight)
 

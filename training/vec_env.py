@@ -15,7 +15,6 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.abilities import HasPictures
 from fridgefeast_env.core.contract import Json
-from fridgefeast_env.documents.checks import whole_number
 from fridgefeast_env.engine.arrays import Flags, Floats, Ints
 from fridgefeast_env.envs import starts
 from fridgefeast_env.envs.seating import Opponents
@@ -23,6 +22,7 @@ from fridgefeast_env.envs.single import Info
 from fridgefeast_env.envs.starts import ResetOptions
 from fridgefeast_env.envs.sub_envs import SubEnv, refuse_stock_options
 from fridgefeast_env.envs.vector import SYNC_ONLY, NativeVectorEnv, Seeds
+from fridgefeast_env.io.checks import whole_number
 
 STOCK_ONLY = (
     *SYNC_ONLY,

@@ -14,14 +14,14 @@ from ..core import states
 from ..core.abilities import HasBalanceTables, Tally
 from ..core.card_inputs import HasCardInputs
 from ..core.contract import Json, Ruleset
-from ..documents.outputs import json_with, starting_with
 from ..engine.arrays import Records
+from ..io.outputs import json_with, starting_with
 from ..reports import figures, intervals
 from ..reports.intervals import Estimate, Packed
 from ..reports.tables import to_text
 from . import matches
-from .runners import LocalRunner, Runner
-from .workers import completed, local_workers
+from .isolation.fault_handling import LocalRunner, Runner
+from .isolation.workers import completed, local_workers
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

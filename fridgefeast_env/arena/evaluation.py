@@ -12,12 +12,12 @@ from ..bots.players import Player
 from ..core import registry
 from ..core.contract import Json, Ruleset
 from ..core.states import MAX_GAMES
-from ..documents.checks import whole_number
-from ..documents.files import PathLike
+from ..io.checks import whole_number
+from ..io.files import PathLike
 from ..reports import intervals
 from . import matches
+from .isolation.fault_handling import LocalRunner
 from .outcomes import Outcomes
-from .runners import LocalRunner
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from ..core import seeds, states
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
 from ..core.states import MAX_GAMES
-from ..documents.checks import whole_number
 from ..engine.arrays import Ints, Keys, Records
 from ..engine.chance import EVALUATION_BIT
-from .forfeits import Contestant
-from .runners import Runner
+from ..io.checks import whole_number
+from .isolation.fault_handling import Runner
+from .isolation.forfeits import Contestant
 
 DEALS_A_MATCH = 125
 SPLIT = 8  # Void games are played again in groups this many times smaller.

@@ -14,9 +14,9 @@ from pathlib import Path
 import filelock
 
 from ..core.contract import Json
-from ..documents.checks import check_format, within
-from ..documents.files import PathLike, write_atomically
-from ..documents.outputs import starting_with
+from ..io.checks import check_format, within
+from ..io.files import PathLike, write_atomically
+from ..io.outputs import starting_with
 
 PROGRESS_FORMAT = 1
 _KIND = "fridgefeast arena progress"

@@ -19,9 +19,9 @@ from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..core.simulator import Simulator, worlds
 from ..core.states import Observation
-from ..documents.files import PathLike, Source, read_document
 from ..engine.arrays import Doubles, Ints
 from ..engine.loops import FORFEIT_ACTION
+from ..io.files import PathLike, Source, read_document
 from .calibration import Curve, calibrate, win_shares
 
 REVIEW_FORMAT = 1

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.contract import Json, Ruleset
-from ..documents.outputs import json_with
 from ..engine.arrays import Doubles
+from ..io.outputs import json_with
 from ..reports import figures, intervals
 from ..reports.intervals import Estimate
 from ..reports.tables import to_text

@@ -13,11 +13,11 @@ from ..core import replays, states
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from . import evaluation, matches, standings
-from .entrants import Entrant, fingerprints
+from .isolation.entrants import Entrant, fingerprints
+from .isolation.workers import completed
 from .outcomes import DEALS_SAVED, Outcomes
 from .progress import ProgressFile
 from .standings import Pair
-from .workers import completed
 
 MAX_BOTS = 64
 

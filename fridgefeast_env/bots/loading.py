@@ -13,8 +13,8 @@ from typing import Any
 from ..core import registry
 from ..core.abilities import HasSecrets
 from ..core.contract import Ruleset
-from ..documents.checks import fold, unknown
-from ..documents.files import PathLike, read_bytes
+from ..io.checks import fold, unknown
+from ..io.files import PathLike, read_bytes
 from .base import Bot
 from .network import NetworkBot, network_bot
 from .players import Player, has_memory

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from ..core.contract import Ruleset
-from ..documents.checks import within
 from ..engine.arrays import Floats, Masks
+from ..io.checks import within
 from .policy_format import MASKED_LOGIT, check_metadata, stated, takes_best_move
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..core.card_inputs import HasCardInputs
 from ..core.contract import Ruleset
-from ..documents.checks import check_format
+from ..io.checks import check_format
 
 # Format 2 adds memory and `deterministic`. A file with neither is written as format 1, which every release reads.
 POLICY_FORMAT = 2

@@ -1,9 +1,9 @@
 """What a frontend needs to run a policy file by itself."""
 
-from ..core.abilities import HasPositions, able
+from ..core.abilities import HasPositions, require_ability
 from ..core.contract import Json, Ruleset
 from ..core.game import new_game
-from ..documents.checks import whole_number
+from ..io.checks import whole_number
 from .network import NetworkBot
 
 LAYOUT_FORMAT = 1
@@ -21,7 +21,7 @@ def describe_layout(rules: Ruleset) -> Json:
         "size": rules.layout.size,
         "parts": rules.layout.to_json(),
         "actions": rules.action_names(),
-        "view_schema": able(rules, HasPositions).view_model.model_json_schema(),
+        "view_schema": require_ability(rules, HasPositions).view_model.model_json_schema(),
     }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.abilities import HasSecrets, SearchPlan, able
+from ..core.abilities import HasSecrets, SearchPlan, require_ability
 from ..core.actions import action_array
 from ..engine.arrays import Floats
 from .base import Seen
@@ -60,4 +60,4 @@ class ReadingSearchBot(SearchBot):
         return memories[0] if is_single else memories
 
     def _beliefs(self) -> Beliefs:
-        return Beliefs(able(self.rules, HasSecrets), self.network)
+        return Beliefs(require_ability(self.rules, HasSecrets), self.network)

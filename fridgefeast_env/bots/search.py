@@ -8,8 +8,8 @@ import numpy as np
 from ..core.abilities import HasSearchPlan, SearchPlan
 from ..core.contract import Ruleset
 from ..core.simulator import Simulator, worlds
-from ..documents.checks import whole_number
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
+from ..io.checks import whole_number
 from .base import Bot
 from .network import NetworkBot
 from .play_out import play_out

@@ -1,6 +1,5 @@
 """The `fridgefeast` command. A subcommand's code is imported only when it is asked for."""
 
-import importlib
 import sys
 import warnings
 from collections.abc import Sequence
@@ -17,8 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with signals, warnings.catch_warnings():
             warnings.showwarning = _show_warning
             arguments = build_parser().parse_args(argv)
-            module, _, function = arguments.handler.partition(":")
-            return getattr(importlib.import_module(module, __name__), function)(arguments) or 0
+            return arguments.handler(arguments) or 0
     except BrokenPipeError:
         return 1
     except (ValueError, OSError, MissingExtra) as error:

@@ -1,25 +1,39 @@
-"""The subcommand that turns a user's model into a policy file."""
+"""`fridgefeast export`: turn your own model into a policy file."""
 
 import os
 import sys
-from argparse import Namespace
-
-from stable_baselines3.common.base_class import BaseAlgorithm
-from torch import nn
-
-from fridgefeast_training.export import sb3, to_onnx
-from fridgefeast_training.export.graph import summary
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from typing import TYPE_CHECKING
 
 from ..bots.loading import import_object, names_code
-from ..documents.files import write_atomically
-from ..documents.outputs import POLICY, Output, check_outputs
+from ..io.files import write_atomically
+from ..io.outputs import POLICY, Output, check_outputs
+from .flags import add_game
 from .shared import rules_of
 
-DEFAULT_FILE = "policy.onnx"
+if TYPE_CHECKING:
+    from stable_baselines3.common.base_class import BaseAlgorithm
+    from torch import nn
 
 
-def export(arguments: Namespace) -> None:
-    output = _output(arguments)
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("model", help="an SB3 .zip that you trust, or module:object for a torch module")
+    parser.add_argument("file", nargs="?", default="policy.onnx", help="the .onnx file to write (default: policy.onnx)")
+    parser.add_argument(
+        "--vec-normalize", metavar="FILE", help="build in the statistics of a VecNormalize that you trust"
+    )
+    parser.add_argument(
+        "--deterministic",
+        action=BooleanOptionalAction,
+        help="have the file say to take the best move, not to sample (default: only for DQN, QR-DQN and ARS)",
+    )
+    add_game(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from fridgefeast_training.export import sb3, to_onnx
+
+    output = Output("the output", arguments.file, POLICY)
     source = arguments.model
     if not os.path.isfile(source) and os.path.isfile(f"{source}.zip"):  # SB3 adds the ending as it saves.
         source += ".zip"
@@ -33,16 +47,12 @@ def export(arguments: Namespace) -> None:
     print(f"The policy is in {output.path}")
 
 
-def _output(arguments: Namespace) -> Output:
-    if arguments.out is None:
-        return Output("the output", DEFAULT_FILE if arguments.file is None else arguments.file, POLICY)
-    if arguments.file not in (None, arguments.out):
-        raise ValueError(f"both {arguments.file} and --out {arguments.out} name the file to write; give only one")
-    return Output("--out", arguments.out, POLICY)
-
-
-def _from_code(name: str) -> nn.Module | BaseAlgorithm:
+def _from_code(name: str) -> "nn.Module | BaseAlgorithm":
     """A model, or what a class or a function makes when it is called with no arguments."""
+    from torch import nn
+
+    from fridgefeast_training.export.graph import summary
+
     found = import_object(name)
     if not callable(found) or isinstance(found, nn.Module):
         return found

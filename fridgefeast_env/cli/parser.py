@@ -1,7 +1,8 @@
-"""The command's parser. This imports nothing heavy, so that help is instant."""
+"""The command's parser. It imports only the subcommand that is asked for, so that help is quick."""
 
 import argparse
 import difflib
+import importlib
 import itertools
 import re
 import sys
@@ -9,15 +10,31 @@ import warnings
 from collections.abc import Iterable
 from typing import Any, ClassVar, NoReturn
 
-from .flags import export, measure, publish, serve, terminal, training
+# Each has a module of its name, with `add_flags(parser)` and `run(arguments)`.
+COMMANDS = {
+    "train": "train a policy by self-play",
+    "exploit": "find the best response to a bot, and report what it wins",
+    "benchmark": "compare learning algorithms on fixed tasks",
+    "export": "turn your own model into a policy file",
+    "arena": "play bots against each other, and rate them",
+    "balance": "play a card set with one bot, and report how it plays out",
+    "speed": "time this package beside whichever peers are installed",
+    "cards": "print the standard card set, or check one of your own",
+    "layout": "print the observation's layout, the view's schema and samples, as JSON",
+    "serve": "serve bots over HTTP, with a page to play on",
+    "review": "judge a replay: each seat's chances, and its costliest moves",
+    "play": "play in the terminal",
+    "replay": "step through a replay, or make a GIF of it",
+}
 
 
 class Parser(argparse.ArgumentParser):
-    """Reports a mistake in one line, with the nearest command or flag, and warns of a flag that may be a slip."""
+    """Reports a mistake in one line, with the nearest command or flag, and warns of a flag that may be a mistake."""
 
-    words: ClassVar[set[str]] = set()  # every command and flag
+    words: ClassVar[set[str]] = set(COMMANDS)  # and the flags, as they are added
 
-    def __init__(self, **details: Any) -> None:
+    def __init__(self, command: str | None = None, **details: Any) -> None:
+        self._command = command
         self._flags: dict[str, argparse.Action] = {}
         self._single_valued: set[argparse.Action] = set()
         super().__init__(**details)
@@ -32,12 +49,16 @@ class Parser(argparse.ArgumentParser):
 
     def parse_known_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
         words = sys.argv[1:] if args is None else list(args)
+        if self._command and not self.get_default("handler"):
+            module = importlib.import_module(f".{self._command}", __package__)
+            module.add_flags(self)
+            self.set_defaults(handler=module.run)
         parsed = super().parse_known_args(words, namespace)
-        if self.get_default("handler"):
-            self._warn_of_slips(words)
+        if self._command:
+            self._warn_of_mistakes(words)
         return parsed
 
-    def _warn_of_slips(self, words: list[str]) -> None:
+    def _warn_of_mistakes(self, words: list[str]) -> None:
         """argparse takes `--seed` for `--seeds`, and keeps only the last of a repeated flag, both in silence."""
         seen: set[argparse.Action] = set()
         for word in itertools.takewhile(lambda word: word != "--", words):
@@ -62,13 +83,6 @@ class Parser(argparse.ArgumentParser):
 def build_parser() -> Parser:
     top = Parser(prog="fridgefeast", description="Train, measure, serve and play bots for two food card games.")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(name: str, handler: str, summary: str) -> Parser:
-        Parser.words.add(name)
-        parser = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
-        parser.set_defaults(handler=handler)
-        return parser
-
-    for flags in (training, export, measure, publish, serve, terminal):
-        flags.add_commands(command)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, command=name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
     return top

@@ -1,19 +1,29 @@
-"""The subcommand that reviews a replay."""
+"""`fridgefeast review`: judge a replay: each seat's chances, and its costliest moves."""
 
 import warnings
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
 from ..arena.review import Judge, load_judge, read_replay, review_game
 from ..core.contract import Json
-from ..documents.checks import whole_number
-from ..documents.outputs import STANDARD_OUTPUT, check_outputs, json_output, json_with
+from ..io.checks import whole_number
+from ..io.outputs import STANDARD_OUTPUT, check_outputs, json_output, json_with
 from ..reports.tables import to_text
+from .flags import count
 from .shared import report
 
 CHART_ROWS = 10
 
 
-def review(arguments: Namespace) -> None:
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("file")
+    parser.add_argument(
+        "--policy", metavar="BOT", help="a network with a value, or greedy (default: strong, if it fits)"
+    )
+    parser.add_argument("--seat", type=count, help="print only this seat's costliest moves")
+    parser.add_argument("--json", nargs="?", const="-", metavar="FILE", help="write JSON to a file, or print it")
+
+
+def run(arguments: Namespace) -> None:
     output = json_output(arguments.json, json_with("a review", "steps", "costliest"))
     check_outputs(output, inputs=[arguments.file, arguments.policy])
     played = read_replay(arguments.file)

@@ -1,24 +1,53 @@
-"""The subcommand that runs the server."""
+"""`fridgefeast serve`: serve bots over HTTP, with a page to play on."""
 
 import functools
 import os
 import tempfile
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..server.app import SETTINGS_VARIABLE, build_app
-from ..server.roster import Roster
-from ..server.settings import ServerSettings
-from ..server.store import Store
+from .flags import amount, count
 from .shared import given
+
+if TYPE_CHECKING:
+    from ..server.settings import ServerSettings
 
 STOP_SECONDS = 10  # Requests end at once when the server stops; this is for a client that will not read its reply.
 WORKER_SECONDS = 120  # uvicorn kills a worker that is silent for this long. On a slow machine, imports pass its own 5.
 
 
-def serve(arguments: Namespace) -> None:
+def add_flags(parser: ArgumentParser) -> None:
+    # No flag has a default here, since one that is left out is looked for in the environment.
+    parser.epilog = "Each flag can be set in the environment instead: --api-key as FRIDGEFEAST_API_KEY, and so on."
+    parser.add_argument("--host", help="(default: 127.0.0.1)")
+    parser.add_argument("--port", type=count, help="(default: 8000)")
+    parser.add_argument("--workers", type=count, metavar="N", help="processes (default: 1)")
+    parser.add_argument("--game", action="append", help="serve only this game; may be repeated")
+    parser.add_argument("--cards", action="append", metavar="FILE", help="a card set, or 'standard'; may be repeated")
+    parser.add_argument("--policy", action="append", metavar="[NAME=]BOT", help="offer these, not the shipped")
+    parser.add_argument("--data", metavar="DIR", help="keep hosted games here, across restarts")
+    parser.add_argument("--max-games", type=count, metavar="N", help="unfinished games hosted at once (default: 1000)")
+    parser.add_argument("--max-searches", type=count, metavar="N", help="running or waiting, in a worker (default: 64)")
+    parser.add_argument(
+        "--expire-minutes", type=amount, metavar="N", help="of a hosted game with no move (default: 120)"
+    )
+    parser.add_argument("--allow-origin", action="append", metavar="URL", help="a web page that may call it")
+    parser.add_argument(
+        "--root-path", metavar="PATH", help="the prefix under which a proxy publishes it, such as /bots"
+    )
+    parser.add_argument("--api-key", metavar="KEY", help="clients must send this as X-API-Key")
+    parser.add_argument("--access-log", action="store_true", default=None, help="print a line for each request")
+
+
+def run(arguments: Namespace) -> None:
     import uvicorn
+
+    from ..server.app import SETTINGS_VARIABLE, build_app
+    from ..server.hosted.store import Store
+    from ..server.roster import Roster
+    from ..server.settings import ServerSettings
 
     settings = ServerSettings.parse(given(**{key: getattr(arguments, key) for key in ServerSettings.model_fields}))
     run = functools.partial(
@@ -47,6 +76,6 @@ def serve(arguments: Namespace) -> None:
         run("fridgefeast_env.server.app:app_for_worker", factory=True)
 
 
-def _announce(settings: ServerSettings) -> None:
+def _announce(settings: "ServerSettings") -> None:
     address = f"http://{settings.host}:{settings.port}{settings.root_path}"
     print(f"Play at {address}/ and read the API at {settings.root_path}/docs", flush=True)

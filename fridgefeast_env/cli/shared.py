@@ -1,21 +1,24 @@
 """What several subcommands do with their arguments."""
 
+import contextlib
 import importlib
 import json
 import tomllib
 import warnings
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
-from ..arena.workers import local_workers
+from ..arena.isolation.entrants import Entrant
+from ..arena.isolation.workers import local_workers
+from ..bots.search import SearchBot
 from ..core import registry
 from ..core.contract import Ruleset
-from ..documents.checks import fold_key
-from ..documents.files import write_json
 from ..extras import require
-from .flags.shared import warn_of_dotted_thousands
+from ..io.checks import fold, fold_key
+from ..io.files import write_json
+from .flags import warn_of_dotted_thousands
 
 
 def key_values(pairs: Iterable[str]) -> dict[str, Any]:
@@ -72,3 +75,28 @@ def report(json_target: str | None, document: Any, text: str) -> None:
     finally:  # A closed pipe must not cost the file.
         if json_target not in (None, "-"):
             write_json(str(json_target), document)
+
+
+def entrants_of(names: Sequence[str], rules: Ruleset, simulations: int | None, seconds: float | None) -> list[Entrant]:
+    entrants = [Entrant.named(name, rules, simulations, seconds) for name in names]
+    if simulations is not None and not any(isinstance(entrant.bot, SearchBot) for entrant in entrants):
+        warnings.warn("--simulations has no effect: it is for master and master:FILE", stacklevel=1)
+    if seconds is not None and all(entrant.is_shipped for entrant in entrants):
+        warnings.warn("--move-seconds has no effect: shipped bots are not timed", stacklevel=1)
+    return entrants
+
+
+def write_each(*outputs: tuple[object, Callable[[], None]]) -> None:
+    """Write each output that is wanted, even if one before it fails, as printing does when a pipe is closed."""
+    with contextlib.ExitStack() as stack:
+        for is_wanted, write in reversed(outputs):
+            if is_wanted:
+                stack.callback(write)
+
+
+def read_line(prompt: str) -> str | None:
+    try:
+        typed = fold(input(prompt))
+    except EOFError:
+        return None
+    return None if typed in ("q", "quit", "exit") else typed

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from numpy.typing import NDArray
 
-from ..documents.checks import fold
-from ..documents.files import Source
 from ..engine.arrays import Counts, Doubles, Flags, Ints, Record, Records
+from ..io.checks import fold
+from ..io.files import Source
 from .contract import CardSet, Json, Ruleset
 from .schema import Position, View
 
@@ -205,7 +205,7 @@ def ability_of(kind: type[Ruleset], ability: type[Ability]) -> type[Ability]:
     return kind
 
 
-def able(rules: Ruleset, ability: type[Ability]) -> Ability:
+def require_ability(rules: Ruleset, ability: type[Ability]) -> Ability:
     """The same for a ruleset."""
     ability_of(type(rules), ability)
     return cast(Ability, rules)

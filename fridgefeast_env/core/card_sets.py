@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..documents.checks import whole_number, within
-from ..documents.files import Source
 from ..engine.arrays import Ints
+from ..io.checks import whole_number, within
+from ..io.files import Source
 from .contract import Json, Ruleset
 
 FUNCTION_SETS = 1 << 32  # how many sets a function stands for

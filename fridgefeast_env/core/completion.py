@@ -4,9 +4,9 @@ from abc import abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
-from ..documents.checks import within
-from ..documents.files import Source, read_document
 from ..engine.arrays import Record
+from ..io.checks import within
+from ..io.files import Source, read_document
 from . import positions
 from .abilities import HasPositions
 from .contract import Json, Ruleset

@@ -10,13 +10,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import ValidationInfo, field_validator
 
-from ..documents.checks import Model, Name, Whole, between, check_format, fold, whole_number, within
-from ..documents.configs import locate
-from ..documents.files import Source, read_document
 from ..engine.arrays import Record
 from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
+from ..io.checks import Model, Name, Whole, between, check_format, fold, whole_number, within
+from ..io.configs import locate
+from ..io.files import Source, read_document
 
 CARDS_FORMAT = 1
 

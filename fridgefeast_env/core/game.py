@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..documents.checks import whole_number
-from ..documents.files import Source
 from ..engine.arrays import Keys, Records
 from ..engine.chance import EVALUATION_BIT
 from ..engine.loops import FORFEIT_ACTION, ILLEGAL, OVER
 from ..engine.record import PLAYING
+from ..io.checks import whole_number
+from ..io.files import Source
 from . import observations, positions, seeds, states
-from .abilities import HasPositions, HasWords, able
+from .abilities import HasPositions, HasWords, require_ability
 from .contract import Json, Ruleset
 from .history import History, apply
 from .seeds import Stream
@@ -93,7 +93,7 @@ class Game:
     def view(self, seat: int) -> Json:
         """What the seat can see, as JSON."""
         seat = self._seat(seat)
-        rules = able(self.rules, HasPositions)
+        rules = require_ability(self.rules, HasPositions)
         return {
             **positions.shared_keys(rules, self.record[0]),
             "seat": seat,
@@ -120,7 +120,7 @@ class Game:
 
     def to_dict(self) -> Json:
         """The whole position as JSON, with every secret."""
-        rules = able(self.rules, HasPositions)
+        rules = require_ability(self.rules, HasPositions)
         state = self.record[0]
         generator = f"{int(state['generator']):016x}"
         return {**positions.shared_keys(rules, state), **rules.write_position(state), "generator": generator}

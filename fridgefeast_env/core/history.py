@@ -9,7 +9,7 @@ from ..engine.loops import FORFEIT_ACTION
 from ..engine.outcome import WIN
 from ..engine.record import PLAYING
 from . import positions, states
-from .abilities import HasWords, able
+from .abilities import HasWords, require_ability
 from .contract import Json, Ruleset
 
 ONLY_ROW = np.zeros(1, np.int64)
@@ -50,7 +50,7 @@ class History:
         return [{key: copy.copy(value) for key, value in event.items()} for event in self._logs[seat][start:]]
 
     def _catch_up(self) -> None:
-        rules = able(self.rules, HasWords)
+        rules = require_ability(self.rules, HasWords)
         one = np.frombuffer(bytearray(self._state_told), rules.state_dtype)
         before = positions.written(rules, one[0])
         for action in self.actions[self._told :]:

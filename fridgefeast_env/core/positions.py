@@ -4,12 +4,12 @@ import functools
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from ..documents.checks import Names, check_format, fold_key, whole_number, within
-from ..documents.files import Source, read_document
 from ..engine.arrays import Record, Records
 from ..engine.record import FORFEIT, NONE, PLAYING
+from ..io.checks import Names, check_format, fold_key, whole_number, within
+from ..io.files import Source, read_document
 from . import states
-from .abilities import HasPositions, ability_of, able
+from .abilities import HasPositions, ability_of, require_ability
 from .contract import CardSet, Json, Ruleset
 from .schema import POSITION_FORMAT, Shown, View
 
@@ -32,7 +32,7 @@ def turn_keys(rules: Ruleset, state: Record) -> Json:
 
 def written(rules: Ruleset, state: Record) -> Json:
     """The turn and the game's own keys: what a ruleset's `hide`, `describe` and `narrate` are given."""
-    return turn_keys(rules, state) | able(rules, HasPositions).write_position(state)
+    return turn_keys(rules, state) | require_ability(rules, HasPositions).write_position(state)
 
 
 def shared_keys(rules: Ruleset, state: Record) -> Json:
@@ -46,7 +46,7 @@ def read_position(kind: type[Ruleset], source: Source, options: Json) -> tuple[R
         rules = ruleset_of(kind, position, options)
         one = _state_with_turn(rules, position)
         one["generator"] = int(position.generator, 16)
-        able(rules, HasPositions).read_position(position, one)
+        require_ability(rules, HasPositions).read_position(position, one)
         return rules, one
 
 
@@ -58,7 +58,7 @@ def read_view(kind: type[Ruleset], source: Source, options: Json) -> tuple[Rules
         rules = ruleset_of(kind, view, options)
         whole_number(view.seat, "seat", 0, rules.seats - 1)
         one = _state_with_turn(rules, view)
-        able(rules, HasPositions).read_view(view, one)
+        require_ability(rules, HasPositions).read_view(view, one)
         return rules, one, view.seat
 
 

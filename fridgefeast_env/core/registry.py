@@ -84,7 +84,7 @@ def ruleset(game: str = DEFAULT_GAME, **options: Any) -> "Ruleset":
 
 
 def _find(game: object) -> str:
-    from ..documents.checks import fold_key, unknown
+    from ..io.checks import fold_key, unknown
 
     # A bare name never moves to a newer version, since programs and stored files rely on it.
     newest_first = sorted(_sources, key=lambda id: -int(id.rpartition("-v")[2]))

@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from ..documents.checks import Model, Name, Whole, check_format, within
-from ..documents.files import Source, read_document
 from ..engine.loops import FORFEIT_ACTION
+from ..io.checks import Model, Name, Whole, check_format, within
+from ..io.files import Source, read_document
 from . import registry
 from .contract import Json
 from .game import Game, from_dict

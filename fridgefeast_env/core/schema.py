@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..documents.checks import AnyCase, LooseOptions, Model, Name, Whole, between
 from ..engine.record import MAX_SEATS
+from ..io.checks import AnyCase, LooseOptions, Model, Name, Whole, between
 from .contract import Json
 
 POSITION_FORMAT = 1

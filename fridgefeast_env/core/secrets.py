@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Doubles, Ints, Records
-from .abilities import HasSecrets, able
+from .abilities import HasSecrets, require_ability
 from .contract import Ruleset
 
 
@@ -23,7 +23,7 @@ def checked_weights(rules: Ruleset, weights: ArrayLike, observers: int) -> Doubl
     except (TypeError, ValueError):
         raise ValueError(f"weights must be an array of numbers with the shape {one}") from None
     if array.shape not in (one, (observers, *one)):
-        axes = ", ".join(["other seats", *able(rules, HasSecrets).secret_names()])
+        axes = ", ".join(["other seats", *require_ability(rules, HasSecrets).secret_names()])
         raise ValueError(f"weights must have the shape {one} ({axes}) or {(observers, *one)}, not {array.shape}")
     if not (np.isfinite(array) & (array >= 0)).all():
         raise ValueError("weights must be finite, and 0 or more")
@@ -34,7 +34,7 @@ def redraw(rules: Ruleset, records: Records, seats: Ints, weights: Doubles) -> N
     """Give the other seats of each world new secrets. Each observer in `seats` has an equal run of `records`."""
     if not len(records):
         return
-    failed = able(rules, HasSecrets).redraw_secrets(records, seats, weights)
+    failed = require_ability(rules, HasSecrets).redraw_secrets(records, seats, weights)
     if failed >= 0:
         observer = failed // (len(records) // len(seats))
         raise ValueError(f"weights: they leave the other seats no secrets that fit observation {observer}")

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from ..documents.checks import whole_number
+from ..io.checks import whole_number
 
 
 class Stream(IntEnum):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..documents.checks import Names, true_or_false, whole_number
 from ..engine.arrays import Flags, Floats, Ints, Keys, Records
 from ..engine.outcome import REWARDS
 from ..engine.record import PLAYING
+from ..io.checks import Names, true_or_false, whole_number
 from . import observations, secrets, seeds, states
 from .actions import action_array, refusal
 from .contract import Ruleset

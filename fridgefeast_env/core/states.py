@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..documents.checks import whole_number
 from ..engine.arrays import Flags, Floats, Ints, Keys, Records
+from ..io.checks import whole_number
 from .contract import Ruleset
 
 MAX_GAMES = 1_000_000  # in a batch, a vector env or a simulator

@@ -11,10 +11,10 @@ from ..core.card_sets import CardSets
 from ..core.contract import Json
 from ..core.game import Game
 from ..core.states import Observation
-from ..documents.checks import unknown
 from ..engine.arrays import Floats
 from ..engine.loops import OVER
 from ..engine.outcome import SCORE
+from ..io.checks import unknown
 from . import rendering, starts
 from .dealing import Dealer
 from .referee import Referee

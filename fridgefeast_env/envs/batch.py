@@ -10,11 +10,11 @@ from ..core import states
 from ..core.card_sets import CardSets, as_sets
 from ..core.contract import Json, Ruleset
 from ..core.states import Observation
-from ..documents.checks import true_or_false, whole_number
 from ..engine import threads as pool
 from ..engine.arrays import Flags, Floats, Ints, Masks, Values
+from ..engine.buffer_pool import BufferPool
 from ..engine.loops import FORFEIT_ACTION
-from ..engine.spares import Spares
+from ..io.checks import true_or_false, whole_number
 from . import memory
 from .dealing import BatchDealer
 from .referee import Referee
@@ -74,7 +74,7 @@ class Batch:
         self._states = self._dealer.states
         self._tables = self._dealer.in_play.tables
         width, dtype = states.written_form(rules, compact)
-        self._spares = Spares((self.num_games, width), dtype)
+        self._buffers = BufferPool((self.num_games, width), dtype)
         self._legal: Masks | None = None
         self._in_use = threading.Lock()
 
@@ -120,7 +120,7 @@ class Batch:
         """
         rules = self._rules
         count = self.num_games
-        observations = self._spares.take()
+        observations = self._buffers.take()
         written = observations
         if self._threads > 1 and observations.base is not None:
             # A helper that lingers keeps its arguments alive, so it gets an array of its own on the same memory.

@@ -12,9 +12,9 @@ from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..core.simulator import Seed, Simulator
 from ..core.states import Observation
-from ..documents.checks import true_or_false, whole_number
-from ..documents.files import Source
 from ..engine.layout import Layout
+from ..io.checks import true_or_false, whole_number
+from ..io.files import Source
 from .aec import AECGameEnv
 from .batch import Batch
 

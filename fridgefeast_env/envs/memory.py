@@ -13,7 +13,7 @@ import psutil
 from ..core.card_sets import CardSets
 from ..core.contract import Ruleset
 from ..core.states import MAX_GAMES
-from ..documents.checks import whole_number
+from ..io.checks import whole_number
 
 ALWAYS_FITS = 32 << 20  # bytes. Looking would take longer than making arrays this small.
 OWN_CGROUPS = Path("/proc/self/cgroup")

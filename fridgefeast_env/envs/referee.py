@@ -5,9 +5,9 @@ import warnings
 from numpy.typing import ArrayLike
 
 from ..core.actions import action_array, illegal_rows, refusal
-from ..documents.checks import Names
 from ..engine.arrays import Flags, Ints, Masks
 from ..engine.loops import FORFEIT_ACTION
+from ..io.checks import Names
 
 _ILLEGAL_ACTIONS = Names(("raise", "forfeit"), "illegal_action")
 

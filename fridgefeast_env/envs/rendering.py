@@ -5,10 +5,10 @@ import warnings
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.abilities import HasPictures, HasWords, able
+from ..core.abilities import HasPictures, HasWords, require_ability
 from ..core.contract import Ruleset
 from ..core.game import Game
-from ..documents.checks import Names
+from ..io.checks import Names
 
 RENDER_MODES = ["human", "ansi", "rgb_array"]
 RENDER_FPS = 2
@@ -38,7 +38,7 @@ def render_mode_of(rules: Ruleset, render_mode: str | None) -> str | None:
         return None
     mode = _RENDER_MODES.match(render_mode)
     try:
-        able(rules, HasPictures if mode == "rgb_array" else HasWords)
+        require_ability(rules, HasPictures if mode == "rgb_array" else HasWords)
     except ValueError as error:
         raise LacksRenderMode(f"render_mode={mode!r}: {error}") from None
     return mode
@@ -50,7 +50,7 @@ def render(game: Game, seat: int, mode: str | None) -> Frame:
         warnings.warn("render() does nothing, because the env was made without a render_mode", stacklevel=3)
         return None
     if mode == "rgb_array":
-        return np.array(able(game.rules, HasPictures).draw_picture(game.view(seat)))
+        return np.array(require_ability(game.rules, HasPictures).draw_picture(game.view(seat)))
     if mode == "ansi":
         return as_text(game, seat)
     print(as_text(game, seat))
@@ -59,7 +59,7 @@ def render(game: Game, seat: int, mode: str | None) -> Frame:
 
 def as_text(game: Game, seat: int) -> str:
     """The position, and below it the latest events."""
-    lines = [able(game.rules, HasWords).draw_text(game.view(seat))]
+    lines = [require_ability(game.rules, HasWords).draw_text(game.view(seat))]
     events = game.history.events(seat, -EVENTS_SHOWN)
     if events:
         lines += ["", "Latest"]

@@ -7,9 +7,9 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..documents.checks import Names
 from ..engine.arrays import Ints
 from ..engine.outcome import RANK, REWARDS, WIN
+from ..io.checks import Names
 
 HOPELESS_STREAK = 500  # games
 

@@ -9,9 +9,9 @@ from ..bots.players import Player, reseed
 from ..core import seeds
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
-from ..documents.checks import whole_number
-from ..documents.files import PathLike
 from ..engine.arrays import Doubles, Ints
+from ..io.checks import whole_number
+from ..io.files import PathLike
 from .starts import USUAL, Start
 
 # What the option `opponents` takes.

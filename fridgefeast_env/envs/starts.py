@@ -10,9 +10,9 @@ import numpy as np
 from ..core.card_sets import CardSets
 from ..core.contract import Ruleset
 from ..core.game import Game, from_dict
-from ..documents.checks import fold_key, whole_number, within
-from ..documents.files import Source
 from ..engine.arrays import Ints
+from ..io.checks import fold_key, whole_number, within
+from ..io.files import Source
 
 ResetOptions = Mapping[str, Any]  # as Gymnasium and PettingZoo type them
 

@@ -16,10 +16,11 @@ from ..core import registry, states
 from ..core.card_sets import read_sets
 from ..core.contract import Json
 from ..core.game import Game
-from ..documents.checks import whole_number
 from ..engine.arrays import Flags, Floats, Ints
 from ..engine.record import FORFEIT
+from ..io.checks import whole_number
 from . import memory, rendering, starts
+from .opponent_batch import OpponentBatch
 from .referee import Referee
 from .rewards import LosingStreaks, checked_scale
 from .seating import Opponents, Seating
@@ -27,7 +28,6 @@ from .single import Info
 from .spaces import observation_box
 from .starts import ResetOptions, Start
 from .sub_envs import SubEnv, refuse_stock_options
-from .table import Table
 
 Seeds = int | Sequence[int | None] | None
 
@@ -72,8 +72,8 @@ class NativeVectorEnv(VectorEnv):
         self._sets = sets = read_sets(registry.ruleset_type(game), options)
         self._rules = rules = sets.rules
         seating = Seating(rules, opponents_for(opponents, sets), seat)
-        self._table = Table(sets, num_envs, seating, reward, compact=compact)
-        self.num_envs = len(self._table.rows)
+        self._batch = OpponentBatch(sets, num_envs, seating, reward, compact=compact)
+        self.num_envs = len(self._batch.rows)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         self.metadata = self.metadata | {
             "autoreset_mode": self.autoreset_mode,
@@ -81,7 +81,7 @@ class NativeVectorEnv(VectorEnv):
         }
         self.render_mode = rendering.render_mode_of(rules, render_mode)
         if self.render_mode in ("ansi", "human"):
-            self._table.keep_events()
+            self._batch.keep_events()
         self.single_observation_space = observation_box(rules, compact)
         self.single_action_space = gymnasium.spaces.Discrete(rules.num_actions)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
@@ -98,7 +98,7 @@ class NativeVectorEnv(VectorEnv):
     @functools.cached_property
     def observation_space(self) -> gymnasium.Space:  # type: ignore[override]
         """Made when first asked for, since its bounds take more memory than the games do."""
-        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self._rules, self._table.compact) * self.num_envs
+        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self._rules, self._batch.compact) * self.num_envs
         memory.require(size, f"the observation_space of {self.num_envs:,} envs")
         return batch_space(self.single_observation_space, self.num_envs)
 
@@ -114,7 +114,7 @@ class NativeVectorEnv(VectorEnv):
     def card_set(self) -> Ints:
         """The number of each env's card set, (envs,)."""
         self._check_ready()
-        return self._table.in_play.numbers.copy()
+        return self._batch.in_play.numbers.copy()
 
     def cards_of(self, card_set: int) -> Json:
         """The cards of the set with this number, as a mapping that `cards=` takes."""
@@ -152,8 +152,8 @@ class NativeVectorEnv(VectorEnv):
             Observations, rewards, terminations, truncations (never true) and `info`.
         """
         self._check_ready()
-        table = self._table
-        was_over = table.is_over()
+        batch = self._batch
+        was_over = batch.is_over()
         if self.autoreset_mode == AutoresetMode.DISABLED and was_over.any():
             raise gymnasium.error.ResetNeeded(
                 f"the game in env {was_over.argmax()} is over, and autoreset is disabled; call reset with a reset_mask"
@@ -161,9 +161,9 @@ class NativeVectorEnv(VectorEnv):
         checked = self._referee.check(actions, self._masks, ignored=was_over)
         playing = np.flatnonzero(~was_over)
         self._is_ready[:] = False
-        rewards = table.step(playing, checked[playing])[table.rows, self._seats] * self._reward_scale
+        rewards = batch.step(playing, checked[playing])[batch.rows, self._seats] * self._reward_scale
         self._show(playing)
-        terminated = table.is_over() & ~was_over
+        terminated = batch.is_over() & ~was_over
         endings = self._results(terminated) if terminated.any() else {}
         if self.autoreset_mode == AutoresetMode.SAME_STEP and endings:
             endings = self._final_info(terminated, endings)
@@ -179,7 +179,7 @@ class NativeVectorEnv(VectorEnv):
         Args:
             opponents: As when the env is made.
         """
-        self._table.set_opponents(opponents_for(opponents, self._sets))
+        self._batch.set_opponents(opponents_for(opponents, self._sets))
 
     def action_masks(self, row: int | None = None) -> Flags:
         """Which actions are legal: (envs, actions), or (actions,) for one env."""
@@ -194,7 +194,7 @@ class NativeVectorEnv(VectorEnv):
     def game_in(self, row: int) -> Game:
         """A copy of one env's game, with its secrets."""
         self._check_ready()
-        return self._table.game(row)
+        return self._batch.game(row)
 
     def render(self) -> tuple[rendering.Frame, ...]:  # type: ignore[override]
         """What the learner can see in each env."""
@@ -253,11 +253,11 @@ class NativeVectorEnv(VectorEnv):
             each = starts.for_each_env(seed, "seed", self.num_envs)
             env_seeds = {row: whole_number(each[row], "seed", 0) for row in rows.tolist() if each[row] is not None}
         if isinstance(seed, int) and len(rows) == self.num_envs:
-            self._table.seed(seed)
+            self._batch.seed(seed)
         else:
             if not self._is_seeded:
-                self._table.seed(None)
-            self._table.seed_rows(env_seeds)
+                self._batch.seed(None)
+            self._batch.seed_rows(env_seeds)
         self._is_seeded = True
         super().reset(seed=env_seeds.get(0))
         self._env_seeds |= env_seeds
@@ -267,29 +267,29 @@ class NativeVectorEnv(VectorEnv):
 
     def _deal(self, rows: Ints, by_row: Mapping[int, Start] | None = None) -> None:
         if len(rows):
-            self._table.deal(rows, by_row)
-            self._seats[rows] = (self._table.players[rows] == LEARNER).argmax(axis=1)
+            self._batch.deal(rows, by_row)
+            self._seats[rows] = (self._batch.players[rows] == LEARNER).argmax(axis=1)
             self._show(rows)
 
     def _show(self, rows: Ints) -> None:
         if self.render_mode == "human":
             for row in rows.tolist():
-                rendering.render(self._table.game(row), int(self._seats[row]), self.render_mode)
+                rendering.render(self._batch.game(row), int(self._seats[row]), self.render_mode)
 
     def _observe(self, is_new: Flags) -> tuple[Floats, Info]:
-        seen = self._table.observe(seats=self._seats)
+        seen = self._batch.observe(seats=self._seats)
         self._masks = seen["action_mask"].copy()
         self._is_ready[:] = True
         return seen["observation"], _marked({"action_mask": seen["action_mask"], **self._seats_and_sets()}, is_new)
 
     def _seats_and_sets(self) -> Info:
-        sets = {"card_set": self._table.in_play.numbers.copy()} if self._sets.is_many else {}
+        sets = {"card_set": self._batch.in_play.numbers.copy()} if self._sets.is_many else {}
         return {"seat": self._seats.copy(), **sets}
 
     def _results(self, terminated: Flags) -> Info:
         """The keys that `info` has at the end of a game."""
         rows = np.flatnonzero(terminated)
-        finished = states.select(self._table.states, rows)
+        finished = states.select(self._batch.states, rows)
         results = states.results(self._rules, finished)
         learners = np.arange(len(rows)), self._seats[rows]
         ranks = results.ranks[learners].astype(np.int64)
@@ -301,7 +301,7 @@ class NativeVectorEnv(VectorEnv):
     def _final_info(self, terminated: Flags, results: Info) -> Info:
         """What `info` says of the games that ended, when new ones are dealt in the same step."""
         rows = np.flatnonzero(terminated)
-        last = self._table.observe(rows, self._seats[rows])
+        last = self._batch.observe(rows, self._seats[rows])
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(rows.tolist(), last["observation"], strict=True):
             observations[row] = observation

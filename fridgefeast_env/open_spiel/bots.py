@@ -13,8 +13,8 @@ from ..bots.players import Player
 from ..core import registry, seeds
 from ..core.seeds import Stream
 from ..core.states import Observation
-from ..documents.checks import whole_number
-from ..documents.files import PathLike
+from ..io.checks import whole_number
+from ..io.files import PathLike
 from . import recall
 from .games import GAMES, SpielGame
 from .state import SpielState

@@ -8,9 +8,9 @@ import pyspiel
 from ..core import registry
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
-from ..documents.checks import fold, unknown
 from ..engine.outcome import REWARDS
 from ..envs.entry import load_game
+from ..io.checks import fold, unknown
 from .observers import InformationStateObserver, ObservationObserver
 from .state import BYTE_VALUES, NO_TENSOR, SEED_BYTES, SpielState
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..core.canvas import warn_of_missing_letters
-from ..documents.files import PathLike, write_atomically
-from ..documents.outputs import PLOT, Output
+from ..io.files import PathLike, write_atomically
+from ..io.outputs import PLOT, Output
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

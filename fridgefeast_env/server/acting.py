@@ -14,7 +14,7 @@ from ..core.contract import Json
 from ..core.states import Observation
 from ..engine.arrays import Floats
 from .bodies import ActRequest
-from .recalling import read_history, remember
+from .history import read_history, remember
 from .roster import Roster
 from .searches import Checkpoint
 

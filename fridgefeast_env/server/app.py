@@ -10,8 +10,9 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..documents.files import PathLike, Source
-from .hosting import Host
+from ..io.files import PathLike, Source
+from .hosted.store import Store
+from .hosted.turns import Host
 from .roster import Roster
 from .routes import KEY_HEADER, Api
 from .routing import route_class
@@ -19,7 +20,6 @@ from .searches import Searches
 from .settings import BODY_BYTES, ServerSettings
 from .static import add_page
 from .stopping import Stopping
-from .store import Store
 
 # Each worker process of `serve` builds its own app, from the settings in this variable.
 SETTINGS_VARIABLE = "FRIDGEFEAST_SERVER"

@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from ..core.contract import Json
 from ..core.schema import Seat
-from ..documents.checks import LooseOptions, Model, Name, Whole, between
 from ..engine.record import MAX_SEATS
+from ..io.checks import LooseOptions, Model, Name, Whole, between
 from .settings import MAX_HISTORY, MAX_SIMULATIONS
 
 Skill = Annotated[float, Field(ge=0, le=1), Whole]

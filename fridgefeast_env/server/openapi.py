@@ -15,7 +15,7 @@ from ..core.abilities import HasPositions
 from ..core.completion import HasLooseViews
 from ..core.contract import Json, Ruleset
 from ..core.game import Game, new_game
-from ..documents.checks import Model
+from ..io.checks import Model
 from . import bodies
 from .roster import HUMAN, Offer, Roster
 

@@ -6,7 +6,7 @@ from ..bots.loading import load
 from ..bots.portable import describe_layout
 from ..core.abilities import HasWords
 from ..core.contract import Json, Ruleset
-from ..documents.checks import Names, whole_number
+from ..io.checks import Names, whole_number
 from .bodies import ReviewRequest
 from .roster import Roster
 from .searches import Checkpoint

@@ -16,7 +16,7 @@ from ..core.abilities import HasPositions, ability_of
 from ..core.completion import Reading, read_loose_view
 from ..core.contract import CardSet, Json, Ruleset
 from ..core.game import new_game
-from ..documents.checks import Names, fold, within
+from ..io.checks import Names, fold, within
 from .settings import ServerSettings
 
 HUMAN = "human"

@@ -14,7 +14,7 @@ from ..core.contract import Json
 from ..core.replays import Replay
 from . import bodies
 from .acting import Question
-from .hosting import Host
+from .hosted.turns import Host
 from .listing import listing
 from .openapi import BODY_ERRORS, Examples, TypedBodies, errors
 from .reviewing import review_with_views

@@ -14,8 +14,8 @@ from fastapi.routing import APIRoute
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect
 
-from ..documents.checks import Model
-from ..documents.files import parse_json
+from ..io.checks import Model
+from ..io.files import parse_json
 from .settings import BODY_SECONDS
 from .stopping import Stopping
 

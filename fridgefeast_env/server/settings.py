@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..core.contract import Json
-from ..documents.checks import Model, Whole, between
+from ..io.checks import Model, Whole, between
 
 BODY_BYTES = 1 << 20  # Very large card sets add to this.
 BODY_SECONDS = 30

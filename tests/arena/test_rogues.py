@@ -10,11 +10,11 @@ import time
 import pytest
 
 from fridgefeast_env import evaluate, fridge_feast_v0
-from fridgefeast_env.arena import hosts
-from fridgefeast_env.arena.entrants import Entrant
-from fridgefeast_env.arena.runners import Fault
+from fridgefeast_env.arena.isolation import bot_process
+from fridgefeast_env.arena.isolation.entrants import Entrant
+from fridgefeast_env.arena.isolation.fault_handling import Fault
+from fridgefeast_env.arena.isolation.workers import local_workers
 from fridgefeast_env.arena.tournament import Tournament
-from fridgefeast_env.arena.workers import local_workers
 from fridgefeast_env.bots import seated
 from fridgefeast_env.core import registry, replays
 from tests.arena import rogues
@@ -96,7 +96,7 @@ def test_a_bot_that_cannot_start_forfeits_its_games(workers, how, where):
 
 
 def begin_with_little_time():
-    hosts.START_SECONDS = 0
+    bot_process.START_SECONDS = 0
     return Entrant.named(f"{ROGUES}:Unready__sleep__constructor", registry.ruleset(), None, 0.1).runner().begin(0, 1, 2)
 
 

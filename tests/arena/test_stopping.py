@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from fridgefeast_env.arena.workers import local_workers
+from fridgefeast_env.arena.isolation.workers import local_workers
 from fridgefeast_env.cli.stopping import StopSignals
 from fridgefeast_env.core import replays
 from tests.arena import rogues

@@ -60,8 +60,8 @@ def test_a_doubtful_number_is_an_error(cli, words, cause):
         ("speed --seconds 1.500", "1.500 is read as 1.5"),
         ("benchmark --out results --seed 3", "--seed is read as --seeds"),
         ("balance --games 5 --games=6", "--games is given more than once"),
-        ("balance --players 3 --num-players 4", "--num-players is given more than once"),
-        ("play --opponents easy --opponents strong", "--opponents is given more than once"),
+        ("balance --players 3 --players 4", "--players is given more than once"),
+        ("train --opponents easy --opponents strong", "--opponents is given more than once"),
     ],
 )
 def test_a_likely_slip_draws_a_warning(words, warning):

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image, ImageSequence
 
 from fridgefeast_env.arena import matches
+from fridgefeast_env.cli.timing import paths
 from fridgefeast_env.core import replays
 from fridgefeast_env.reports.tables import to_text
-from fridgefeast_env.timing import speed
 from tests.helpers import ROOT, SAMPLES, playthrough
 
 ARENA = "arena greedy random --games 2 --workers 1"
@@ -59,7 +59,7 @@ def files(tmp_path, monkeypatch):
 )
 def test_a_bad_output_is_refused_before_any_work(cli, files, monkeypatch, words, cause):
     monkeypatch.delattr(matches, "play")
-    monkeypatch.delattr(speed, "measure")
+    monkeypatch.delattr(paths, "measure")
     before = files()
     code, text, errors = cli(*words.split())
     assert (code, text) == (1, "")
@@ -88,8 +88,8 @@ def test_a_closed_pipe_costs_no_file(cli, monkeypatch):
 
 
 def test_a_stopped_speed_reports_the_paths_that_it_has_timed(cli, monkeypatch):
-    monkeypatch.setitem(speed.PATHS, "aec", lambda rules: {"quick": lambda: 1})
-    monkeypatch.setitem(speed.PATHS, "batch", lambda rules: {"stopped": lambda: signal.raise_signal(signal.SIGTERM)})
+    monkeypatch.setitem(paths.PATHS, "aec", lambda rules: {"quick": lambda: 1})
+    monkeypatch.setitem(paths.PATHS, "batch", lambda rules: {"stopped": lambda: signal.raise_signal(signal.SIGTERM)})
     code, text, _ = cli("speed", "--seconds", 0.001, "--json")
     assert code == 143
     assert list(json.loads(text)["paths"]) == ["aec"]

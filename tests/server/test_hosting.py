@@ -11,7 +11,8 @@ from fastapi.testclient import TestClient
 
 from fridgefeast_env import load_policy
 from fridgefeast_env.core import replays, seeds
-from fridgefeast_env.server import create_app, store
+from fridgefeast_env.server import create_app
+from fridgefeast_env.server.hosted import store
 from tests.helpers import SAMPLES
 from tests.server.serving import Seat, deal
 

@@ -11,8 +11,8 @@ import numpy as np
 import psutil
 import pytest
 
+from fridgefeast_env.cli.timing import paths, server
 from fridgefeast_env.core import registry
-from fridgefeast_env.timing import server, speed
 from tests.helpers import COMMAND
 
 PATIENCE = 200  # seconds
@@ -59,16 +59,16 @@ class CountingGame:
 
 def test_a_ratio_is_the_median_of_the_rounds_ratios(monkeypatch):
     clock = Clock()
-    monkeypatch.setattr(speed, "time", clock)
+    monkeypatch.setattr(paths, "time", clock)
     contest = {"ours": clock.stepper(1, 100, 600, 200), "absent": None, "peer": clock.stepper(1, 10, 20, 50)}
-    results = speed.measure(registry.ruleset(), {"aec": contest}, seconds=1, rounds=3)
+    results = paths.measure(registry.ruleset(), {"aec": contest}, seconds=1, rounds=3)
     assert results["paths"]["aec"] == {
         "ours": {"steps_per_second": 200, "ratio": 1},
         "absent": None,
         "peer": {"steps_per_second": 20, "ratio": 10},
     }
     contest = {"ours": clock.stepper(1, 100, 600, 200), "absent": None, "peer": clock.stepper(1, 50, 20, 10)}
-    text = speed.as_text(speed.measure(registry.ruleset(), {"aec": contest}, seconds=1, rounds=3))
+    text = paths.as_text(paths.measure(registry.ruleset(), {"aec": contest}, seconds=1, rounds=3))
     assert "20.0x" in text and "not installed" in text  # The ratio of the medians would be 10.
 
 
@@ -84,7 +84,7 @@ def test_the_command_times_a_peer_that_is_installed_and_names_those_that_are_not
     ours, theirs = timed.values()
     assert theirs["ratio"] == pytest.approx(ours["steps_per_second"] / theirs["steps_per_second"])
     assert peer.moves and set(peer.moves) <= {4, 7}
-    assert speed.peers.rlcard("any")() == 3
+    assert paths.peers.rlcard("any")() == 3
 
 
 def test_envpool_is_given_legal_moves_for_the_envs_that_it_names(monkeypatch):
@@ -98,19 +98,19 @@ def test_envpool_is_given_legal_moves_for_the_envs_that_it_names(monkeypatch):
 
     envs = types.SimpleNamespace(reset=lambda: (None, info), step=step)
     monkeypatch.setitem(sys.modules, "envpool", types.SimpleNamespace(make_gymnasium=lambda name, **options: envs))
-    stepper = speed.peers.envpool("any", 2)
+    stepper = paths.peers.envpool("any", 2)
     assert [stepper() for _ in range(20)] == [2] * 20 and played == {(1, 0), (1, 2)}
 
 
 def test_the_compact_path_times_a_compact_batch(cli, monkeypatch):
     forms = set()
-    choose = speed.RandomBot.choose
+    choose = paths.RandomBot.choose
 
     def noting(bot, observations, masks):
         forms.add(observations.dtype.name)
         return choose(bot, observations, masks)
 
-    monkeypatch.setattr(speed.RandomBot, "choose", noting)
+    monkeypatch.setattr(paths.RandomBot, "choose", noting)
     monkeypatch.setitem(sys.modules, "jax", None)
     code, text, _ = cli("speed", "--paths", "batch-compact", "--seconds", 0.01, "--rounds", 1)
     assert code == 0 and "compact batch of 1,024" in text and forms == {"uint8"}
@@ -139,7 +139,7 @@ def servers_of(parent):
 def test_the_server_answers_and_stops_with_its_contest():
     contest = server.PATHS["server"](registry.ruleset())
     assert [stepper() for stepper in contest.values()] == [1, 1]
-    (child,) = [child for child in servers_of(psutil.Process()) if server.tethered.__name__ in child.cmdline()]
+    (child,) = [child for child in servers_of(psutil.Process()) if server.exit_with_parent.__name__ in child.cmdline()]
     del contest
     assert has_ended(child)
 

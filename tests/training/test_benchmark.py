@@ -12,8 +12,10 @@ import torch
 
 from fridgefeast_env import evaluate, load_policy
 from fridgefeast_env.core import registry
-from fridgefeast_training.benchmark import baselines, harness, stored
-from fridgefeast_training.benchmark.factory import EnvFactory
+from fridgefeast_training.benchmark import harness
+from fridgefeast_training.benchmark.algorithms import one_seat
+from fridgefeast_training.benchmark.envs.factory import EnvFactory
+from fridgefeast_training.benchmark.results import run_file
 from fridgefeast_training.benchmark.tasks import find_task
 from fridgefeast_training.locks import locked
 from tests.helpers import COMMAND, SAMPLES, first_legal
@@ -175,14 +177,14 @@ def test_a_stored_run_is_reused_unless_it_is_damaged(tmp_path, sample):
     (trial,) = harness.read_plan(None, {"algos": "dqn", "seeds": 1, "steps": 256, "games": 2})
     (path,) = shutil.copytree(SAMPLES / sample, tmp_path / "runs").glob("*.json")
     record = json.loads(path.read_text())
-    assert stored.finished(path.parent, trial)["seconds"] == record["seconds"]
+    assert run_file.finished(path.parent, trial)["seconds"] == record["seconds"]
     for text in damaged(record):
         path.write_text(text)
         with pytest.warns(UserWarning, match=f"{path.name}.*done again"):
-            assert stored.finished(path.parent, trial) is None
+            assert run_file.finished(path.parent, trial) is None
     path.write_text(json.dumps(record | {"format": 4}))
     with pytest.raises(ValueError, match="newer than this release"):
-        stored.finished(path.parent, trial)
+        run_file.finished(path.parent, trial)
 
 
 def test_a_folder_in_use_and_a_file_of_another_kind_are_refused_before_any_run(tmp_path):
@@ -217,7 +219,7 @@ def test_dqns_targets_use_legal_moves_only_and_stop_at_the_end():
 
     later, masks = torch.tensor([[9.0, 0.5, 0.2]] * 2), torch.tensor([[0, 1, 1]] * 2)
     rewards, ends = torch.tensor([[0.0, 0.0], [-1.0, 1.0]]), torch.tensor([[0.0, 0.0], [1.0, 1.0]])
-    assert baselines.td_targets(network, network, rewards, ends, later, masks).tolist() == [0.5, -1]
+    assert one_seat.td_targets(network, network, rewards, ends, later, masks).tolist() == [0.5, -1]
 
 
 def test_words_after_a_name_change_settings_and_tuning_has_its_own_seeds_and_deals():

@@ -7,10 +7,10 @@ import pytest
 
 from fridgefeast_env import evaluate, load_policy
 from fridgefeast_env import fridge_feast_v0 as ff
-from fridgefeast_training.benchmark.card_sets import held_out_sets
-from fridgefeast_training.benchmark.factory import EnvFactory
+from fridgefeast_training.benchmark.envs.card_sets import held_out_sets
+from fridgefeast_training.benchmark.envs.factory import EnvFactory
+from fridgefeast_training.benchmark.envs.usage import BudgetSpent
 from fridgefeast_training.benchmark.judging import Judges
-from fridgefeast_training.benchmark.ledger import BudgetSpent
 from fridgefeast_training.benchmark.tasks import find_task
 from tests.helpers import first_legal
 

@@ -7,10 +7,10 @@ import torch
 from fridgefeast_env import evaluate
 from fridgefeast_env import fridge_feast_v0 as ff
 from fridgefeast_env.core import registry
-from fridgefeast_training.benchmark.algorithms import Algorithm
-from fridgefeast_training.benchmark.factory import EnvFactory
-from fridgefeast_training.benchmark.nfsp import Replay, Reservoir
-from fridgefeast_training.benchmark.self_play import zero_sum
+from fridgefeast_training.benchmark.algorithms.lookup import Algorithm
+from fridgefeast_training.benchmark.algorithms.nfsp import Replay, Reservoir
+from fridgefeast_training.benchmark.algorithms.self_play import zero_sum
+from fridgefeast_training.benchmark.envs.factory import EnvFactory
 from fridgefeast_training.benchmark.tasks import find_task
 
 

@@ -7,10 +7,10 @@ import shutil
 import numpy as np
 import pytest
 
-from fridgefeast_training.benchmark import aggregates
 from fridgefeast_training.benchmark.harness import read_plan
-from fridgefeast_training.benchmark.results import PUBLISHED, Results, read_results
-from fridgefeast_training.benchmark.summary import summarise
+from fridgefeast_training.benchmark.results import aggregates
+from fridgefeast_training.benchmark.results.runs import PUBLISHED, Results, read_results
+from fridgefeast_training.benchmark.results.summary import summarise
 from fridgefeast_training.benchmark.tasks import all_tasks, find_task
 from tests.helpers import SAMPLES
 

@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from fridgefeast_env import fridge_feast_v0, load_policy
-from fridgefeast_training import checkpoints, export_policy, train
+from fridgefeast_training import export_policy, train
+from fridgefeast_training.run import checkpoints
 from tests.training.own_code import Net
 from tests.training.runs import SHORT, TINY
 

@@ -7,8 +7,8 @@ from fridgefeast_env.core import registry
 from fridgefeast_training import export_policy, train
 from fridgefeast_training.learners.muon import orthogonal
 from fridgefeast_training.networks.graph import GraphNetwork
-from fridgefeast_training.settings import read_settings
-from fridgefeast_training.starting import first_network
+from fridgefeast_training.run.first_network import first_network
+from fridgefeast_training.run.settings import read_settings
 from tests.helpers import first_legal
 
 

@@ -7,10 +7,11 @@ from fridgefeast_env.arena.matches import Match
 from fridgefeast_env.bots.batch_driver import BatchDriver
 from fridgefeast_env.core import states
 from fridgefeast_env.engine.chance import next_random
-from fridgefeast_training import League, MlpNetwork, seat_advantages, starting
+from fridgefeast_training import League, MlpNetwork, seat_advantages
 from fridgefeast_training.networks.bot import TorchBot
-from fridgefeast_training.settings import read_settings
-from fridgefeast_training.state import Run
+from fridgefeast_training.run import first_network
+from fridgefeast_training.run.settings import read_settings
+from fridgefeast_training.run.state import Run
 from tests.training import own_code
 from tests.training.runs import TINY
 
@@ -84,8 +85,8 @@ def test_an_opponent_with_memory_has_one_for_each_game(tmp_path, witness, backen
 
 
 def test_a_teacher_with_memory_is_imitated(tmp_path, witness, monkeypatch):
-    monkeypatch.setattr(starting, "IMITATION_UPDATES", 150)
-    monkeypatch.setattr(starting, "IMITATION_GAMES", 32)
+    monkeypatch.setattr(first_network, "IMITATION_UPDATES", 150)
+    monkeypatch.setattr(first_network, "IMITATION_GAMES", 32)
     games = league_of(opponents="greedy").games(300, 1)
     out = games.reset()
     for _ in range(6):
@@ -130,8 +131,8 @@ def test_training_never_deals_an_evaluation_deal(tmp_path, monkeypatch, backend)
 
     monkeypatch.setattr(rules.loops, "deal_next", note_the_even_keys)
     monkeypatch.setattr(BatchDriver, "begin", note_the_games)
-    monkeypatch.setattr(starting, "IMITATION_UPDATES", 80)
-    monkeypatch.setattr(starting, "IMITATION_GAMES", 16)
+    monkeypatch.setattr(first_network, "IMITATION_UPDATES", 80)
+    monkeypatch.setattr(first_network, "IMITATION_GAMES", 16)
     Run(read_settings(None, TINY | {"backend": backend, "rollout": 80, "start_from": "greedy"}), tmp_path).improve()
     assert len(begun) > 16 + 32 + 10 and set(begun) <= from_even_keys
     assert (Match(0, 0, 100, ((0, 1),)).keys() % 2 == 1).all()

@@ -10,7 +10,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from torch import nn
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
-from fridgefeast_training import GraphNetwork, MlpNetwork, checkpoints, train
+from fridgefeast_training import GraphNetwork, MlpNetwork, train
+from fridgefeast_training.run import checkpoints
 from tests.training.own_code import NAME, ActorCritic, Idle, Net, QNet
 from tests.training.runs import SHORT, TINY, assert_same
 

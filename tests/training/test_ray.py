@@ -75,7 +75,7 @@ def kill_a_worker(process, title):
 @pytest.mark.filterwarnings("ignore:.*other cards")
 def test_the_arena_gives_the_same_results_though_a_worker_dies(folder):
     shutil.copy(ROOT / "policies/fridge_feast/medium-v1-2p.onnx", folder / "mine.onnx")
-    standard = (ROOT / "fridgefeast_env/games/fridge_feast/standard.toml").read_text()
+    standard = (ROOT / "fridgefeast_env/games/fridge_feast/cards/standard.toml").read_text()
     (folder / "cards.toml").write_text(standard.replace("points = 8", "points = 9"))
     words = (
         "arena",
@@ -105,7 +105,7 @@ def test_the_benchmark_gives_the_same_results(folder):
 
 
 def test_rllib_learns_by_self_play_loses_a_runner_and_resumes_in_a_new_process(folder):
-    from fridgefeast_training import checkpoints
+    from fridgefeast_training.run import checkpoints
 
     def updates():
         return int(checkpoints.load(folder / "run/checkpoint.pt")["learner"]["optimizer"]["state"][0]["step"])
@@ -186,7 +186,7 @@ def test_rllib_is_given_a_users_network_ppos_settings_and_the_device(monkeypatch
 
     from fridgefeast_training import League
     from fridgefeast_training.rllib import learner
-    from fridgefeast_training.settings import read_settings
+    from fridgefeast_training.run.settings import read_settings
     from tests.training.own_code import Net
 
     monkeypatch.setattr(learner, "connect", lambda address: False)

@@ -13,7 +13,8 @@ import pytest
 import torch
 
 from fridgefeast_env import load_policy
-from fridgefeast_training import checkpoints, train
+from fridgefeast_training import train
+from fridgefeast_training.run import checkpoints
 from tests.helpers import COMMAND, SAMPLES
 from tests.training.own_code import Idle
 from tests.training.runs import TINY, TINY_FLAGS, assert_same

@@ -10,10 +10,11 @@ import pytest
 import torch
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
-from fridgefeast_training import checkpoints, train
+from fridgefeast_training import train
 from fridgefeast_training.networks.devices import fastest_dtype
-from fridgefeast_training.settings import BACKENDS, read_settings
-from fridgefeast_training.state import Run
+from fridgefeast_training.run import checkpoints
+from fridgefeast_training.run.settings import BACKENDS, read_settings
+from fridgefeast_training.run.state import Run
 from tests.helpers import ROOT, python
 from tests.training.own_code import Net
 from tests.training.runs import SHORT, TINY, TINY_FLAGS, assert_same
@@ -114,7 +115,7 @@ def test_a_run_can_start_from_a_shipped_policy(tmp_path):
 
 
 def test_every_shipped_config_is_valid_and_keeps_greedy_to_a_tenth():
-    for path in [*ROOT.glob("configs/*p.toml"), *ROOT.glob("configs/strong-v2*"), Path("fine-tune"), Path("quick")]:
+    for path in [*ROOT.glob("configs/shipped/*.toml"), Path("fine-tune"), Path("quick")]:
         opponents = read_settings(path.stem, {}).opponents
         assert opponents["greedy"] <= 0.1 * sum(opponents.values()) + 1e-9
 

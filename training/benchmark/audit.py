@@ -4,8 +4,8 @@ import copy
 
 import numpy as np
 
-from fridgefeast_env.arena.forfeits import Contestant
-from fridgefeast_env.arena.runners import LocalRunner
+from fridgefeast_env.arena.isolation.fault_handling import LocalRunner
+from fridgefeast_env.arena.isolation.forfeits import Contestant
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.loading import load
 from fridgefeast_env.bots.network import NetworkBot
@@ -15,7 +15,7 @@ from fridgefeast_env.core.states import Observation
 from fridgefeast_env.engine.arrays import Doubles, Ints
 from fridgefeast_env.envs.batch import Batch
 
-from .ledger import Ledger
+from .envs.usage import Ledger
 from .tasks import SELF, Task
 
 LEAST_BUDGET_SHARE = 0.1

@@ -6,13 +6,13 @@ from pathlib import Path
 from tqdm import tqdm
 
 from fridgefeast_env.core.contract import Json
-from fridgefeast_env.documents.outputs import check_folder
+from fridgefeast_env.io.outputs import check_folder
 
 from ..locks import locked
-from . import report, stored
-from .comparison import COMPARISON, Comparison
 from .plan import read_plan
-from .results import FILE, Results, read_results
+from .results import report, run_file
+from .results.comparison import COMPARISON, Comparison
+from .results.runs import FILE, Results, read_results
 from .trial import Finished, Trial, run_trial
 
 __all__ = ["compare_folder", "read_plan", "run_plan"]
@@ -48,7 +48,7 @@ def compare_folder(folder: Path, comparison: Comparison) -> str:
 
 def _run_all(trials: list[Trial], folder: Path, executor: Executor) -> list[Json]:
     """Each trial's record: the stored one, or else a new one, which is stored as soon as it comes."""
-    records = {number: record for number, trial in enumerate(trials) if (record := stored.finished(folder, trial))}
+    records = {number: record for number, trial in enumerate(trials) if (record := run_file.finished(folder, trial))}
     try:
         jobs = {
             executor.submit(run_trial, trial): number for number, trial in enumerate(trials) if number not in records
@@ -57,7 +57,7 @@ def _run_all(trials: list[Trial], folder: Path, executor: Executor) -> list[Json
             trial = trials[jobs[job]]
             error = job.exception()
             run = Finished(trial.identity() | {"error": f"its process died: {error}"}) if error else job.result()
-            records[jobs[job]] = stored.write(folder, trial, run)
+            records[jobs[job]] = run_file.write(folder, trial, run)
     except KeyboardInterrupt:
         kept = sum(record["error"] is None for record in records.values())
         raise KeyboardInterrupt(f"stopped with {kept} of {len(trials)} runs kept; the same command goes on") from None

@@ -6,10 +6,10 @@ import numpy as np
 
 from fridgefeast_env.arena import evaluation
 from fridgefeast_env.arena.evaluation import Evaluation, evaluate
-from fridgefeast_env.arena.forfeits import Contestant
+from fridgefeast_env.arena.isolation.fault_handling import LocalRunner
+from fridgefeast_env.arena.isolation.forfeits import Contestant
 from fridgefeast_env.arena.matches import Played
 from fridgefeast_env.arena.outcomes import Outcomes
-from fridgefeast_env.arena.runners import LocalRunner
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.batch_driver import BatchDriver
 from fridgefeast_env.bots.loading import as_bot, load
@@ -20,8 +20,8 @@ from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.seeds import Stream
 from fridgefeast_env.reports import intervals
 
-from .card_sets import held_out_sets
-from .shown import ShownSecrets, ShownSitter
+from .envs.card_sets import held_out_sets
+from .envs.privileged_observation import ShownSecrets, ShownSitter
 from .tasks import Task
 
 GAMES_A_SET = 50  # With few games, fewer sets are played.

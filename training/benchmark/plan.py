@@ -7,11 +7,11 @@ from pydantic import BeforeValidator, Field
 
 from fridgefeast_env.bots.loading import load
 from fridgefeast_env.core import registry
-from fridgefeast_env.documents.checks import Model, Whole, between, check_format, unknown, within
-from fridgefeast_env.documents.configs import beside, read_config
-from fridgefeast_env.documents.files import Source
+from fridgefeast_env.io.checks import Model, Whole, between, check_format, unknown, within
+from fridgefeast_env.io.configs import beside, read_config
+from fridgefeast_env.io.files import Source
 
-from .algorithms import Algorithm
+from .algorithms.lookup import Algorithm
 from .tasks import SELF, Task, all_tasks, find_task
 from .trial import Trial
 

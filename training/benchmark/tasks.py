@@ -6,7 +6,7 @@ from typing import Literal, Self
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.abilities import HasTasks
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.documents.checks import LooseOptions, Model, Names
+from fridgefeast_env.io.checks import LooseOptions, Model, Names
 
 SELF = "self"
 UNLIMITED = "unlimited"

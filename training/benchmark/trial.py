@@ -21,10 +21,10 @@ from ..export import to_onnx
 from ..networks.bot import TorchBot
 from ..process import set_up_torch
 from . import audit, exploited
-from .algorithms import Algorithm
-from .factory import EnvFactory
+from .algorithms.lookup import Algorithm
+from .envs.factory import EnvFactory
+from .envs.usage import BudgetSpent, label_of
 from .judging import Judges
-from .ledger import BudgetSpent, label_of
 from .tasks import SELF, Task
 
 CURVE_POINTS = 6

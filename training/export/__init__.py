@@ -13,8 +13,8 @@ from fridgefeast_env.bots.policy_file import PolicyFile
 from fridgefeast_env.bots.policy_format import MAX_POLICY_BYTES, metadata_for
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.documents.files import PathLike, write_atomically
-from fridgefeast_env.documents.outputs import POLICY, Output, check_outputs
+from fridgefeast_env.io.files import PathLike, write_atomically
+from fridgefeast_env.io.outputs import POLICY, Output, check_outputs
 
 from ..networks.network import Network
 from . import sb3

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from fridgefeast_env.bots.policy_file import MAX_MEMORY
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.documents.checks import whole_number
+from fridgefeast_env.io.checks import whole_number
 
 from ..networks.network import masked
 from .normalization import normalizers

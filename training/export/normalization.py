@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from fridgefeast_env.bots.policy_format import MAX_POLICY_BYTES
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.documents.files import PathLike, read_bytes
+from fridgefeast_env.io.files import PathLike, read_bytes
 
 
 class Normalizer(nn.Module):

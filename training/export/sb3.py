@@ -16,8 +16,8 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.vec_env import VecNormalize
 
 from fridgefeast_env.core.contract import Ruleset
-from fridgefeast_env.documents.files import PathLike
 from fridgefeast_env.engine.arrays import Floats
+from fridgefeast_env.io.files import PathLike
 
 from .checks import POSITIONS, TOLERANCE, outputs_of, sample_positions
 from .graph import PolicyGraph, copy_for_export, summary

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from torch import nn
 
 from ..league import League
-from ..settings import Settings
+from ..run.settings import Settings
 
 State = Mapping[str, Any]  # tensors and plain values, nested as in torch's own state dicts
 REQUIRED_METHODS = "improve", "state_dict", "load_state_dict"

@@ -21,7 +21,7 @@ from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from ..league import League
 from ..networks.any_cards import AnyCardsNetwork
 from ..networks.network import Network, as_network, masked
-from ..settings import Settings
+from ..run.settings import Settings
 from .learner import COMMON_SETTINGS, State
 from .lookahead_rollouts import Decisions
 from .lookahead_tables import ManyTables, OneTable, Table

@@ -18,7 +18,7 @@ from ..league import LeagueGames, outcomes
 from ..networks.any_cards import AnyCardsNetwork
 from ..networks.devices import device_of
 from ..networks.network import Network, masked
-from ..settings import Settings
+from ..run.settings import Settings
 from .advantages import look_back
 
 # The moves to try are drawn from a flatter policy than the move to play, so that neglected ones get a hearing.

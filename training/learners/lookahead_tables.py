@@ -7,13 +7,13 @@ import numpy as np
 
 from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Json, Ruleset
-from fridgefeast_env.core.lots import FIRST_TRAINING_SEED
 from fridgefeast_env.core.seeds import Stream
+from fridgefeast_env.core.stable_random import FIRST_TRAINING_SEED
 
 from ..league import League
 from ..networks.any_cards import AnyCardsNetwork
 from ..networks.network import Network
-from ..settings import Settings
+from ..run.settings import Settings
 from .lookahead_rollouts import Rollouts
 
 TABLES_FOR_A_LIST = 12  # when the run's cards are a list, and `card_sets` gives no number

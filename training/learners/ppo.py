@@ -22,7 +22,7 @@ from ..compact import Expander
 from ..league import League, LeagueGames
 from ..networks.devices import device_of
 from ..networks.network import Network, as_network, masked
-from ..settings import Settings
+from ..run.settings import Settings
 from .advantages import seat_advantages
 from .learner import COMMON_SETTINGS, State
 

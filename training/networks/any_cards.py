@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from fridgefeast_env.bots.any_cards import graph
 from fridgefeast_env.bots.any_cards.compiled import CompiledNetwork
 from fridgefeast_env.bots.any_cards.forward import Forward, Sizes, layer_shapes
-from fridgefeast_env.core.abilities import able
+from fridgefeast_env.core.abilities import require_ability
 from fridgefeast_env.core.card_inputs import HasCardInputs
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.engine.arrays import Floats, Ints
@@ -87,7 +87,7 @@ class AnyCardsNetwork(Network):
 
     def _fit(self, rules: Ruleset) -> None:
         self._rules = rules
-        self._inputs = able(rules, HasCardInputs).card_inputs()
+        self._inputs = require_ability(rules, HasCardInputs).card_inputs()
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
         self._by_device: dict[torch.device, TorchForward] = {}
         self._compiled = None

@@ -16,7 +16,7 @@ from ..league import League
 from ..learners.learner import COMMON_SETTINGS, State
 from ..networks.devices import device_of
 from ..networks.network import as_network
-from ..settings import Settings
+from ..run.settings import Settings
 from .env import SelfPlayEnv
 from .module import module_spec, ppo_config
 

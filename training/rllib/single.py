@@ -10,7 +10,7 @@ import ray
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.engine.arrays import Bytes, Floats
 
-from ..benchmark.factory import EnvFactory
+from ..benchmark.envs.factory import EnvFactory
 from ..cluster import connect
 from ..networks.bot import TorchBot
 from .module import joined, joined_space, module_spec, ppo_config

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...core.abilities import able
+from ...core.abilities import require_ability
 from ...core.card_inputs import HasCardInputs
 from ...core.contract import Ruleset
 from ...engine.arrays import Floats, Masks
@@ -35,7 +35,7 @@ class CompiledNetwork:
     """It never changes, so any number of threads may share it."""
 
     def __init__(self, weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset, threads: int | None = None) -> None:
-        inputs = able(rules, HasCardInputs).card_inputs()
+        inputs = require_ability(rules, HasCardInputs).card_inputs()
         self._actions = rules.num_actions
         self._size = rules.layout.size
         self._values = len(np.atleast_1d(weights.get("values.bias", 0)))

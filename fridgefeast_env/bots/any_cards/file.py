@@ -8,8 +8,8 @@ import onnx
 from google.protobuf.message import DecodeError
 
 from ...core.contract import Ruleset
-from ...documents.checks import whole_number, within
 from ...engine.arrays import Floats, Masks
+from ...io.checks import whole_number, within
 from ..policy_file import not_finite
 from ..policy_format import ANY_CARDS_KEY, check_game
 from . import graph

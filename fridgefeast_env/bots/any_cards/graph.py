@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from ...core.abilities import able
+from ...core.abilities import require_ability
 from ...core.card_inputs import HasCardInputs
 from ...core.contract import Ruleset
 from ...engine.arrays import Floats, Ints
@@ -96,7 +96,7 @@ class Value:
 def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset) -> bytes:
     """A policy file for these rules, from the network's weights by name."""
     recorder = Recorder()
-    network = Forward(recorder, able(rules, HasCardInputs).card_inputs(), sizes, rules.num_actions)
+    network = Forward(recorder, require_ability(rules, HasCardInputs).card_inputs(), sizes, rules.num_actions)
     encoded = network.encode(Value(recorder, "observation"))
     is_legal = recorder.node("Cast", Value(recorder, "action_mask"), to=TensorProto.BOOL)
     recorder.output("logits", recorder.node("Where", is_legal, network.logits(encoded), recorder.number(MASKED_LOGIT)))

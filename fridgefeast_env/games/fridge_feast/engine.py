@@ -2,8 +2,8 @@
 
 from ...engine.loops import Engine
 from .greedy import greedy
-from .observation import observe
-from .rebuild import rebuild
-from .rules import deal, play, write_mask
+from .observation.observe import observe
+from .observation.rebuild import rebuild
+from .rules.turn import deal, play, write_mask
 
 ENGINE = Engine(deal, write_mask, play, observe, rebuild, greedy)

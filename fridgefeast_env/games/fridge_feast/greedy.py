@@ -5,14 +5,9 @@ import math
 from ...engine.arrays import Floats, Masks
 from ...engine.compiled import rule
 from ...engine.values import get
-from .rows import (
-    PROSPECT_CARDS,
-    CellAdvances,
-    CellCard,
-    ProspectCards,
-)
-from .state import CELLS, COOK_FIRST, EXCHANGE, PASS, SLOTS, USE_FRESH
-from .tables import FridgeTables
+from .observation.indices import PROSPECT_CARDS, CellAdvances, CellCard, ProspectCards
+from .rules.state import CELLS, COOK_FIRST, EXCHANGE, PASS, SLOTS, USE_FRESH
+from .rules.tables import FridgeTables
 
 TIE = 1e-9
 

@@ -23,23 +23,15 @@ from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
 from ...engine.arrays import Doubles, Flags, Ints, Record, Records
 from ...engine.layout import Part
-from . import (
-    card_inputs,
-    completion,
-    parts,
-    position,
-    random_cards,
-    schema,
-    secrets,
-    tables,
-    tally,
-    text,
-    words,
-)
-from .cards import Cards
+from .cards import balance_tables, random_sets
+from .cards.card_set import Cards
 from .engine import ENGINE
-from .reading import Reader
-from .state import ACTIONS, COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
+from .observation import card_inputs, layout, secrets
+from .render import narration, text
+from .rules import tables
+from .rules.state import ACTIONS, COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
+from .views import completion, schema, to_json
+from .views.from_json import Reader
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -63,7 +55,7 @@ class FridgeFeast(
     name = "fridge_feast"
     version = 0
     title = "Fridge Feast"
-    standard_file = FOLDER / "standard.toml"
+    standard_file = FOLDER / "cards" / "standard.toml"
     tasks_file = FOLDER / "tasks.toml"
     exploit_file = FOLDER / "exploit.toml"
     page_folder = FOLDER / "page"
@@ -89,12 +81,12 @@ class FridgeFeast(
 
     @classmethod
     def random_cards(cls, seed: int, same_layout: bool) -> Json:
-        return random_cards.random_cards(seed, same_layout)
+        return random_sets.random_cards(seed, same_layout)
 
     def parts(self) -> list[Part]:
         cards = self.cards
         longest = max(len(recipe.needs) for recipe in cards.recipes)
-        return parts.parts(self.seats, len(cards.ingredients), len(cards.recipes), len(cards.goals), longest)
+        return layout.parts(self.seats, len(cards.ingredients), len(cards.recipes), len(cards.goals), longest)
 
     def card_graph(self) -> CardGraph:
         return CardGraph(
@@ -128,19 +120,19 @@ class FridgeFeast(
         return action in (EXCHANGE, COOK_FIRST + PRIVATE)
 
     def action_names(self) -> list[str]:
-        return words.ACTION_NAMES
+        return narration.ACTION_NAMES
 
     def fill_tables(self, record: Record) -> None:
         tables.fill(record, self.cards, self.options)
 
     def write_position(self, state: Record) -> Json:
-        return position.write_position(self.cards, self.seats, state)
+        return to_json.write_position(self.cards, self.seats, state)
 
     def read_position(self, written: schema.Position, one: Records) -> None:
         Reader(self.cards, self.options, self.tables, one).read_position(written)
 
     def hide(self, written: Json, seat: int) -> Json:
-        return position.hide(written, seat)
+        return to_json.hide(written, seat)
 
     def read_view(self, seen: schema.View, one: Records) -> None:
         Reader(self.cards, self.options, self.tables, one).read_view(seen)
@@ -152,18 +144,18 @@ class FridgeFeast(
         return completion.complete(self.cards, self.options, seen)
 
     def describe(self, written: Json, action: int) -> str:
-        return words.describe(self.cards, written, action)
+        return narration.describe(self.cards, written, action)
 
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
-        return words.narrate(before, action, after, seat)
+        return narration.narrate(before, action, after, seat)
 
     def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)
 
     def draw_picture(self, seen: Json) -> "Image":
-        from .picture import draw_picture
+        from .render.picture import draw_picture
 
         return draw_picture(self.cards, seen)
 
     def tally(self, states: Records, shares: Doubles) -> Tally:
-        return tally.tally(self.cards, self.tables, states, shares)
+        return balance_tables.tally(self.cards, self.tables, states, shares)

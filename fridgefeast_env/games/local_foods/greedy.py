@@ -4,8 +4,8 @@ from ...engine.arrays import Floats, Masks
 from ...engine.compiled import rule
 from ...engine.intrinsics import count_bits
 from ...engine.values import get, get_bits
-from .rows import OWN, BuyCard, BuyRecipe, EatCards, EatRecipe
-from .state import (
+from .observation.indices import OWN, BuyCard, BuyRecipe, EatCards, EatRecipe
+from .rules.state import (
     BIKE_LOAD,
     CYCLE,
     DRIVE,
@@ -21,7 +21,7 @@ from .state import (
     SUPER_CENTER,
     USE_CARD,
 )
-from .tables import FoodsTables
+from .rules.tables import FoodsTables
 
 RESERVE = 1.5  # dollars kept for each item that is still to be bought
 DOLLAR_POINTS = 2  # what a dollar is taken to be worth

@@ -17,10 +17,14 @@ from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
 from ...engine.arrays import Doubles, Record, Records
 from ...engine.layout import Part
-from . import completion, parts, position, random_cards, schema, tables, tally, text, words
-from .cards import Cards
+from .cards import balance_tables, random_sets
+from .cards.card_set import Cards
 from .engine import ENGINE
-from .state import ENDINGS, STATE
+from .observation import layout
+from .render import narration, text
+from .rules import tables
+from .rules.state import ENDINGS, STATE
+from .views import completion, position, schema
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -32,7 +36,7 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
     name = "local_foods"
     version = 0
     title = "Local Foods"
-    standard_file = FOLDER / "standard.toml"
+    standard_file = FOLDER / "cards" / "standard.toml"
     tasks_file = FOLDER / "tasks.toml"
     exploit_file = FOLDER / "exploit.toml"
     page_folder = FOLDER / "page"
@@ -53,13 +57,13 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
 
     @classmethod
     def random_cards(cls, seed: int, same_layout: bool) -> Json:
-        return random_cards.random_cards(seed, same_layout)
+        return random_sets.random_cards(seed, same_layout)
 
     def parts(self) -> list[Part]:
-        return parts.parts(self.seats, len(self.cards.foods), len(self.cards.recipes), len(self.cards.houses))
+        return layout.parts(self.seats, len(self.cards.foods), len(self.cards.recipes), len(self.cards.houses))
 
     def action_names(self) -> list[str]:
-        return [name for _, name in words.actions(self.cards)]
+        return [name for _, name in narration.actions(self.cards)]
 
     def fill_tables(self, record: Record) -> None:
         tables.fill(record, self.cards, self.options)
@@ -90,18 +94,18 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
         return completion.complete(self.cards, self.options, seen)
 
     def describe(self, written: Json, action: int) -> str:
-        return words.describe(self.cards, written, action)
+        return narration.describe(self.cards, written, action)
 
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
-        return words.narrate(self.cards, before, action, after, self.options.rotate_first_player)
+        return narration.narrate(self.cards, before, action, after, self.options.rotate_first_player)
 
     def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)
 
     def draw_picture(self, seen: Json) -> "Image":
-        from .picture import draw_picture
+        from .render.picture import draw_picture
 
         return draw_picture(self.cards, seen)
 
     def tally(self, states: Records, shares: Doubles) -> Tally:
-        return tally.tally(self.cards, states, shares)
+        return balance_tables.tally(self.cards, states, shares)

@@ -6,7 +6,7 @@ from collections import Counter
 from fridgefeast_env import fridge_feast_v0
 from tests.helpers import ROOT
 
-CARDS = tomllib.loads((ROOT / "fridgefeast_env/games/fridge_feast/standard.toml").read_text())
+CARDS = tomllib.loads((ROOT / "fridgefeast_env/games/fridge_feast/cards/standard.toml").read_text())
 EXCHANGE, FIRST, SECOND, PRIVATE, PASS, FRESH, SPOILED = range(16, 23)
 FRIDGE = "onion pepper rice milk / onion pepper rice milk / onion pepper rice milk / bacon bacon chicken chicken"
 

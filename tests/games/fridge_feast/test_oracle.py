@@ -8,7 +8,7 @@ from fridgefeast_env import fridge_feast_v0, load_policy
 from tests.games.fridge_feast.oracle import Oracle
 from tests.helpers import ROOT
 
-STANDARD = ROOT / "fridgefeast_env/games/fridge_feast/standard.toml"
+STANDARD = ROOT / "fridgefeast_env/games/fridge_feast/cards/standard.toml"
 OTHER_SIZES = ROOT / "configs/cards/food-truck.toml"
 
 

@@ -7,7 +7,7 @@ from fridgefeast_env import load_policy, local_foods_v0
 from tests.games.local_foods.oracle import Oracle
 from tests.helpers import ROOT
 
-STANDARD = ROOT / "fridgefeast_env/games/local_foods/standard.toml"
+STANDARD = ROOT / "fridgefeast_env/games/local_foods/cards/standard.toml"
 OTHER = ROOT / "configs/cards/harbour-town.toml"
 
 

@@ -14,7 +14,7 @@ from fridgefeast_env.engine.outcome import MARGIN
 from tests.games.local_foods.oracle import STORES, action_list
 from tests.helpers import ROOT
 
-CARDS = tomllib.loads((ROOT / "fridgefeast_env/games/local_foods/standard.toml").read_text())
+CARDS = tomllib.loads((ROOT / "fridgefeast_env/games/local_foods/cards/standard.toml").read_text())
 ACTIONS = [kind if what is None else f"{kind} {what}" for kind, what in action_list(CARDS)]
 SHELVES = {
     "market": {"bread": 6, "milk": 6, "cheese": 1},

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from fridgefeast_env.games.local_foods import state as constants
+from fridgefeast_env.games.local_foods.rules import state as constants
 from tests.helpers import GAMES
 from tests.server.page.browsing import (
     MOVES,

@@ -1,0 +1,88 @@
+"""Calling a bot so that a fault comes back as a reply. `bot_process.py` does the same from another process."""
+
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple, Protocol
+
+from numpy.typing import NDArray
+
+from ...bots.players import Player, is_batched, reseed
+from ...bots.seated import IllegalMove, Seated
+from ...core.states import Observation
+
+MAX_CAUSE = 300  # characters
+
+Method = Literal["sit_down", "act", "watch"]
+Arguments = tuple[NDArray[Any] | Observation, ...]  # those of that method of `Seated`, with a row for each place
+Piece = list[int]  # the rows of the arguments that go into one call
+
+
+class Fault(NamedTuple):
+    """What a bot did wrong."""
+
+    cause: str  # words that follow "it", such as "played the illegal action 3"
+    is_fatal: bool = False  # Its process is gone, and all that it remembered.
+
+
+class Traits(NamedTuple):
+    """How a bot is to be called."""
+
+    has_memory: bool = False
+    watches: bool = False
+    takes_batches: bool = False
+
+
+Reply = list[int] | Fault  # the actions, for `act`
+
+
+class Runner(Protocol):
+    """Runs one bot, somewhere."""
+
+    def begin(self, seed: int, games: int, seats: int) -> Traits | Fault:
+        """Make the bot ready for new games."""
+
+    def call(self, method: Method, arguments: Arguments, pieces: list[Piece]) -> Iterator[Reply]:
+        """One call and one reply for each piece. A fatal fault is the last reply, and `begin` must follow it."""
+
+
+class LocalRunner:
+    """Runs a bot in this process, where nothing can be done about a hang or a crash."""
+
+    def __init__(self, bot: Player, faults: tuple[type[BaseException], ...] = (Exception, SystemExit)) -> None:
+        self._bot = bot
+        self._faults = faults
+
+    def begin(self, seed: int, games: int, seats: int) -> Traits | Fault:
+        try:
+            reseed(self._bot, seed)
+            self._seated = Seated(self._bot, games, seats)
+            return Traits(self._seated.has_memory, self._seated.watches, is_batched(self._bot))
+        except self._faults as error:
+            return fault_of(error)
+
+    def call(self, method: Method, arguments: Arguments, pieces: list[Piece]) -> Iterator[Reply]:
+        for piece in pieces:
+            try:
+                actions = getattr(self._seated, method)(*(_copy_of_rows(each, piece) for each in arguments))
+                reply: Reply = [] if actions is None else actions.tolist()
+            except self._faults as error:
+                reply = fault_of(error)
+            yield reply
+
+
+def fault_of(error: BaseException) -> Fault:
+    """An error as one short line of printable text."""
+    if isinstance(error, IllegalMove):
+        return Fault(f"played the illegal action {error.action}")
+    try:
+        message = " ".join(str(error).split())[:MAX_CAUSE]
+    except Exception:
+        message = ""
+    printable = "".join(letter if letter.isprintable() else "?" for letter in message)
+    return Fault(f"raised {type(error).__name__}: {printable}".removesuffix(": "))
+
+
+def _copy_of_rows(values: NDArray[Any] | Observation, piece: Piece) -> NDArray[Any] | Observation:
+    """The bot gets copies, so that what it writes to them reaches no game and no later call."""
+    if isinstance(values, dict):
+        return {key: part.take(piece, axis=0) for key, part in values.items()}
+    return values.take(piece, axis=0)

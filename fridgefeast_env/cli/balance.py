@@ -1,0 +1,59 @@
+"""`fridgefeast balance`: play a card set with one bot, and report how it plays out."""
+
+import functools
+from argparse import ArgumentParser, Namespace
+
+from ..arena import balance as balancing
+from ..arena.isolation.entrants import fingerprints
+from ..arena.isolation.workers import local_workers
+from ..core.contract import Json
+from ..io.files import write_atomically
+from ..io.outputs import Output, check_outputs, json_output
+from ..reports import figures
+from ..reports.tables import to_csv
+from .flags import BOTS, add_game, add_report, add_seed, add_time_limit, count
+from .shared import entrants_of, report, rules_of, write_each
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--bot", help=f"{BOTS} (default: strong for Fridge Feast cards of your own, else greedy)")
+    parser.add_argument("--games", type=count, default=10_000, metavar="N", help="(default: 10000)")
+    parser.add_argument("--random-openings", action="store_true", help="draw each seat's first move, such as its house")
+    parser.add_argument("--csv", metavar="FILE", help="write the tables as CSV")
+    add_time_limit(parser)
+    add_seed(parser)
+    add_game(parser)
+    add_report(parser)
+
+
+def run(arguments: Namespace) -> None:
+    rules = rules_of(arguments)
+    if arguments.bot is None:
+        arguments.bot = balancing.default_bot(rules)
+    [entrant] = entrants_of([arguments.bot], rules, None, arguments.move_seconds)
+    survey = balancing.Survey(rules, arguments.games, arguments.seed, arguments.random_openings)
+    check_outputs(
+        json_output(arguments.json, balancing.RESULTS_FILE),
+        figures.plot_output(arguments.plot),
+        Output("--csv", arguments.csv, balancing.CSV_FILE),
+        inputs=[arguments.cards, entrant.path],
+    )
+    try:
+        with local_workers(1, trusted=entrant.is_shipped) as executor:
+            fingerprints([entrant], executor)
+            survey.play(executor, functools.partial(entrant.runner, keeps_bot=True))
+        results = survey.results()
+    except KeyboardInterrupt:
+        _report_balance(arguments, survey.results())
+        raise
+    _report_balance(arguments, results)
+
+
+def _report_balance(arguments: Namespace, results: Json | None) -> None:
+    if results is not None:
+        results["bot"] = arguments.bot
+        write_each(
+            (True, lambda: report(arguments.json, results, balancing.as_text(results))),
+            (arguments.plot, lambda: figures.save(balancing.as_figure(results), arguments.plot)),
+            (arguments.csv, lambda: write_atomically(arguments.csv, to_csv(balancing.as_rows(results)))),
+        )

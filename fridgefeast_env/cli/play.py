@@ -1,0 +1,104 @@
+"""`fridgefeast play`: play in the terminal."""
+
+import contextlib
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from ..arena.isolation.fault_handling import fault_of
+from ..bots.game_driver import GameDriver
+from ..bots.loading import from_command_line, names_code
+from ..bots.players import reseed
+from ..core import replays, seeds
+from ..core.abilities import HasWords, require_ability
+from ..core.game import Game, new_game
+from ..core.seeds import Stream
+from ..io.checks import fold, whole_number
+from ..io.files import write_json
+from ..io.outputs import NEW, Output, check_outputs
+from .flags import BOTS, add_game, add_seed, count
+from .shared import read_line, rules_of
+from .stopping import ended_by_the_system
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("opponents", nargs="*", metavar="BOT", help=f"{BOTS} (default: strong)")
+    parser.add_argument("--seat", type=count, default=0, help="yours (default: 0)")
+    parser.add_argument("--save", metavar="FILE", help="write the game's replay here")
+    add_seed(parser)
+    add_game(parser)
+
+
+def run(arguments: Namespace) -> None:
+    rules = require_ability(rules_of(arguments), HasWords)
+    seat = whole_number(arguments.seat, "--seat", 0, rules.seats - 1)
+    names = _players(arguments.opponents, seat, rules.seats)
+    check_outputs(Output("--save", arguments.save, NEW))
+    game = new_game(rules, arguments.seed)
+    has_users_code = any(map(names_code, names))
+
+    @contextlib.contextmanager
+    def bots_at_work() -> Iterator[None]:
+        """A user's bot may hang or crash where Python cannot step in, so the replay is always saved before this."""
+        try:
+            with ended_by_the_system() if has_users_code else contextlib.nullcontext():
+                yield
+        except ValueError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise ValueError(f"an opponent {fault_of(error).cause}") from None
+
+    def save() -> None:
+        if arguments.save:
+            write_json(arguments.save, replays.record(game, names, arguments.seed))
+
+    with bots_at_work():
+        bots = {other: from_command_line(name, rules) for other, name in enumerate(names) if other != seat}
+        for other, bot in bots.items():
+            reseed(bot, seeds.child_seed(arguments.seed, Stream.BOTS, other))
+        driver = GameDriver(game, bots)
+    print(f"You are player {seat}.")
+    told = 0
+    try:
+        while True:
+            save()
+            if driver.is_bots_turn():
+                with bots_at_work():
+                    driver.let_bot_move()
+                continue
+            events = game.history.events(seat, told)
+            told += len(events)
+            print("", *(event["text"] for event in events), "", rules.draw_text(game.view(seat)), sep="\n")
+            if game.is_over or (action := _ask(game)) is None:
+                break
+            with bots_at_work():
+                driver.step(action)
+    finally:
+        save()
+        if arguments.save:
+            print(f"The replay is in {arguments.save}.")
+
+
+def _players(opponents: list[str], seat: int, seats: int) -> list[str]:
+    """Who sits in each seat."""
+    if len(opponents) not in (0, 1, seats - 1):
+        raise ValueError(f"name one opponent, or {seats - 1} for {seats} players; see --players")
+    names = ((opponents or ["strong"]) * seats)[: seats - 1]
+    names.insert(seat, "human")
+    return names
+
+
+def _ask(game: Game) -> int | None:
+    """A legal move by its number, or by words that fit only one; None to stop."""
+    moves = game.describe_all(game.legal_actions())
+    print("", *(f"  {action:2} {words}" for action, words in moves.items()), sep="\n")
+    while (typed := read_line("Your move (q to quit): ")) is not None:
+        named = [action for action in moves if typed == str(action)]
+        named = named or [
+            action for action, words in moves.items() if typed and not typed.isdigit() and typed in fold(words)
+        ]
+        if len(named) == 1:
+            return named[0]
+        print(
+            f"That fits {len(named)} moves." if named else "That is no legal move.", "Type one of:", *(named or moves)
+        )
+    return None

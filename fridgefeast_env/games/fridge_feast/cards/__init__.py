@@ -1,0 +1,1 @@
+"""Card sets: their schema, the standard set and random ones."""

@@ -1,0 +1,1 @@
+"""The observation: its layout, writing it, and rebuilding a game from it."""

@@ -1,0 +1,1 @@
+"""The compiled rules, and the records that they work on."""

@@ -1,0 +1,71 @@
+"""The history that a client sends with a view: checked, and replayed to a bot with memory."""
+
+from collections.abc import Sequence
+
+from ..bots.base import Bot
+from ..bots.players import Memory, act_once, initial_memory, watch_once, watches
+from ..bots.search import SearchBot
+from ..core.completion import HasLooseViews, Reading
+from ..core.game import Game
+from ..io.checks import within
+from .bodies import Earlier
+from .roster import Offer, Roster
+from .searches import Checkpoint
+
+
+def read_history(
+    roster: Roster, offer: Offer, history: Sequence[Earlier], now: Reading, checkpoint: Checkpoint
+) -> list[tuple[Reading, int]]:
+    """Each earlier view with its action. All are checked before the bot spends time on any."""
+    options = now.game.rules.options.model_dump()
+    moves: list[tuple[Reading, int]] = []
+    for number, earlier in enumerate(history):
+        checkpoint()
+        with within(f"history[{number}]"):
+            if roster.offer_for_view(earlier.view) is not offer and earlier.view.get("cards") is not None:
+                raise ValueError("view: its cards are not those of the view to move in")
+            reading = offer.read(earlier.view, options)
+            if reading.seat != now.seat or reading.game.is_over:
+                raise ValueError(f"view: it must be seat {now.seat}'s, from earlier in the same game")
+            if _is_after(reading.game, now.game):
+                raise ValueError("view: it is from later in the game than the view to move in")
+            if moves and _is_after(moves[-1][0].game, reading.game):
+                raise ValueError("view: it is from earlier in the game than the entry before; send the oldest first")
+            _check_action(reading, earlier.action)
+        moves.append((reading, earlier.action))
+    return moves
+
+
+def _is_after(game: Game, other: Game) -> bool:
+    rules = game.rules
+    return isinstance(rules, HasLooseViews) and rules.clock(game.record[0]) > rules.clock(other.record[0])
+
+
+def _check_action(reading: Reading, action: int) -> None:
+    game, rules = reading.game, reading.game.rules
+    if action >= rules.num_actions:
+        raise ValueError(f"action: {rules.title} has no action {action}")
+    if reading.only_action is not None or action in game.legal_actions():
+        return
+    # Another seat's move may depend on its secrets. Only a game that completes views says which moves those are.
+    if reading.seat == game.player or (isinstance(rules, HasLooseViews) and action not in rules.later_actions):
+        raise ValueError(
+            f"action: player {game.player} cannot {rules.action_names()[action]} in this view, "
+            "which must be from just before the move"
+        )
+
+
+def remember(bot: Bot, moves: Sequence[tuple[Reading, int]], checkpoint: Checkpoint) -> Memory:
+    """What the bot would remember if it had sat through these moves."""
+    memory = initial_memory(bot)
+    listener = bot.fork(bot.rules, 0)  # so that the history uses up none of the seed's draws
+    for (game, seat, _, only_action), action in moves:
+        checkpoint()
+        if only_action is not None:
+            continue
+        if seat != game.player:
+            if watches(bot) and action not in game.rules.secret_actions:
+                memory = watch_once(listener, game.observe(seat), action, memory)
+        elif not isinstance(bot, SearchBot):  # A search learns from the other seats' moves alone.
+            memory = act_once(listener, game.observe(seat), memory)[1]
+    return memory

@@ -1,0 +1,234 @@
+"""One hosted game: who may see it, what each seat is shown, and the bots' moves."""
+
+import copy
+import hashlib
+import secrets
+from typing import Self
+
+import numpy as np
+from fastapi import HTTPException
+
+from ...bots.base import Bot
+from ...bots.game_driver import GameDriver
+from ...bots.network import NetworkBot
+from ...bots.players import initial_memory
+from ...bots.search import SearchBot
+from ...core import registry, replays, seeds
+from ...core.abilities import HasWords
+from ...core.contract import Json
+from ...core.game import Game, from_dict, new_game
+from ...core.seeds import Stream
+from ...io.checks import Model, fold, within
+from ..bodies import NewGame
+from ..roster import HUMAN, Roster
+from ..searches import Checkpoint
+
+MOVES_AT_ONCE = 50  # A bot that is left alone at the table has one long turn, which is stored in parts.
+
+
+class Seating(Model):
+    """What never changes in a hosted game."""
+
+    game: str
+    cards: str  # the name that the card set had; `start` holds the cards themselves
+    players: list[str]
+    skill: list[float | None]
+    token_hashes: list[str | None]  # None for a bot
+    seed: int
+    start: Json
+
+
+class Saved(Model):
+    """A hosted game as it is stored."""
+
+    seating: Seating
+    actions: list[int]
+    memories: dict[int, list[float]]  # by seat, flattened
+
+
+class Hosted:
+    """Requests share one of these, so it is never changed: a move gives a new one."""
+
+    def __init__(self, seating: Seating, game: Game) -> None:
+        self.seating = seating
+        self.game = game
+        self._settled = game.clone()  # as it stood when the last whole turn ended
+        self._turns = [0] * game.num_players  # each seat's `turn`
+        self._memories: dict[int, list[float]] = {}
+
+    @classmethod
+    def deal(cls, roster: Roster, request: NewGame) -> tuple[Self, dict[int, str]]:
+        """A new game, and the tokens of its human seats."""
+        seats = len(request.players)
+        offer = roster.offer(request.game or next(iter(roster.offers)), request.cards)
+        rules = offer.rules({"num_players": seats} | request.options)
+        if rules.seats != seats:
+            raise ValueError(f"num_players is {rules.seats}, but {seats} players are listed")
+        players = [HUMAN if fold(name) == HUMAN else offer.policy_name(name, seats) for name in request.players]
+        if HUMAN not in players:
+            raise ValueError(f"players: at least one must be {HUMAN!r}")
+        tokens = {seat: secrets.token_urlsafe(24) for seat, name in enumerate(players) if name == HUMAN}
+        seed = secrets.randbits(53)  # the most that JavaScript keeps exactly
+        game = new_game(rules, seed)
+        seating = Seating(
+            game=rules.game,
+            cards=offer.name,
+            players=players,
+            skill=_skills(request.skill, players, offer.bots[seats]),
+            token_hashes=[_hash(tokens[seat]) if seat in tokens else None for seat in range(seats)],
+            seed=seed,
+            start=game.to_dict(),
+        )
+        return cls(seating, game), tokens
+
+    @classmethod
+    def restore(cls, saved: Saved, earlier: "Hosted | None" = None) -> "Hosted":
+        """The stored game. Given the same game from earlier on, only the moves since then are played."""
+        if earlier is None:
+            kind = registry.ruleset_type(saved.seating.game)
+            earlier = cls(saved.seating, from_dict(kind, saved.seating.start, {}))
+        hosted = earlier._copy()
+        for action in saved.actions[len(hosted.game.history.actions) :]:
+            mover = hosted.game.mover
+            hosted.game.step(action)
+            hosted._count(mover)
+        hosted._memories = saved.memories
+        return hosted._told()
+
+    def saved(self) -> Saved:
+        return Saved(seating=self.seating, actions=self.game.history.actions, memories=self._memories)
+
+    def seat_of(self, token: str) -> int:
+        for seat, known in enumerate(self.seating.token_hashes):
+            if known is not None and secrets.compare_digest(known, _hash(token)):
+                return seat
+        raise HTTPException(403, "this token is not for any seat of this game")
+
+    def turn(self, seat: int) -> int:
+        """The seat's own steps and the other seats' whole turns. How many steps those took can be a secret."""
+        return self._turns[seat]
+
+    def is_bots_turn(self) -> bool:
+        return not self.game.is_over and self.seating.players[self.game.mover] != HUMAN
+
+    def bots(self, roster: Roster) -> dict[int, Bot]:
+        """The bots, by seat. A game may outlive the settings that it was dealt under."""
+        rules, seating = self.game.rules, self.seating
+        offer = roster.offer_for_rules(rules)
+        bots = {}
+        for seat, name in enumerate(seating.players):
+            if name == HUMAN:
+                continue
+            if offer is None or name not in offer.bots.get(rules.seats, {}):
+                cause = f"this game needs the policy {name!r} with the cards {seating.cards!r}"
+                raise HTTPException(409, f"{cause}, which this server no longer offers")
+            bots[seat] = offer.bot(name, rules, 0, seating.skill[seat])
+        return bots
+
+    def after_move(self, seat: int, action: int, turn: int | None, bots: dict[int, Bot]) -> "Hosted":
+        if self.game.is_over:
+            raise HTTPException(409, "the game is over")
+        if turn not in (None, self.turn(seat)):
+            raise HTTPException(409, f"this move is for turn {turn}, and it is turn {self.turn(seat)}; fetch the game")
+        if seat != self.game.player:
+            raise HTTPException(409, f"it is player {self._settled.player}'s turn, not seat {seat}'s")
+        hosted = self._copy()
+        driver = hosted._driver(bots)
+        hosted._reseed(bots)
+        driver.step(action)
+        hosted._count(seat)
+        return hosted._keeping(driver)
+
+    def after_bots_turn(self, bots: dict[int, Bot], checkpoint: Checkpoint) -> "Hosted":
+        """One bot's turn, or the first part of a very long one."""
+        hosted = self._copy()
+        game, seat = hosted.game, hosted.game.mover
+        driver = hosted._driver(bots)
+        for _ in range(MOVES_AT_ONCE):
+            checkpoint()
+            hosted._reseed(bots)
+            driver.let_bot_move()
+            hosted._count(seat)
+            if game.mover != seat:
+                break
+        return hosted._keeping(driver)
+
+    def shown_to(self, seat: int) -> Json:
+        game = self.game if seat == self.game.player else self._settled
+        view = game.view(seat)
+        words = game.describe_all(view["legal_actions"])
+        return {
+            "players": self.seating.players,
+            "view": view,
+            "events": game.events(seat) if isinstance(game.rules, HasWords) else [],
+            "moves": [{"action": action, "text": text} for action, text in words.items()],
+            "turn": self.turn(seat),
+            "thinking": self.is_bots_turn(),
+            "cards": self.seating.cards,
+            "skill": self.seating.skill,
+        }
+
+    def replay(self) -> Json:
+        if not self.game.is_over:
+            raise HTTPException(409, "a replay holds every secret, so it is given only once the game is over")
+        return replays.record(self.game, self.seating.players, self.seating.seed)
+
+    def _copy(self) -> "Hosted":
+        other = copy.copy(self)
+        other.game = self.game.clone()
+        other._turns = list(self._turns)
+        return other
+
+    def _reseed(self, bots: dict[int, Bot]) -> None:
+        """What bots play and infer follows from the seed and the step, so it is the same whoever works it out."""
+        seed = seeds.child_seed(self.seating.seed, Stream.BOTS, len(self.game.history.actions))
+        for bot in bots.values():
+            bot.reset(seed)
+
+    def _count(self, mover: int) -> None:
+        """Take note of the step that was just played."""
+        if self.game.mover == mover:
+            self._turns[mover] += 1
+        else:
+            self._turns = [turn + 1 for turn in self._turns]
+            self._settled = self._told().game.clone()
+
+    def _told(self) -> "Hosted":
+        """Work the events out now, so that copies inherit them, and reading them later changes nothing."""
+        if isinstance(self.game.rules, HasWords):
+            self.game.history.events(0, -1)
+        return self
+
+    def _driver(self, bots: dict[int, Bot]) -> GameDriver:
+        """A bot starts afresh if its memory no longer fits, as when its name has moved to a newer network."""
+        memories = {}
+        for seat, values in self._memories.items():
+            blank = initial_memory(bots[seat])
+            if blank is not None and np.size(blank) == len(values):
+                memories[seat] = np.array(values, np.float32).reshape(np.shape(blank))
+        return GameDriver(self.game, bots, memories)
+
+    def _keeping(self, driver: GameDriver) -> "Hosted":
+        memories = driver.memories.items()
+        self._memories = {seat: np.ravel(memory).tolist() for seat, memory in memories if memory is not None}
+        return self._told()
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _skills(skill: float | list[float | None] | None, players: list[str], bots: dict[str, Bot]) -> list[float | None]:
+    """A skill for each seat."""
+    takes_skill = [name != HUMAN and isinstance(bots[name], NetworkBot | SearchBot) for name in players]
+    with within("skill"):
+        if not isinstance(skill, list):
+            if skill is not None and not any(takes_skill):
+                raise ValueError("only a network has one, and none is among the players")
+            return [skill if takes else None for takes in takes_skill]
+        if len(skill) != len(players):
+            raise ValueError(f"the list needs an entry for each of the {len(players)} players, not {len(skill)}")
+        for seat, name in enumerate(players):
+            if skill[seat] is not None and not takes_skill[seat]:
+                raise ValueError(f"seat {seat} is {name!r}, and only a network has one")
+        return skill

@@ -1,0 +1,1 @@
+"""The built-in algorithms, and finding a user's."""

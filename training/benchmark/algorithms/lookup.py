@@ -1,0 +1,113 @@
+"""Finding an algorithm by its name, such as `ppo`, `ppo rate=0.001` or `my_module:learn`."""
+
+import functools
+import inspect
+import math
+import tomllib
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fridgefeast_env.bots.loading import import_object, names_code
+from fridgefeast_env.core.contract import Json
+from fridgefeast_env.io.checks import Names, unknown, whole_number, within
+
+from ...run import user_code
+from ..tasks import SELF, Task
+from . import lookahead, nfsp, one_seat, self_play
+
+ARGUMENTS = "make_env", "steps", "seed"
+MAX_COUNT = 1 << 20
+
+
+class BuiltIn(NamedTuple):
+    learn: Callable[..., object]  # takes `ARGUMENTS`, and then its settings
+    settings: Json
+    reward: str = one_seat.REWARD
+    plays_every_seat: bool = False
+    simulates: bool = False
+
+
+BUILT_IN = {
+    "ppo": BuiltIn(one_seat.ppo, one_seat.PPO),
+    "dqn": BuiltIn(one_seat.dqn, one_seat.DQN),
+    "rllib": BuiltIn(one_seat.rllib, one_seat.RLLIB),
+    "all-seat-ppo": BuiltIn(self_play.all_seat_ppo, self_play.ALL_SEAT_PPO, plays_every_seat=True),
+    "mmd": BuiltIn(self_play.mmd, self_play.MMD, plays_every_seat=True),
+    "nfsp": BuiltIn(nfsp.nfsp, nfsp.NFSP, plays_every_seat=True),
+    "lookahead": BuiltIn(
+        lookahead.lookahead, lookahead.LOOKAHEAD, lookahead.REWARD, plays_every_seat=True, simulates=True
+    ),
+}
+
+
+class Algorithm(NamedTuple):
+    """A built-in algorithm or `module:function`, and the settings that are changed."""
+
+    name: str
+    changes: Json
+
+    @classmethod
+    def read(cls, text: str) -> "Algorithm":
+        """Check a name and its KEY=VALUE words. This imports a user's function."""
+        name, *words = text.split() or [""]
+        if not names_code(name):
+            name = Names(BUILT_IN, "algorithm").match(name)
+        with within(name):
+            algorithm = cls(name, dict(map(_key_and_value, words)))
+            if len(algorithm.changes) < len(words):
+                raise ValueError("a setting is given twice")
+            if name in BUILT_IN:
+                _check_changes(algorithm.changes, BUILT_IN[name].settings)
+                return algorithm
+        function = user_code.find(name, "algos")
+        with within(name):
+            user_code.check_arguments(function, ARGUMENTS, algorithm.changes)
+        return algorithm
+
+    @property
+    def label(self) -> str:
+        return " ".join([self.name, *(f"{key}={value}" for key, value in self.changes.items())])
+
+    def check_task(self, task: Task) -> None:
+        built_in = BUILT_IN.get(self.name)
+        if built_in and built_in.plays_every_seat and task.opponents != SELF:
+            raise ValueError(f"{self.name} plays every seat, so it needs a self-play task, unlike {task.id}")
+        if built_in and built_in.simulates and not task.simulations_a_step:
+            raise ValueError(f"{self.name} needs a task that allows a simulator, unlike {task.id}")
+
+    def built_in_settings(self) -> Json | None:
+        if self.name not in BUILT_IN:
+            return None
+        built_in = BUILT_IN[self.name]
+        return built_in.settings | self.changes | one_seat.NETWORK | {"reward": built_in.reward}
+
+    def load(self) -> tuple[Callable[..., object], Json]:
+        """A function of `ARGUMENTS`, and its settings. A user's are its further arguments, with their defaults."""
+        if self.name in BUILT_IN:
+            learn, defaults, *_ = BUILT_IN[self.name]
+            return functools.partial(learn, settings=defaults | self.changes), self.built_in_settings() or {}
+        function = import_object(self.name)
+        further = list(inspect.signature(function).parameters.values())[len(ARGUMENTS) :]
+        defaults = {each.name: each.default for each in further if each.default is not each.empty}
+        return functools.partial(function, **self.changes), defaults | self.changes
+
+
+def _key_and_value(word: str) -> tuple[str, object]:
+    key, equals, text = word.partition("=")
+    if not equals:
+        raise ValueError(f"{word!r} must have the form KEY=VALUE")
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return key, text
+
+
+def _check_changes(changes: Json, defaults: Json) -> None:
+    """Every built-in setting is a count or an amount."""
+    for key, value in changes.items():
+        if key not in defaults:
+            raise unknown("setting", key, defaults)
+        if isinstance(defaults[key], int):
+            whole_number(value, key, 1, MAX_COUNT)
+        elif type(value) not in (int, float) or not 0 <= value < math.inf:
+            raise ValueError(f"{key} must be a number of 0 or more, not {value!r}")

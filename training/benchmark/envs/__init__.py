@@ -1,0 +1,1 @@
+"""The envs that an algorithm is given, which count its steps."""

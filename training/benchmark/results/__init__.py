@@ -1,0 +1,1 @@
+"""Storing, summarising and comparing results."""
