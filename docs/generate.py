@@ -11,7 +11,6 @@ from fridgefeast_env.bots.loading import load
 from fridgefeast_env.bots.portable import describe_layout, describe_policy, samples
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
-from fridgefeast_training.benchmark.plan import read_plan
 from fridgefeast_training.benchmark.results import report
 from fridgefeast_training.benchmark.results.runs import PUBLISHED, Results, read_results
 from fridgefeast_training.benchmark.results.summary import estimate_in, summarise
@@ -125,19 +124,8 @@ def percent(row: Json, key: str) -> str:
     return estimate_in(row, key).as_percent()
 
 
-def tuning(_: str) -> str:
-    """Each algorithm's trials, with those of its published settings in bold."""
-    chosen = {trial.algo.name: trial.algo.built_in_settings() for trial in read_plan("baselines", {"seeds": 1})}
-    rows: dict[str, list[str]] = {}
-    for run in read_results(DOCS / "baselines-tuning.json").runs:
-        name, _, changes = run["algo"].partition(" ")
-        mark = "**" if run["settings"] == chosen[name] else ""
-        rows.setdefault(name, [f"`{name}`"]).append(f"`{changes}` {mark}{run['win_share']:.1%}{mark}")
-    return table(["algorithm", "run 1", "run 2", "run 3", "run 4"], *rows.values())
-
-
 def pages() -> Iterable[tuple[Path, str]]:
-    makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks, baselines, tuning)}
+    makers = {maker.__name__: maker for maker in (observation, actions, settings, tasks, baselines)}
     for path in sorted(DOCS.glob("*.md")):
         yield (
             path,
