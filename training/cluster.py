@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 from fridgefeast_env.extras import require
+from fridgefeast_env.io.stop_signals import handlers_kept
 
 from . import process
 
@@ -53,7 +54,7 @@ def _joining(on_loopback: bool) -> Iterator[None]:
     before = ray_constants.ENABLE_RAY_CLUSTER
     ray_constants.ENABLE_RAY_CLUSTER = not on_loopback
     try:
-        with process.signal_handlers_kept():
+        with handlers_kept():
             yield
     finally:
         ray_constants.ENABLE_RAY_CLUSTER = before

@@ -15,7 +15,6 @@ from ..core.abilities import HasBalanceTables, Tally
 from ..core.card_inputs import HasCardInputs
 from ..core.contract import Json, Ruleset
 from ..engine.arrays import Records
-from ..io.outputs import json_with, starting_with
 from ..reports import figures, intervals
 from ..reports.intervals import Estimate, Packed
 from ..reports.tables import to_text
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RESULTS_FORMAT = 1
-RESULTS_FILE = json_with("a balance report", "flags", "tables")
-CSV_FILE = starting_with("a balance report's CSV file", b"table,name,value,")
 LENGTH = "Game length"  # the one table that holds no shares
 PLACES = ("1st", "2nd", "3rd", "4th")
 

@@ -7,20 +7,20 @@ only ever added, and each has a checksum, so a kill can cost no more than the li
 import contextlib
 import json
 import os
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-import filelock
-
 from ..core.contract import Json
 from ..io.checks import check_format, within
+from ..io.checksums import checksum
 from ..io.files import PathLike, write_atomically
-from ..io.outputs import starting_with
+from ..io.locks import locked
+from ..io.outputs import Kind
 
 PROGRESS_FORMAT = 1
 _KIND = "fridgefeast arena progress"
-PROGRESS_FILE = starting_with("an arena's progress file", json.dumps({"kind": _KIND})[:-1].encode())
+_START = json.dumps({"kind": _KIND})[:-1].encode()
+PROGRESS_FILE = Kind("an arena's progress file", None)
 
 
 class ProgressFile:
@@ -31,21 +31,10 @@ class ProgressFile:
         self._path = Path(os.path.realpath(path))
         self._whole_bytes = 0
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep a second tournament out. The system frees the lock however this process ends."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self._path.with_name(f".{self._path.name}.lock"))
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout:
-            raise ValueError(f"{self.name}: another tournament is using this file") from None
-        try:
-            yield
-        finally:
-            with contextlib.suppress(OSError):
-                os.remove(lock.lock_file)
-            lock.release()
+    def locked(self) -> contextlib.AbstractContextManager[None]:
+        """Keep a second tournament out."""
+        lock_file = self._path.with_name(f".{self._path.name}.lock")
+        return locked(lock_file, f"{self.name}: another tournament is using this file")
 
     def read(self) -> Iterator[Json]:
         """The tournament, and then each finished match. A missing or empty file has neither."""
@@ -76,7 +65,7 @@ class ProgressFile:
 
 
 def _checksum(entry: Json) -> int:
-    return zlib.crc32(json.dumps(entry).encode())
+    return checksum(json.dumps(entry))
 
 
 def _line(entry: Json) -> bytes:
@@ -88,6 +77,8 @@ def _parsed(line: bytes, number: int) -> Json:
         entry = json.loads(line)
     except (ValueError, RecursionError):
         entry = None
+    if number == 1 and not line.startswith(_START):
+        raise ValueError("this file exists already and is no progress file, so it is left as it is")
     if isinstance(entry, dict) and number == 1:
         check_format(entry.get("format"), PROGRESS_FORMAT)
     if not isinstance(entry, dict) or not line.endswith(b"\n") or entry.pop("crc32", None) != _checksum(entry):

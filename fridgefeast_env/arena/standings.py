@@ -8,7 +8,6 @@ import numpy as np
 
 from ..core.contract import Json, Ruleset
 from ..engine.arrays import Doubles
-from ..io.outputs import json_with
 from ..reports import figures, intervals
 from ..reports.intervals import Estimate
 from ..reports.tables import to_text
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 RESULTS_FORMAT = 1
-RESULTS_FILE = json_with("an arena's results", "bots", "pairings")
 RATING_RESAMPLES = 200
 ELO = 400 / np.log(10)
 

@@ -5,15 +5,15 @@ import warnings
 from collections.abc import Sequence
 
 from ..extras import MissingExtra
+from ..io.stop_signals import StopSignals
 from .parser import build_parser
-from .stopping import StopSignals
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with these words, or else the process's own, and return its exit code."""
     signals = StopSignals()
     try:
-        with signals, warnings.catch_warnings():
+        with signals.handled(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             arguments = build_parser().parse_args(argv)
             return arguments.handler(arguments) or 0

@@ -77,7 +77,7 @@ def _refuse_bot_as_json(path: str | None, rules: Ruleset) -> None:
 
 def _check_arena_outputs(arguments: Namespace, contest: Tournament, entrants: Sequence[Entrant]) -> None:
     outputs = [
-        json_output(arguments.json, standings.RESULTS_FILE),
+        json_output(arguments.json),
         figures.plot_output(arguments.plot),
         Output("--progress", arguments.progress, PROGRESS_FILE),
     ]

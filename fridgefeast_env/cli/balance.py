@@ -8,7 +8,7 @@ from ..arena.isolation.entrants import fingerprints
 from ..arena.isolation.workers import local_workers
 from ..core.contract import Json
 from ..io.files import write_atomically
-from ..io.outputs import Output, check_outputs, json_output
+from ..io.outputs import CSV, Output, check_outputs, json_output
 from ..reports import figures
 from ..reports.tables import to_csv
 from .flags import BOTS, add_game, add_report, add_seed, add_time_limit, count
@@ -33,9 +33,9 @@ def run(arguments: Namespace) -> None:
     [entrant] = entrants_of([arguments.bot], rules, None, arguments.move_seconds)
     survey = balancing.Survey(rules, arguments.games, arguments.seed, arguments.random_openings)
     check_outputs(
-        json_output(arguments.json, balancing.RESULTS_FILE),
+        json_output(arguments.json),
         figures.plot_output(arguments.plot),
-        Output("--csv", arguments.csv, balancing.CSV_FILE),
+        Output("--csv", arguments.csv, CSV),
         inputs=[arguments.cards, entrant.path],
     )
     try:

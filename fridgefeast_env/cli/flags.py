@@ -7,9 +7,9 @@ import warnings
 from decimal import Decimal, InvalidOperation
 
 from ..core.registry import DEFAULT_GAME, game_ids
+from ..io.key_values import DOTTED_THOUSANDS, warn_of_dotted_thousands
 
 BOTS = "random, greedy, easy, medium, strong, master, a policy file, master:FILE, or module:object"
-DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 MAX_DIGITS = 300
 
 
@@ -33,12 +33,6 @@ def amount(text: str) -> float:
         raise _refusal(text, "a number with no unit, such as 90 or 0.5")
     warn_of_dotted_thousands(text)
     return float(number)
-
-
-def warn_of_dotted_thousands(text: str) -> None:
-    """Say how a number such as 1.500 is read, since many countries write 1500 that way."""
-    if DOTTED_THOUSANDS.fullmatch(text.strip()):
-        warnings.warn(f"{text.strip()} is read as {float(text):g}: a dot is a decimal point", stacklevel=1)
 
 
 def _decimal(text: str) -> Decimal | None:

@@ -9,7 +9,7 @@ from ..bots.loading import load
 from ..bots.network import NetworkBot
 from ..bots.portable import describe_layout, describe_policy, samples
 from ..io.files import write_atomically
-from ..io.outputs import POLICY, Output, check_folder, check_outputs, json_with
+from ..io.outputs import JSON, POLICY, Output, check_folder, check_outputs
 from .flags import add_game, count
 from .shared import rules_of
 
@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> None:
     rules = rules_of(arguments)
     if arguments.out is not None:
         check_folder("--out", arguments.out)
-        outputs = [Output("--out", Path(arguments.out, "layout.json"), json_with("a layout", "parts", "actions"))]
+        outputs = [Output("--out", Path(arguments.out, "layout.json"), JSON)]
         if arguments.policy is not None:
             outputs.append(Output("--out", Path(arguments.out, "policy.onnx"), POLICY))
         check_outputs(*outputs, inputs=[arguments.cards, arguments.policy])

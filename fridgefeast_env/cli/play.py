@@ -15,9 +15,9 @@ from ..core.seeds import Stream
 from ..io.checks import fold, whole_number
 from ..io.files import write_json
 from ..io.outputs import NEW, Output, check_outputs
+from ..io.stop_signals import ended_by_the_system
 from .flags import BOTS, add_game, add_seed, count
 from .shared import read_line, rules_of
-from .stopping import ended_by_the_system
 
 
 def add_flags(parser: ArgumentParser) -> None:

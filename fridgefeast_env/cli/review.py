@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from ..arena.review import Judge, load_judge, read_replay, review_game
 from ..core.contract import Json
 from ..io.checks import whole_number
-from ..io.outputs import STANDARD_OUTPUT, check_outputs, json_output, json_with
+from ..io.outputs import STANDARD_OUTPUT, check_outputs, json_output
 from ..reports.tables import to_text
 from .flags import count
 from .shared import report
@@ -24,7 +24,7 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    output = json_output(arguments.json, json_with("a review", "steps", "costliest"))
+    output = json_output(arguments.json)
     check_outputs(output, inputs=[arguments.file, arguments.policy])
     played = read_replay(arguments.file)
     seats = list(range(played.start.num_players))

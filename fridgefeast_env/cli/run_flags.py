@@ -6,8 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..core.contract import Json
+from ..io.key_values import key_values
 from ..io.outputs import check_folder
-from .shared import game_options, given, key_values
+from .shared import game_options, given
 
 NOT_SETTINGS = {"config": "the first argument", "out": "--out", "resume": "--resume"}
 

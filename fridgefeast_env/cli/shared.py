@@ -3,10 +3,9 @@
 import contextlib
 import importlib
 import json
-import tomllib
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
@@ -16,26 +15,9 @@ from ..bots.search import SearchBot
 from ..core import registry
 from ..core.contract import Ruleset
 from ..extras import require
-from ..io.checks import fold, fold_key
+from ..io.checks import fold
 from ..io.files import write_json
-from .flags import warn_of_dotted_thousands
-
-
-def key_values(pairs: Iterable[str]) -> dict[str, Any]:
-    """KEY=VALUE words, with each value read as TOML if it is any, and else as text."""
-    values = {}
-    for pair in pairs:
-        key, equals, text = pair.partition("=")
-        if not equals:
-            raise ValueError(f"{pair!r} must have the form KEY=VALUE")
-        if fold_key(key) in values:
-            warnings.warn(f"{fold_key(key)} is given more than once, and only the last has any effect", stacklevel=1)
-        warn_of_dotted_thousands(text)
-        try:
-            values[fold_key(key)] = tomllib.loads(f"value = {text}")["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
-            values[fold_key(key)] = text.strip()
-    return values
+from ..io.key_values import key_values
 
 
 def given(**values: Any) -> dict[str, Any]:

@@ -7,14 +7,13 @@ from argparse import ArgumentParser, Namespace
 from ..core.contract import Json, Ruleset
 from ..extras import MissingExtra
 from ..io.checks import Names
-from ..io.outputs import check_outputs, json_output, json_with
+from ..io.outputs import check_outputs, json_output
 from ..reports import figures
 from .flags import add_game, add_report, amount, count
 from .shared import report, rules_of, write_each
 from .timing import paths as timing
 
 OPTIONAL_PATHS = {"train": "fridgefeast_env.cli.timing.training", "server": "fridgefeast_env.cli.timing.server"}
-SPEED_FILE = json_with("a speed report", "hardware", "paths")
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -35,9 +34,7 @@ def run(arguments: Namespace) -> None:
     paths = [known.match(path) for path in arguments.paths.split(",")]
     if arguments.plot:
         paths.append("sizes")
-    check_outputs(
-        json_output(arguments.json, SPEED_FILE), figures.plot_output(arguments.plot), inputs=[arguments.cards]
-    )
+    check_outputs(json_output(arguments.json), figures.plot_output(arguments.plot), inputs=[arguments.cards])
     results = timing.measure(rules, {}, arguments.seconds, arguments.rounds)
     try:
         for path in dict.fromkeys(paths):

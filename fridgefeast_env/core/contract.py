@@ -1,7 +1,6 @@
 """What every game provides. `abilities.py` has what it may add, and `docs/adding-a-game.md` walks through both."""
 
 import functools
-import hashlib
 import json
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -14,6 +13,7 @@ from ..engine.arrays import Record
 from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
+from ..io import checksums
 from ..io.checks import Model, Name, Whole, between, check_format, fold, whole_number, within
 from ..io.configs import locate
 from ..io.files import Source, read_document
@@ -51,7 +51,7 @@ class CardSet(Model):
     def digest(self) -> str:
         """A hash of the parsed cards, which the set's own name and the spelling of names do not change."""
         cards = json.dumps(self.model_dump(exclude={"name", "format"}, exclude_defaults=True), ensure_ascii=False)
-        return hashlib.sha256(fold(cards).encode()).hexdigest()[:16]
+        return checksums.digest(fold(cards), 16)
 
     @classmethod
     def read(cls, source: "Source | Self") -> Self:

@@ -2,11 +2,14 @@
 
 import difflib
 import functools
+import math
+import numbers
 import operator
+import os
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar
 
@@ -14,6 +17,8 @@ import numpy as np
 import pydantic
 
 M = TypeVar("M", bound="Model")
+MAX_NESTING = 16
+_SCALARS = frozenset({str, int, float, bool, bytes, type(None)})
 _BOOLS = bool, np.bool_
 _FOLDED_KEY = re.compile("[a-z_]+")
 
@@ -79,9 +84,9 @@ class Names(tuple[str, ...]):
 
 
 def true_or_false(value: object, what: str) -> bool:
-    if not isinstance(value, bool):
+    if not isinstance(value, _BOOLS):
         raise ValueError(f"{what} must be True or False, not {value!r}")
-    return value
+    return bool(value)
 
 
 def whole_number(value: Any, what: str, lowest: int, highest: int | None = None) -> int:
@@ -94,6 +99,52 @@ def whole_number(value: Any, what: str, lowest: int, highest: int | None = None)
         limits = f"of {lowest} or more" if highest is None else f"from {lowest} to {highest}"
         raise ValueError(f"{what} must be a whole number {limits}, not {reprlib.repr(value)}")
     return number
+
+
+def real_number(value: Any, what: str, lowest: float, highest: float | None = None) -> float:
+    """`value` as a float, if it is a finite number within the limits."""
+    number = plain(value)
+    is_number = isinstance(number, int | float) and not isinstance(number, bool) and abs(number) < 1e308
+    if not is_number or not lowest <= number <= (math.inf if highest is None else highest):
+        limits = f"of {lowest:g} or more" if highest is None else f"from {lowest:g} to {highest:g}"
+        raise ValueError(f"{what} must be a number {limits}, not {reprlib.repr(value)}")
+    return float(number)
+
+
+def plain(value: object) -> Any:
+    """A copy made of Python's own numbers, text, lists and dicts, as a file would give.
+
+    It takes NumPy's numbers and arrays, paths, and any mapping or sequence, such as Hydra's. Other objects, such as
+    bots and classes, stay as they are.
+    """
+    copies: dict[tuple[int, int], tuple[object, Any]] = {}  # A part that is shared is copied once at each depth.
+
+    def copy(item: Any, depth: int) -> Any:
+        if type(item) is dict or type(item) is list:
+            pass
+        elif isinstance(item, np.generic | np.ndarray):
+            return item.tolist()
+        elif isinstance(item, os.PathLike):
+            return os.fspath(item)
+        elif isinstance(item, numbers.Real) and not isinstance(item, int | float):
+            return float(item)
+        elif (
+            isinstance(item, str | bytes) or hasattr(type(item), "_fields") or not isinstance(item, Mapping | Sequence)
+        ):
+            return item
+        if depth == MAX_NESTING:
+            raise ValueError(f"nested more than {MAX_NESTING} levels deep")
+        key = id(item), depth
+        if key not in copies:
+            copies[key] = item, copy_parts(item, depth + 1)
+        return copies[key][1]
+
+    def copy_parts(item: Any, depth: int) -> Any:
+        if type(item) is not list and isinstance(item, Mapping):
+            return {key: part if type(part) in _SCALARS else copy(part, depth) for key, part in item.items()}
+        return [part if type(part) in _SCALARS else copy(part, depth) for part in item]
+
+    return copy(value, 0)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import glob
 import json
-import math
 import os
 import re
 import shutil
@@ -11,20 +10,19 @@ import tomllib
 import warnings
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from .checks import MAX_NESTING, plain, within
 
 PathLike = str | os.PathLike[str]
 Source = PathLike | Mapping[str, Any]
 
 MAX_TEXT_BYTES = 1 << 20
-MAX_NESTING = 16
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods, and .xls
 SPREADSHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx", ".ods")
-_SEQUENCES = list, tuple
-_CONTAINERS = dict, list, tuple
 _TOML_OR_JSON_LINE = re.compile(r"""^[ \t]*([{[]|[\w"'][^=\n]{0,80}=)""", re.MULTILINE)
 
 
@@ -41,18 +39,13 @@ def read_bytes(path: PathLike, limit: int) -> bytes:
 
 
 def decode(data: bytes, label: str = "the file") -> str:
-    """Turn bytes into text with plain line ends, and warn if they were not Unicode."""
-    import charset_normalizer
-
-    readings = charset_normalizer.from_bytes(
-        data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # The library ranks readings by how much they look like prose, which can put mojibake above sound UTF-8.
-    reading = min(readings, key=lambda each: each.encoding != "utf_8" or "\0" in str(each), default=None)
-    if reading is None:
-        raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252")
-    text = str(reading)
-    if reading.encoding == "cp1252":
+    """Turn bytes into text with plain line ends. What is not Unicode is read as Excel saves it, with a warning."""
+    try:
+        text = data.decode(json.detect_encoding(data))  # It tells the forms of Unicode apart, in any text.
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+        if "\0" in text or "\N{REPLACEMENT CHARACTER}" in text:
+            raise ValueError("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8") from None
         word = next(word for word in re.split(r"""[ \t\r\n"',]""", text) if not word.isascii())
         advice = f"check that it means {word[:40]!r}, and save it as UTF-8"
         warnings.warn(f"{label} is not Unicode, so it is read as Windows-1252; {advice}", stacklevel=2)
@@ -77,8 +70,8 @@ def parse_json(text: str | bytes) -> Any:
 def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
     """Return the contents of a TOML or JSON file, or a mapping as it is, and what to call it in an error."""
     if isinstance(source, Mapping):
-        _check_nesting(source, what)
-        return source, what
+        with within(what):
+            return plain(source), what
     if not isinstance(source, str | os.PathLike):
         raise ValueError(f"{what} must be a path or a mapping, not {type(source).__name__}")
     label = os.fspath(source)
@@ -91,8 +84,8 @@ def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
         raise ValueError(f"{label}: cannot be read as {what}: {error}") from None
     if not isinstance(document, dict):
         raise ValueError(f"{label}: {what} must be an object with keys, not {type(document).__name__}")
-    _check_nesting(document, label)
-    return document, label
+    with within(label):
+        return plain(document), label
 
 
 def _parse(data: bytes, label: str) -> object:
@@ -124,31 +117,33 @@ def _excerpt(text: str, error: ValueError) -> str:
     return f", near {line[max(0, column - 20) : column + 20]!r}"
 
 
-def _check_nesting(document: Any, label: str) -> None:
-    level = [document]
-    for _ in range(MAX_NESTING):
-        inner = {
-            id(child): child
-            for item in level
-            for child in (item if isinstance(item, _SEQUENCES) else item.values())
-            if type(child) is not str and isinstance(child, _CONTAINERS)
-        }
-        if not (level := list(inner.values())):
-            return
-    raise ValueError(f"{label}: nested more than {MAX_NESTING} levels deep")
-
-
 def write_atomically(path: PathLike, data: bytes | str) -> None:
-    """Write a file so that it holds either its old contents or the new, whatever happens meanwhile."""
+    """Write a file so that it holds either its old contents or the new, whatever happens meanwhile.
+
+    A file that is written again keeps its permissions and, where the system allows it, its owner and group.
+    """
     path = Path(os.path.realpath(path))  # A link stays a link.
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=_partial_prefix(path)) as folder:
         partial = Path(folder, path.name)
         with open(partial, "wb") as file:
+            _copy_access(path, partial)
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
         os.replace(partial, path)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """There may be no old file, only root may give one away, and some file systems have no permissions."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(new, -1, old.stat().st_gid)
+            os.chown(new, old.stat().st_uid, -1)
+    with suppress(OSError):
+        shutil.copystat(old, new)  # with any access control list
+    with suppress(OSError):
+        os.utime(new)
 
 
 def remove_partials(path: Path) -> None:

@@ -1,27 +1,28 @@
 """Checking where a command will write, before it does any work.
 
-A file may replace an earlier one of its own kind, or an empty one, and nothing else. A kind is told by a file's
-contents, since its name proves nothing.
+A file never replaces one that the command reads, nor one whose suffix says that it is of another kind.
 """
 
-import json
 import os
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from .files import PathLike
 
-MAX_REPLACED_BYTES = 256 << 20  # No command writes a larger file.
 STANDARD_OUTPUT = "-"
 
 
 class Kind(NamedTuple):
-    """A kind of file: what an error calls it, and a test of whether some bytes are such a file."""
+    """A kind of file: what an error calls it, and the suffixes of the files that it may replace."""
 
     name: str
-    recognises: Callable[[bytes], bool]
+    suffixes: tuple[str, ...] | None  # None for any, where the command reads the file first and refuses a stranger
+
+    def may_replace(self, path: Path) -> bool:
+        """A name with no suffix says nothing against it."""
+        return self is not NEW and (self.suffixes is None or path.suffix.lower() in ("", *self.suffixes))
 
 
 class Output(NamedTuple):
@@ -32,43 +33,18 @@ class Output(NamedTuple):
     kind: Kind
 
 
-def json_with(name: str, *keys: str) -> Kind:
-    """The kind of JSON object that has all these keys."""
-
-    def recognises(data: bytes) -> bool:
-        try:
-            document = json.loads(data)
-        except (ValueError, RecursionError):
-            return False
-        return isinstance(document, dict) and document.keys() >= set(keys)
-
-    return Kind(name, recognises)
+NEW = Kind("a new file", ())  # for what may replace nothing
+CSV = Kind("a CSV file", (".csv",))
+GIF = Kind("a GIF", (".gif",))
+JSON = Kind("a JSON file", (".json",))
+PLOT = Kind("a plot", (".png", ".svg", ".pdf"))
+POLICY = Kind("a policy file", (".onnx",))
+REPLAY = Kind("a replay", (".json",))
 
 
-def starting_with(name: str, start: bytes) -> Kind:
-    """The kind of file that begins with these bytes."""
-    return Kind(name, lambda data: data.startswith(start))
-
-
-def _is_plot(data: bytes) -> bool:
-    return data.startswith((b"\x89PNG", b"%PDF", b"<?xml")) and b"matplotlib.org" in data
-
-
-def _is_policy(data: bytes) -> bool:
-    """An ONNX file begins with the number of its first field, and a policy has this key in its metadata."""
-    return data.startswith(b"\x08") and b"fridgefeast.format" in data
-
-
-NEW = Kind("a new file", lambda data: False)  # for what may replace nothing
-GIF = starting_with("a GIF", b"GIF8")
-PLOT = Kind("a plot", _is_plot)
-POLICY = Kind("a policy file", _is_policy)
-REPLAY = json_with("a replay", "start", "actions")
-
-
-def json_output(path: str | None, kind: Kind) -> Output:
+def json_output(path: str | None) -> Output:
     """The output of `--json`, which is no file when the JSON is to be printed."""
-    return Output("--json", None if path == STANDARD_OUTPUT else path, kind)
+    return Output("--json", None if path == STANDARD_OUTPUT else path, JSON)
 
 
 def check_outputs(*outputs: Output, inputs: Iterable[PathLike | None] = ()) -> None:
@@ -118,9 +94,8 @@ def _check_replaceable(place: str, path: Path, kind: Kind) -> None:
         raise ValueError(f"{place}: this is a device or a pipe, not a file")
     if not os.access(path, os.R_OK | os.W_OK):
         raise ValueError(f"{place}: cannot be written: the file is protected")
-    size = path.stat().st_size
-    if size > MAX_REPLACED_BYTES or (size and not kind.recognises(path.read_bytes())):
-        what = "" if kind is NEW else f" and is not {kind.name}"
+    if not kind.may_replace(path) and path.stat().st_size:
+        what = "" if kind is NEW else f" and is not {kind.name} by its suffix"
         raise ValueError(f"{place}: this file exists already{what}, so it is left as it is; choose another name")
 
 

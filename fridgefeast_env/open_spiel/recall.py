@@ -5,9 +5,8 @@ The last line is a digest of what the seat sees now. Nothing is noted between th
 lines would show that another seat had made a secret one.
 """
 
-import hashlib
-
 from ..core.states import Observation
+from ..io.checksums import digest
 
 
 def with_move(past: str, seen: Observation, action: int) -> str:
@@ -20,4 +19,4 @@ def information_state(seat: int, past: str, seen: Observation) -> str:
 
 
 def _digest(seen: Observation) -> str:
-    return hashlib.sha256(seen["observation"].tobytes()).hexdigest()[:16]
+    return digest(seen["observation"].tobytes(), 16)

@@ -5,11 +5,10 @@ it up. The app therefore listens in on the signals that the server handles.
 """
 
 import asyncio
-import signal
-import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from types import FrameType
+
+from ..io.stop_signals import listen_in
 
 
 class Stopping:
@@ -36,18 +35,7 @@ class Stopping:
             return
         self._loop = loop
         self.has_begun = False
-        if threading.current_thread() is threading.main_thread() and callable(signal.getsignal(signal.SIGTERM)):
-            for number in (signal.SIGINT, signal.SIGTERM):
-                if callable(handler := signal.getsignal(number)):
-                    signal.signal(number, self._before(handler, loop))
-
-    def _before(self, handler: Callable[..., object], loop: asyncio.AbstractEventLoop) -> Callable[..., None]:
-        def on_signal(number: int, frame: FrameType | None) -> None:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(self._begin)
-            handler(number, frame)
-
-        return on_signal
+        listen_in(lambda: loop.is_closed() or loop.call_soon_threadsafe(self._begin))
 
     def _begin(self) -> None:
         self.has_begun = True

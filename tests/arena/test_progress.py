@@ -87,7 +87,7 @@ def test_a_line_that_a_kill_cut_short_is_played_again(cli, played, tmp_path):
         (b'"margins"', b"\0\xff", "sample: line 2 is damaged"),
         (b'"seed": 0', b'"seed": 1', "sample: line 1 is damaged"),
         (b'"format": 1', b'"format": 2', "sample: format version 2 is newer"),
-        (b"{", b"\0", "--progress sample: this file exists already and is not an arena's progress file"),
+        (b"{", b"\0", "sample: this file exists already and is no progress file"),
     ],
 )
 def test_a_damaged_file_is_refused_by_name_and_left_alone(cli, tmp_path, old, new, cause):

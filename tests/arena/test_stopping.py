@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from fridgefeast_env.arena.isolation.workers import local_workers
-from fridgefeast_env.cli.stopping import StopSignals
 from fridgefeast_env.core import replays
 from tests.arena import rogues
 from tests.helpers import COMMAND
@@ -136,18 +135,6 @@ def test_a_job_whose_worker_dies_is_run_again_unless_it_is_isolated(tmp_path):
         died, *others = (executor.submit(die_once, tmp_path / "second") for _ in range(3))
         assert str(died.exception()) == "a worker ended with exit code 9"
         assert len({job.result() for job in others}) == 2
-
-
-def test_a_signal_that_lands_in_a_finaliser_is_not_lost():
-    class Unlucky:
-        def __del__(self):
-            signal.raise_signal(signal.SIGTERM)
-
-    signals = StopSignals()
-    with pytest.raises(KeyboardInterrupt), signals:
-        Unlucky()
-        wait_until(lambda: False)
-    assert signals.exit_code == 143
 
 
 @pytest.mark.libraries

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from fridgefeast_env.cli.flags.shared import amount, count
+from fridgefeast_env.cli.flags import amount, count
 from fridgefeast_env.cli.parser import build_parser
 
 

@@ -2,7 +2,6 @@ import os
 import shutil
 
 import pytest
-from PIL import Image
 
 from fridgefeast_env.io import outputs
 from fridgefeast_env.io.files import remove_partials, write_atomically
@@ -16,29 +15,37 @@ def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_a_file_replaces_only_its_own_kind_whatever_its_name(tmp_path):
-    files = {
-        "policy": (SAMPLES / "run-1-fridge_feast" / "policy.onnx", outputs.POLICY),
-        "replay": (SAMPLES / "replay-1-local_foods.json", outputs.REPLAY),
-        "cards": (SAMPLES / "cards-1-fridge_feast.toml", None),
-        "position": (SAMPLES / "position-1-fridge_feast.json", None),
-        "checkpoint": (SAMPLES / "run-1-fridge_feast" / "checkpoint.pt", None),
-        "photo": ("photo.png", None),
-        "gif": ("moves.gif", outputs.GIF),
-    }
-    Image.new("RGB", (2, 2)).save("photo.png")
-    Image.new("RGB", (2, 2)).save("moves.gif")
-    for form in figures.FORMATS:
-        figures.save(figures.new_figure(1, 1), f"plot.{form}")
-        files[form] = f"plot.{form}", outputs.PLOT
-    for source, own in files.values():
-        shutil.copyfile(source, "out")
-        for kind in (outputs.POLICY, outputs.REPLAY, outputs.GIF, outputs.PLOT, outputs.NEW):
+def test_a_file_replaces_only_one_with_its_own_suffix(tmp_path):
+    kinds = outputs.POLICY, outputs.REPLAY, outputs.GIF, outputs.PLOT, outputs.NEW
+    names = {"a.onnx": outputs.POLICY, "a.JSON": outputs.REPLAY, "a.gif": outputs.GIF}
+    names |= {f"a.{form}": outputs.PLOT for form in figures.FORMATS} | dict.fromkeys(["a.toml", "a.pt", "a.csv"])
+    for name, own in names.items():
+        (tmp_path / name).write_text("precious")
+        for kind in kinds:
             if kind is own:
-                check_outputs(Output("--out", "out", kind))
+                check_outputs(Output("--out", name, kind))
                 continue
-            with pytest.raises(ValueError, match=r"--out out: this file exists already.* left as it is"):
-                check_outputs(Output("--out", "out", kind))
+            with pytest.raises(ValueError, match=rf"--out {name}: this file exists already.* left as it is"):
+                check_outputs(Output("--out", name, kind))
+
+
+@pytest.mark.parametrize(("mode", "umask"), [(0o644, 0o077), (0o600, 0o022), (0o775, 0o022)])
+def test_a_file_that_is_written_again_keeps_its_mode_and_owner(tmp_path, mode, umask):
+    (path := tmp_path / "out").write_text("old")
+    path.chmod(mode)
+    os.utime(path, (0, 0))
+    if os.getuid() == 0:
+        os.chown(path, 12, 34)
+    before, own_umask = path.stat(), os.umask(umask)
+    try:
+        write_atomically(path, "")
+        write_atomically("new", "text")
+    finally:
+        os.umask(own_umask)
+    after = path.stat()
+    assert (after.st_mode, after.st_uid, after.st_gid) == (before.st_mode, before.st_uid, before.st_gid)
+    assert after.st_mtime > 0 and after.st_size == 0
+    assert os.stat("new").st_mode & 0o777 == 0o666 & ~umask
 
 
 def test_new_and_empty_files_pass_and_the_check_leaves_nothing(tmp_path):
@@ -47,7 +54,7 @@ def test_new_and_empty_files_pass_and_the_check_leaves_nothing(tmp_path):
         Output("--save", "empty", outputs.NEW),
         Output("--gif", "new/folders/a.gif", outputs.GIF),
         Output("--plot", None, outputs.PLOT),
-        outputs.json_output("-", outputs.REPLAY),
+        outputs.json_output("-"),
         inputs=[None, "greedy"],
     )
     check_folder("--out", "more/folders")

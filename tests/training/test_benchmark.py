@@ -12,12 +12,12 @@ import torch
 
 from fridgefeast_env import evaluate, load_policy
 from fridgefeast_env.core import registry
+from fridgefeast_env.io.locks import locked_folder
 from fridgefeast_training.benchmark import harness
 from fridgefeast_training.benchmark.algorithms import one_seat
 from fridgefeast_training.benchmark.envs.factory import EnvFactory
 from fridgefeast_training.benchmark.results import run_file
 from fridgefeast_training.benchmark.tasks import find_task
-from fridgefeast_training.locks import locked
 from tests.helpers import COMMAND, SAMPLES, first_legal
 from tests.training.own_code import Witness
 
@@ -188,7 +188,7 @@ def test_a_stored_run_is_reused_unless_it_is_damaged(tmp_path, sample):
 
 
 def test_a_folder_in_use_and_a_file_of_another_kind_are_refused_before_any_run(tmp_path):
-    with locked(tmp_path / "out"), pytest.raises(ValueError, match="in use by another run"):
+    with locked_folder(tmp_path / "out"), pytest.raises(ValueError, match="in use by another run"):
         run(tmp_path / "out", algos="my_algos:idle")
     (tmp_path / "summary.txt").write_text("My own notes")
     with pytest.raises(ValueError, match=r"summary\.txt: this file exists already"):

@@ -6,9 +6,9 @@ from pathlib import Path
 from tqdm import tqdm
 
 from fridgefeast_env.core.contract import Json
+from fridgefeast_env.io.locks import locked_folder
 from fridgefeast_env.io.outputs import check_folder
 
-from ..locks import locked
 from .plan import read_plan
 from .results import report, run_file
 from .results.comparison import COMPARISON, Comparison
@@ -25,7 +25,7 @@ def run_plan(
 ) -> tuple[str, int]:
     """Do the runs that the folder lacks, and write the report. Return the summary, and how many runs failed."""
     check_folder("--out", folder / RUNS)
-    with locked(folder):
+    with locked_folder(folder):
         report.prepare(folder)
         if comparison:
             comparison.check(folder, (trial.identity() for trial in trials))
@@ -40,7 +40,7 @@ def compare_folder(folder: Path, comparison: Comparison) -> str:
     """Compare the results that a folder has already, and return the summary."""
     if not (folder / FILE).is_file():
         raise ValueError(f"--compare: {folder} has no {FILE}; name the algorithms or tasks to run first")
-    with locked(folder):
+    with locked_folder(folder):
         results = read_results(folder)
         comparison.check(folder, results.runs)
         return comparison.write(folder, results)

@@ -12,11 +12,11 @@ from tqdm import tqdm
 
 from fridgefeast_env.io.checks import within
 from fridgefeast_env.io.files import PathLike, Source
+from fridgefeast_env.io.locks import locked_folder
 from fridgefeast_env.io.outputs import check_folder
+from fridgefeast_env.io.stop_signals import StopSignals
 
 from ..learners.learner import Learner
-from ..locks import locked
-from ..process import StopSignals, stop_signals
 from . import user_code
 from .folder import LOGS, POLICY, new_settings, resumed_settings
 from .state import Run
@@ -92,7 +92,7 @@ def train(
     objects = {key: value for key, value in code.items() if not isinstance(value, str)}
     changes = settings | code | {key: user_code.name_of(value) for key, value in objects.items()}
     on_update = None if callback is None else _checked_callback(callback)
-    with stop_signals() as signals, locked(folder):
+    with StopSignals().handled() as signals, locked_folder(folder):
         chosen = resumed_settings(folder, config, changes) if resume else new_settings(folder, config, changes)
         with closing(Run(chosen, folder, objects)) as run:
             if run.progress() >= 1:

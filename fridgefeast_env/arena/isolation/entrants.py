@@ -1,7 +1,6 @@
 """The bots that a command names, and where each of them runs."""
 
 import copy
-import hashlib
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +19,7 @@ from ...bots.seated import Seated
 from ...core import states
 from ...core.contract import Ruleset
 from ...core.game import new_game
+from ...io import checksums
 from ...io.checks import fold
 from .bot_process import HostedRunner, run_in_host
 from .fault_handling import Fault, LocalRunner, Runner
@@ -99,7 +99,7 @@ class Entrant:
 
 
 def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+    return checksums.digest(data, 16)
 
 
 def fingerprints(entrants: Sequence[Entrant], executor: Executor) -> list[str]:

@@ -1,7 +1,6 @@
 """One hosted game: who may see it, what each seat is shown, and the bots' moves."""
 
 import copy
-import hashlib
 import secrets
 from typing import Self
 
@@ -19,6 +18,7 @@ from ...core.contract import Json
 from ...core.game import Game, from_dict, new_game
 from ...core.seeds import Stream
 from ...io.checks import Model, fold, within
+from ...io.checksums import digest
 from ..bodies import NewGame
 from ..roster import HUMAN, Roster
 from ..searches import Checkpoint
@@ -75,7 +75,7 @@ class Hosted:
             cards=offer.name,
             players=players,
             skill=_skills(request.skill, players, offer.bots[seats]),
-            token_hashes=[_hash(tokens[seat]) if seat in tokens else None for seat in range(seats)],
+            token_hashes=[digest(tokens[seat]) if seat in tokens else None for seat in range(seats)],
             seed=seed,
             start=game.to_dict(),
         )
@@ -100,7 +100,7 @@ class Hosted:
 
     def seat_of(self, token: str) -> int:
         for seat, known in enumerate(self.seating.token_hashes):
-            if known is not None and secrets.compare_digest(known, _hash(token)):
+            if known is not None and secrets.compare_digest(known, digest(token)):
                 return seat
         raise HTTPException(403, "this token is not for any seat of this game")
 
@@ -212,10 +212,6 @@ class Hosted:
         memories = driver.memories.items()
         self._memories = {seat: np.ravel(memory).tolist() for seat, memory in memories if memory is not None}
         return self._told()
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _skills(skill: float | list[float | None] | None, players: list[str], bots: dict[str, Bot]) -> list[float | None]:

@@ -9,13 +9,13 @@ import secrets
 import sqlite3
 import threading
 import time
-import zlib
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fastapi import HTTPException
 
+from ...io import checksums
 from ...io.checks import check_format
 from ...io.outputs import check_folder
 from ..routing import busy
@@ -95,7 +95,7 @@ class Store:
         if cached and moves == moves_in(cached):
             return cached
         try:
-            if not isinstance(data, bytes) or zlib.crc32(data) != checksum:
+            if not isinstance(data, bytes) or checksums.checksum(data) != checksum:
                 raise ValueError("it is damaged")
             hosted = Hosted.restore(Saved.parse(json.loads(data)), cached)
         except ValueError as error:
@@ -163,4 +163,4 @@ class Store:
 
 def _row(hosted: Hosted) -> tuple[int, bool, float, int, bytes]:
     data = hosted.saved().model_dump_json().encode()
-    return moves_in(hosted), hosted.game.is_over, time.time(), zlib.crc32(data), data
+    return moves_in(hosted), hosted.game.is_over, time.time(), checksums.checksum(data), data

@@ -3,13 +3,13 @@
 import functools
 import inspect
 import math
-import tomllib
 from collections.abc import Callable
 from typing import NamedTuple
 
 from fridgefeast_env.bots.loading import import_object, names_code
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.io.checks import Names, unknown, whole_number, within
+from fridgefeast_env.io.key_values import key_values
 
 from ...run import user_code
 from ..tasks import SELF, Task
@@ -53,9 +53,9 @@ class Algorithm(NamedTuple):
         if not names_code(name):
             name = Names(BUILT_IN, "algorithm").match(name)
         with within(name):
-            algorithm = cls(name, dict(map(_key_and_value, words)))
-            if len(algorithm.changes) < len(words):
+            if len({word.partition("=")[0] for word in words}) < len(words):
                 raise ValueError("a setting is given twice")
+            algorithm = cls(name, key_values(words, fold_keys=False))
             if name in BUILT_IN:
                 _check_changes(algorithm.changes, BUILT_IN[name].settings)
                 return algorithm
@@ -90,16 +90,6 @@ class Algorithm(NamedTuple):
         further = list(inspect.signature(function).parameters.values())[len(ARGUMENTS) :]
         defaults = {each.name: each.default for each in further if each.default is not each.empty}
         return functools.partial(function, **self.changes), defaults | self.changes
-
-
-def _key_and_value(word: str) -> tuple[str, object]:
-    key, equals, text = word.partition("=")
-    if not equals:
-        raise ValueError(f"{word!r} must have the form KEY=VALUE")
-    try:
-        return key, tomllib.loads(f"value = {text}")["value"]
-    except (tomllib.TOMLDecodeError, RecursionError):
-        return key, text
 
 
 def _check_changes(changes: Json, defaults: Json) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.io.files import remove_partials, write_atomically, write_json
-from fridgefeast_env.io.outputs import PLOT, Kind, Output, check_outputs, json_with, starting_with
+from fridgefeast_env.io.outputs import CSV, JSON, PLOT, Kind, Output, check_outputs
 from fridgefeast_env.reports.tables import to_csv, to_text
 
 from . import plots
@@ -37,13 +37,13 @@ GAP_HEADINGS = {"cards": ("training sets", "test sets"), "secrets": ("secrets sh
 def prepare(folder: Path) -> None:
     """Refuse a folder in which `write` would replace a file of another kind, and clear away half-written ones."""
     kinds = {
-        FILE: json_with("a benchmark's results", "tasks", "summary", "runs"),
-        "results.csv": Kind("a benchmark's results", lambda data: b"task,algo,seed," in data[:20]),
+        FILE: JSON,
+        "results.csv": CSV,
         "curves-steps.png": PLOT,
         "curves-seconds.png": PLOT,
         "profiles.png": PLOT,
         "improvement.png": PLOT,
-        "summary.txt": starting_with("a benchmark's summary", b"algorithm"),
+        "summary.txt": Kind("a text file", (".txt",)),
     }
     check_outputs(*(Output("--out", folder / name, kind) for name, kind in kinds.items()))
     for name in kinds:

@@ -1,6 +1,5 @@
 """The file in which a benchmark keeps each run, so that the same command can go on where it was."""
 
-import hashlib
 import json
 import math
 import re
@@ -11,6 +10,7 @@ from statistics import fmean
 from pydantic import Field
 
 from fridgefeast_env.core.contract import Json
+from fridgefeast_env.io import checksums
 from fridgefeast_env.io.checks import Model, check_format, within
 from fridgefeast_env.io.files import read_document, remove_partials, write_atomically, write_json
 
@@ -119,4 +119,4 @@ def _path(folder: Path, trial: Trial) -> Path:
 
 
 def _digest(document: Json) -> str:
-    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+    return checksums.digest(json.dumps(document, sort_keys=True))
