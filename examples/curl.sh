@@ -6,7 +6,7 @@ field() { python3 -c "import json, sys; print(json.dumps(json.load(sys.stdin)$1)
 
 created=$(curl -fsS "$server/v1/games" -d '{"game": "fridge_feast", "players": ["human", "strong"]}')
 game="$server/v1/games/$(printf %s "$created" | field "['id']")"
-token="Authorization: Bearer $(printf %s "$created" | field "['tokens']['0']")"
+token="X-Seat-Token: $(printf %s "$created" | field "['tokens']['0']")"
 
 board=$(curl -fsS "$game" -H "$token")
 view=$(printf %s "$board" | field "['view']")

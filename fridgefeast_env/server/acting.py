@@ -1,7 +1,6 @@
 """One move for one view, with no state kept."""
 
 import numpy as np
-from fastapi import HTTPException
 
 from ..bots.base import Bot
 from ..bots.network import NetworkBot
@@ -14,6 +13,7 @@ from ..core.contract import Json
 from ..core.states import Observation
 from ..engine.arrays import Floats
 from .bodies import ActRequest
+from .errors import ApiError
 from .history import read_history, remember
 from .roster import Roster
 from .searches import Checkpoint
@@ -29,9 +29,9 @@ class Question:
         self._reading = self._offer.read(request.view, {})
         game, seat = self._reading.game, self._reading.seat
         if game.is_over:
-            raise HTTPException(409, "the game is over, so there is no move to make")
+            raise ApiError("game_over", "the game is over, so there is no move to make")
         if seat != game.player:
-            raise HTTPException(409, f"it is player {game.player}'s turn, and this is seat {seat}'s view")
+            raise ApiError("not_your_turn", f"it is player {game.player}'s turn, and this is seat {seat}'s view")
         self._assumed = list(self._reading.assumed)
         self._warnings: list[str] = []
         self._bot = self._set_up(self._offer.bot(request.policy, game.rules, request.seed, request.skill))

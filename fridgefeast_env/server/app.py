@@ -13,8 +13,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ..io.files import PathLike, Source
 from .hosted.store import Store
 from .hosted.turns import Host
+from .openapi import INTRODUCTION
 from .roster import Roster
-from .routes import KEY_HEADER, Api
+from .routes import KEY_HEADER, TOKEN_HEADER, Api
 from .routing import route_class
 from .searches import Searches
 from .settings import BODY_BYTES, ServerSettings
@@ -29,6 +30,7 @@ def create_app(
     *,
     game: str | Sequence[str] | None = None,
     cards: Source | Sequence[Source] | None = None,
+    only_cards: bool | None = None,
     policy: PathLike | Sequence[PathLike] | None = None,
     allow_origin: str | Sequence[str] | None = None,
     max_games: int | None = None,
@@ -49,7 +51,8 @@ def create_app(
 
     Args:
         game: The game or games to serve. By default, each registered game that has views.
-        cards: The card set or sets to offer, as files, names or mappings. The first is the default.
+        cards: Card sets to offer beside the shipped ones, as files, names or mappings. The first is the default.
+        only_cards: Whether to offer only the sets in `cards`, and only their games.
         policy: The bots to offer in place of the shipped ones, each as `BOT` or `NAME=BOT`.
         allow_origin: The web origins whose pages may call the API.
         max_games: How many unfinished games are hosted at once (1,000).
@@ -72,6 +75,7 @@ def create_app(
     keywords = {
         "game": _listed(game),
         "cards": _listed(cards),
+        "only_cards": only_cards,
         "policy": _listed(policy),
         "allow_origin": _listed(allow_origin),
         "max_games": max_games,
@@ -107,6 +111,7 @@ def build_app(settings: ServerSettings) -> FastAPI:
 
     app = FastAPIOffline(
         title="Fridge Feast bots",
+        description=INTRODUCTION,
         version="1",
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
@@ -114,7 +119,7 @@ def build_app(settings: ServerSettings) -> FastAPI:
         lifespan=lifespan,
     )
     # A view holds its card set, and then names each card at most a few times more.
-    app.router.route_class = route_class(BODY_BYTES + 2 * roster.largest_cards(), stopping)
+    app.router.route_class = route_class(BODY_BYTES + 2 * roster.largest_cards(), settings.allow_origin, stopping)
     api = Api(app.router, roster, settings.api_key)
     api.add_bot_routes(searches)
     api.add_game_routes(Host(roster, store, searches, stopping))
@@ -122,9 +127,9 @@ def build_app(settings: ServerSettings) -> FastAPI:
     if settings.allow_origin:
         app.add_middleware(
             CORSMiddleware,
-            allow_origins=[origin.rstrip("/") for origin in settings.allow_origin],
+            allow_origins=settings.allow_origin,
             allow_methods=["*"],
-            allow_headers=["Authorization", KEY_HEADER],
+            allow_headers=["Authorization", KEY_HEADER, TOKEN_HEADER],
             expose_headers=["Retry-After", "WWW-Authenticate"],
         )
     if settings.root_path:

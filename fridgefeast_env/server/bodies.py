@@ -19,7 +19,8 @@ class Sent(Model):
 
 
 class Error(BaseModel):
-    detail: str = Field(description="The cause, in one line.")
+    detail: str = Field(description="What went wrong, in one line for people.")
+    cause: str = Field(description="What went wrong, in a fixed word for programs.")
 
 
 class Health(BaseModel):
@@ -77,7 +78,7 @@ class NewGame(Sent):
 
 class CreatedGame(BaseModel):
     id: str
-    tokens: dict[int, str] = Field(description="For each human seat. Send one as `Authorization: Bearer TOKEN`.")
+    tokens: dict[int, str] = Field(description="For each human seat. Send one as the header `X-Seat-Token`.")
 
 
 class MoveRequest(Sent):

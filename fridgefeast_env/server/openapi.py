@@ -17,27 +17,35 @@ from ..core.contract import Json, Ruleset
 from ..core.game import Game, new_game
 from ..io.checks import Model
 from . import bodies
+from .errors import CAUSES
 from .roster import HUMAN, Offer, Roster
 
 EXAMPLE_ROUNDS = 2  # An example comes from this far into a game, where there is something on the table.
 
-CAUSES = {
-    400: "The body is not JSON.",
-    401: "The API key or the seat's token is missing, or the key is wrong.",
-    403: "The token is not for this game.",
-    404: "There is no such game.",
-    408: "The body did not arrive in time.",
-    409: "The game is not at the point that the request needs.",
-    413: "The body is too large.",
-    422: "A value is malformed or impossible.",
-    429: "The server hosts as many games as it may.",
-    503: "The server is busy or stopping. Nothing was played; try again after `Retry-After` seconds.",
-}
-BODY_ERRORS = 400, 408, 413, 422
+INTRODUCTION = """\
+Play a move against a bot in three steps. Open each route below, and press *Try it out*.
+
+1. **Deal a game** with `POST /v1/games`. The reply has the game's `id`, and your seat's token in `tokens`.
+2. **See your board** with `GET /v1/games/{id}`. It needs the token as the header `X-Seat-Token`: on this page, press
+   *Authorize* and paste it there. The reply lists your legal `moves`, and the `turn`.
+3. **Play one** with `POST /v1/games/{id}/moves`, as `{"action": 0, "turn": 0}`. The reply is the board after the
+   bots have moved.
+
+If you have your own rules engine, you need only `POST /v1/act`, which gives a bot's move for a view.
+"""
+
+BODY_ERRORS = "not_json", "other_origin", "slow_body", "large_body", "invalid"
+SEARCH_ERRORS = "busy", "stopping"
+GAME_ERRORS = "token_needed", "wrong_token", "no_such_game", "invalid", "damaged_game", "storage_failed"
 
 
-def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    return {status: {"model": bodies.Error, "description": CAUSES[status]} for status in sorted(statuses)}
+def errors(*causes: str) -> dict[int | str, dict[str, Any]]:
+    """A route's errors by status, each with the causes that it may have."""
+    lines: dict[int, list[str]] = {}
+    for name, cause in CAUSES.items():
+        if name in causes:
+            lines.setdefault(cause.status, []).append(f"`{name}`: {cause.meaning}")
+    return {status: {"model": bodies.Error, "description": "\n\n".join(texts)} for status, texts in lines.items()}
 
 
 class TypedBodies:

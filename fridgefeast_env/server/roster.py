@@ -6,7 +6,9 @@ import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
+from importlib import resources
 from pathlib import Path
+from typing import Any
 
 from ..bots.base import Bot
 from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
@@ -31,6 +33,7 @@ class Offer:
         self.name = name
         self.cards = cards
         self.written_cards = cards.model_dump(exclude_defaults=True)  # as views hold them
+        self.is_extra = False  # a shipped set that the operator did not ask for
         self.bots: dict[int, dict[str, Bot]] = {}  # by the number of players
         self.unfit: dict[tuple[int, str], str] = {}  # why a shipped bot cannot play, by the players and its name
 
@@ -138,17 +141,33 @@ class Roster:
 
 
 def _offers(settings: ServerSettings) -> list[Offer]:
-    """Each card set, with the game that it is for. A game that was named, and got no set, has its standard one."""
+    """Each card set, with the game that it is for: those that the operator listed, and then the shipped ones."""
     named = [ability_of(registry.ruleset_type(game), HasPositions) for game in settings.game]
     kinds = list(dict.fromkeys(named)) or _registered_games()
-    offers = [_read_cards(kinds, source) for source in settings.cards if not _is_standard(source)]
-    in_use = list(dict.fromkeys(offer.kind for offer in offers))
-    served = kinds if named or not in_use else in_use
-    places = [place for place, source in enumerate(settings.cards) if _is_standard(source)]
-    standard = [Offer(kind, STANDARD, kind.standard_cards()) for kind in served if places or kind not in in_use]
-    place = places[0] if places else len(offers)
-    offers[place:place] = standard
-    return sorted(offers, key=lambda offer: served.index(offer.kind))
+    standard = {kind: Offer(kind, STANDARD, kind.standard_cards()) for kind in kinds}
+    offers: list[Offer] = []
+    for source in settings.cards:
+        offers += standard.values() if _is_standard(source) else [_read_cards(kinds, source)]
+    if not named:
+        in_use = [offer.kind for offer in offers if offer is not standard[offer.kind]]
+        others = [] if in_use and settings.only_cards else kinds
+        kinds = list(dict.fromkeys(in_use + others))
+    offers += [standard[kind] for kind in kinds if all(offer.kind is not kind for offer in offers)]
+    if not settings.only_cards:
+        taken = {(offer.kind, fold(offer.name)) for offer in offers}
+        for offer in [*standard.values(), *_shipped_offers(kinds)]:
+            if (offer.kind, offer.name) not in taken:
+                offer.is_extra = True
+                offers.append(offer)
+    return [offer for kind in kinds for offer in offers if offer.kind is kind]
+
+
+def _shipped_offers(kinds: list[type[HasPositions]]) -> list[Offer]:
+    offers = []
+    for path in sorted(Path(str(resources.files("fridgefeast_configs")), "cards").glob("*.toml")):
+        with suppress(ValueError):  # It is for a game that is not served.
+            offers.append(_read_cards(kinds, str(path)))
+    return offers
 
 
 def _is_standard(source: str | Json) -> bool:
@@ -195,14 +214,15 @@ def _fitting_bots(offer: Offer, rules: Ruleset, entries: list[str], refusals: di
     shipped = shipped_policies(rules)
     bots: dict[str, Bot] = {}
     by_source: dict[str, Bot] = {}
+    on_warning: Any = "error" if offer.is_extra else None if entries else "ignore"
     for entry in entries or [*SIMPLE_BOTS, *shipped]:
         name, source = _name_and_source(entry)
         source = shipped.get(source, (source,))[0]
         try:
-            with warnings.catch_warnings(action=None if entries else "ignore"):
+            with warnings.catch_warnings(action=on_warning, category=UserWarning):
                 bots[name] = by_source[source] = by_source.get(source) or load(source, rules)
-        except ValueError as error:
-            refusals.setdefault(entry, error)
+        except (ValueError, UserWarning) as error:
+            refusals.setdefault(entry, ValueError(error))
             if source in shipped:  # Any other's error holds its path.
                 offer.unfit[rules.seats, fold(name)] = str(error)
     return bots

@@ -4,7 +4,7 @@ import functools
 import secrets
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, Body, Depends, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBearer
 from pydantic_core import to_json
@@ -14,28 +14,37 @@ from ..core.contract import Json
 from ..core.replays import Replay
 from . import bodies
 from .acting import Question
+from .errors import ApiError
 from .hosted.turns import Host
 from .listing import listing
-from .openapi import BODY_ERRORS, Examples, TypedBodies, errors
+from .openapi import BODY_ERRORS, GAME_ERRORS, SEARCH_ERRORS, Examples, TypedBodies, errors
 from .reviewing import review_with_views
 from .roster import Roster
 from .searches import Searches
 from .settings import MAX_WAIT_SECONDS
 
 KEY_HEADER = "X-API-Key"
-GAME_ERRORS = 401, 403, 404, 422, 503
+TOKEN_HEADER = "X-Seat-Token"
 OTHER_METHODS = ["HEAD", "OPTIONS", "PATCH", "POST", "PUT", "QUERY", "TRACE"]
 
-# FastAPI's own refusal is a 403 in some versions and a 401 in others, so these two leave it to us.
-_BEARER = HTTPBearer(auto_error=False, description="A seat's token, from POST /v1/games.")
+# FastAPI's own refusal is a 403 in some versions and a 401 in others, so these leave it to us.
 _KEY = APIKeyHeader(name=KEY_HEADER, auto_error=False, description="The key that the server's operator set.")
+_TOKEN = APIKeyHeader(
+    name=TOKEN_HEADER, scheme_name="SeatToken", auto_error=False, description="A seat's token, from POST /v1/games."
+)
+_BEARER = HTTPBearer(auto_error=False, description="Another way to send the seat's token.")
 
 
-async def _token(credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]) -> str:
-    if credentials is None:
-        cause = "this needs the seat's token, as `Authorization: Bearer TOKEN`"
-        raise HTTPException(401, cause, {"WWW-Authenticate": "Bearer"})
-    return credentials.credentials
+async def _token(
+    token: Annotated[str | None, Depends(_TOKEN)],
+    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
+) -> str:
+    """Our own header comes first, since `Authorization` may hold the login of an app that includes ours."""
+    if token is not None:
+        return token
+    if bearer is None:
+        raise ApiError("token_needed", f"this needs the seat's token, as `{TOKEN_HEADER}`")
+    return bearer.credentials
 
 
 Token = Annotated[str, Depends(_token)]
@@ -56,12 +65,15 @@ class Api:
         games = listing(roster)
         act_request = self._typed.act
 
+        @self._router.head("/v1/health", include_in_schema=False)
         @self._router.get("/v1/health", response_model=bodies.Health)
         async def health() -> Response:
             """Does nothing, for load balancers. It needs no key."""
             return JSONResponse({"ok": True})
 
-        @self._router.post("/v1/act", **self._about(bodies.ActReply, *BODY_ERRORS, 409, 503))
+        @self._router.post(
+            "/v1/act", **self._about(bodies.ActReply, *BODY_ERRORS, *SEARCH_ERRORS, "game_over", "not_your_turn")
+        )
         async def act(request: Request, body: Annotated[act_request, Body(openapi_examples=examples.act)]) -> Response:  # type: ignore[valid-type]
             """A policy's move for a view. Nothing is kept."""
             question = Question(roster, body)
@@ -75,12 +87,12 @@ class Api:
             """Each game, with its bots, its options and its card sets."""
             return JSONResponse(games)
 
-        @self._router.get("/v1/schema/{game}", **self._about(Json, 404, 422))
+        @self._router.get("/v1/schema/{game}", **self._about(Json, "invalid"))
         async def schema(game: Annotated[str, Path(openapi_examples=examples.game)]) -> Response:
             """The JSON Schema of a view."""
             return JSONResponse(roster.offer(game).kind.view_model.model_json_schema())
 
-        @self._router.get("/v1/layout/{game}", **self._about(Json, 404, 422))
+        @self._router.get("/v1/layout/{game}", **self._about(Json, "invalid"))
         async def layout(
             game: Annotated[str, Path(openapi_examples=examples.game)],
             num_players: int = 2,
@@ -89,7 +101,7 @@ class Api:
             """The cards, the actions and the parts of the observation."""
             return JSONResponse(describe_layout(roster.offer(game, cards).rules({"num_players": num_players})))
 
-        @self._router.post("/v1/review", **self._about(self._typed.review, *BODY_ERRORS, 503))
+        @self._router.post("/v1/review", **self._about(self._typed.review, *BODY_ERRORS, *SEARCH_ERRORS))
         async def review(
             request: Request, body: Annotated[bodies.ReviewRequest, Body(openapi_examples=examples.review)]
         ) -> Response:
@@ -100,12 +112,14 @@ class Api:
 
     def add_game_routes(self, host: Host) -> None:
         examples, seat_reply = self._examples, self._typed.seat
+        turn_errors = *GAME_ERRORS, *SEARCH_ERRORS, "bot_not_offered"
+        move_errors = *turn_errors, *BODY_ERRORS, "stale_turn", "not_your_turn", "game_over"
 
         @self._router.post(
             "/v1/games",
             status_code=201,
             openapi_extra={"requestBody": {"required": False}},  # No body counts as an empty object.
-            **self._about(bodies.CreatedGame, *BODY_ERRORS, 429, 503),
+            **self._about(bodies.CreatedGame, *BODY_ERRORS, *SEARCH_ERRORS, "full", "storage_failed"),
         )
         async def create(
             request: Request, body: Annotated[bodies.NewGame, Body(openapi_examples=examples.new_game)]
@@ -113,7 +127,7 @@ class Api:
             """Deal a game. Bots move until it is a human's turn."""
             return JSONResponse(await host.create(request, body), 201)
 
-        @self._router.get("/v1/games/{id}", **self._about(seat_reply, *GAME_ERRORS, 409))
+        @self._router.get("/v1/games/{id}", **self._about(seat_reply, *turn_errors))
         async def show(
             request: Request,
             id: str,
@@ -128,7 +142,7 @@ class Api:
                 return _private(await host.show(request, id, token))
             return _private(await host.show_after(request, id, token, after, timeout))
 
-        @self._router.post("/v1/games/{id}/moves", **self._about(seat_reply, *BODY_ERRORS, *GAME_ERRORS, 409))
+        @self._router.post("/v1/games/{id}/moves", **self._about(seat_reply, *move_errors))
         async def move(
             request: Request,
             id: str,
@@ -138,7 +152,7 @@ class Api:
             """Play a move. One with a stale `turn` gets 409, and is not played."""
             return _private(await host.move(request, id, token, body))
 
-        @self._router.get("/v1/games/{id}/replay", **self._about(Replay, *GAME_ERRORS, 409))
+        @self._router.get("/v1/games/{id}/replay", **self._about(Replay, *GAME_ERRORS, "game_not_over"))
         async def replay(id: str, token: Token) -> Response:
             """The replay of a finished game, with its seed."""
             hosted, _ = await host.open(id, token)
@@ -153,21 +167,21 @@ class Api:
         @self._router.api_route("/v1/games/{id}", methods=OTHER_METHODS, include_in_schema=False)
         async def not_allowed() -> Response:
             """Starlette's own refusal names the methods of only the first route on a path."""
-            raise HTTPException(405, headers={"Allow": "GET, DELETE"})
+            raise ApiError("wrong_method")
 
-    def _about(self, reply: object, *statuses: int) -> dict[str, Any]:
+    def _about(self, reply: object, *causes: str) -> dict[str, Any]:
         """A route's reply, its errors, and the check of the API key if there is one."""
         if self._api_key is None:
-            return {"response_model": reply, "responses": errors(*statuses)}
+            return {"response_model": reply, "responses": errors(*causes)}
         return {
             "response_model": reply,
-            "responses": errors(401, *statuses),
+            "responses": errors("key_needed", *causes),
             "dependencies": [Depends(self._check_key)],
         }
 
     async def _check_key(self, key: Annotated[str | None, Depends(_KEY)]) -> None:
         if key is None or not secrets.compare_digest(key.encode(), str(self._api_key).encode()):
-            raise HTTPException(401, f"this needs the server's key, as `{KEY_HEADER}`", {"WWW-Authenticate": "APIKey"})
+            raise ApiError("key_needed", f"this needs the server's key, as `{KEY_HEADER}`")
 
 
 def _quick(document: Json) -> Response:

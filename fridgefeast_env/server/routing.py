@@ -5,10 +5,10 @@ All of it lives in the routes, and none in handlers or middleware, which an app 
 
 import functools
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from typing import Any, ClassVar, get_args
 
-from fastapi import HTTPException, Request, Response
+from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.datastructures import MutableHeaders
@@ -16,24 +16,9 @@ from starlette.requests import ClientDisconnect
 
 from ..io.checks import Model
 from ..io.files import parse_json
+from .errors import ApiError
 from .settings import BODY_SECONDS
 from .stopping import Stopping
-
-RETRY_SECONDS = 2
-CLOSE = {"Connection": "close"}  # The rest of the body will not be read.
-
-
-def busy(cause: str, status: int = 503, seconds: int = RETRY_SECONDS) -> HTTPException:
-    return HTTPException(status, f"{cause}; try again later", {"Retry-After": str(seconds)})
-
-
-def hung_up() -> HTTPException:
-    """Nobody receives this. Its status is the one that proxies log for such a request."""
-    return HTTPException(499, "the client closed the connection")
-
-
-def _refusal(cause: object) -> HTTPException:
-    return HTTPException(422, str(cause).encode(errors="replace").decode())
 
 
 class JsonRequest(Request):
@@ -46,7 +31,7 @@ class JsonRequest(Request):
     def __init__(self, request: Request, max_bytes: int, stopping: Stopping) -> None:
         MutableHeaders(scope=request.scope)["content-type"] = "application/json"
         super().__init__(request.scope, request.receive)
-        self.fault: HTTPException | None = None
+        self.fault: ApiError | None = None
         self._max_bytes = max_bytes
         self._stopping = stopping
         self._bytes: bytes | None = None
@@ -59,14 +44,14 @@ class JsonRequest(Request):
                 async with self._stopping.deadline(BODY_SECONDS):
                     self._bytes = await self._read() or b"{}"
                 self._document = parse_json(self._bytes)
-            except HTTPException as error:
+            except ApiError as error:
                 self.fault = error
             except ValueError as error:
-                self.fault = HTTPException(400, f"the body is not JSON: {_refusal(error).detail}")
+                self.fault = ApiError("not_json", f"the body is not JSON: {error}")
             except TimeoutError:
-                self.fault = HTTPException(408, "the body did not arrive in time", CLOSE)
+                self.fault = ApiError("slow_body")
             except ClientDisconnect:
-                self.fault = hung_up()
+                self.fault = ApiError("hung_up")
         return b"" if self.fault else self._bytes
 
     async def json(self) -> object:
@@ -82,17 +67,18 @@ class JsonRequest(Request):
                 if len(body) > self._max_bytes:
                     break
         if max(size, len(body)) > self._max_bytes:
-            raise HTTPException(413, f"the body is over the limit of {self._max_bytes:,} bytes")
+            raise ApiError("large_body", f"the body is over the limit of {self._max_bytes:,} bytes")
         return bytes(body)
 
 
 class JsonRoute(APIRoute):
-    """A route whose errors are all `{"detail": "one line"}`.
+    """A route whose errors are all `ApiError`s.
 
     Its endpoint must be async, and take any body as `body: Annotated[Model, Body()]`.
     """
 
     max_bytes: ClassVar[int]
+    origins: ClassVar[Sequence[str]]
     stopping: ClassVar[Stopping]
 
     def __init__(self, path: str, endpoint: Callable[..., Awaitable[object]], **details: Any) -> None:
@@ -101,7 +87,7 @@ class JsonRoute(APIRoute):
             try:
                 return await endpoint(**arguments)
             except ValueError as error:
-                raise _refusal(error) from None
+                raise ApiError("invalid", error) from None
 
         body = inspect.signature(endpoint).parameters.get("body")
         self._body_model: type[Model] | None = get_args(body.annotation)[0] if body else None
@@ -111,12 +97,15 @@ class JsonRoute(APIRoute):
         handler = super().get_route_handler()
 
         async def handle(request: Request) -> Response:
-            if self._body_model:
-                request = JsonRequest(request, self.max_bytes, self.stopping)
             try:
+                if self._body_model:
+                    _check_origin(request, self.origins)
+                    request = JsonRequest(request, self.max_bytes, self.stopping)
                 return await handler(request)
             except RequestValidationError as error:
-                raise getattr(request, "fault", None) or _refusal(self._first_mistake(error)) from None
+                return (getattr(request, "fault", None) or ApiError("invalid", self._first_mistake(error))).response()
+            except ApiError as error:
+                return error.response()
 
         return handle
 
@@ -130,6 +119,23 @@ class JsonRoute(APIRoute):
         return f"{mistake['loc'][-1]}: {mistake['msg'].removeprefix('Input ')}"
 
 
-def route_class(max_bytes: int, stopping: Stopping) -> type[JsonRoute]:
+def _check_origin(request: Request, allowed: Sequence[str]) -> None:
+    """Refuse a POST that a page of another origin made without asking, which is cross-site request forgery.
+
+    A browser asks before it sends JSON to another origin, and whoever handles CORS answers. It sends text and forms
+    unasked. Programs such as curl name no origin.
+    """
+    headers = request.headers
+    origin = headers.get("origin")
+    if origin is None or origin in allowed or "*" in allowed:
+        return
+    is_json = headers.get("content-type", "").partition(";")[0].strip().lower() == "application/json"
+    is_ours = headers.get("sec-fetch-site") == "same-origin" or origin.partition("://")[2] == headers.get("host")
+    if not (is_json or is_ours):
+        advice = "send `Content-Type: application/json`, from an origin that the server allows"
+        raise ApiError("other_origin", f"a page of another origin may not post this; {advice}")
+
+
+def route_class(max_bytes: int, origins: Sequence[str], stopping: Stopping) -> type[JsonRoute]:
     """FastAPI makes routes from a class, and makes them again when they are included, so the limits go on the class."""
-    return type("JsonRoute", (JsonRoute,), {"max_bytes": max_bytes, "stopping": stopping})
+    return type("JsonRoute", (JsonRoute,), {"max_bytes": max_bytes, "origins": origins, "stopping": stopping})

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from fastapi import Request
 
-from .routing import busy, hung_up
+from .errors import ApiError
 from .settings import SEARCHES_AT_ONCE
 from .stopping import Stopping
 
@@ -34,7 +34,7 @@ class Places:
     @contextmanager
     def take(self) -> Iterator[None]:
         if not self._free.acquire(blocking=False):
-            raise busy(f"the server has as many {self._what} as it takes, which is {self._most}")
+            raise ApiError("busy", f"the server takes {self._most} {self._what} at once; try again later")
         try:
             yield
         finally:
@@ -62,10 +62,10 @@ class Searches:
             async with self._stopping.deadline(None):
                 await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not job.done():
-                raise hung_up()
+                raise ApiError("hung_up")
             return job.result()
         except TimeoutError:
-            raise busy("the server is stopping") from None
+            raise ApiError("stopping") from None
         finally:
             is_dropped.set()
             job.cancel()

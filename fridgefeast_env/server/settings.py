@@ -45,6 +45,7 @@ class ServerSettings(Model, BaseSettings):
     access_log: bool = False
     game: Several[str] = Field(default_factory=list)
     cards: Several[str | Json] = Field(default_factory=list)
+    only_cards: bool = False
     policy: Several[str] = Field(default_factory=list)
     allow_origin: Several[str] = Field(default_factory=list)
     max_games: Annotated[int, between(0, 1_000_000), Whole] = 1000
@@ -60,6 +61,11 @@ class ServerSettings(Model, BaseSettings):
         if data == "":
             raise ValueError("this needs a folder's name, not an empty one")
         return data
+
+    @field_validator("allow_origin")
+    @classmethod
+    def _as_browsers_write_them(cls, origins: list[str]) -> list[str]:
+        return [origin.rstrip("/").lower() for origin in origins]
 
     @field_validator("root_path")
     @classmethod

@@ -57,7 +57,7 @@ class Seat:
     def __init__(self, client, created, seat=0):
         self.client = client
         self.path = f"/v1/games/{created['id']}"
-        self.headers = {"Authorization": f"Bearer {created['tokens'][str(seat)]}"}
+        self.headers = {"X-Seat-Token": created["tokens"][str(seat)]}
 
     def get(self, more="", **query):
         return self.client.get(self.path + more, headers=self.headers, params=query)
@@ -72,6 +72,10 @@ class Seat:
             if shown["moves"]:
                 shown = self.move(shown["moves"][0]["action"], turn=shown["turn"]).json()
         return shown
+
+
+def refusal(reply):
+    return reply.status_code, reply.json()["cause"]
 
 
 def deal(client, **body):

@@ -6,6 +6,8 @@ import re
 
 import pytest
 from fastapi import Depends, FastAPI, HTTPException, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.security import HTTPBearer
 from fastapi.testclient import TestClient
 
 from fridgefeast_env import fridge_feast_v0, local_foods_v0
@@ -65,6 +67,44 @@ def test_a_body_is_json_whatever_its_content_type(app, content_type):
     assert TestClient(app).post("/v1/act", content=json.dumps(ACT), headers=headers).status_code == 200
 
 
+@pytest.mark.parametrize("content_type", [None, "text/plain", "text/plain; a=application/json", "multipart/form-data"])
+def test_a_page_of_another_origin_cannot_post_unasked(content_type):
+    client = TestClient(create_app(**SMALL, allow_origin="http://localhost:5173/", max_games=3))
+
+    def deal_from(origin, **more):
+        headers = {"origin": origin} | ({"content-type": content_type} if content_type else {}) | more
+        return client.post("/v1/games", content=json.dumps(NEW), headers=headers)
+
+    for origin in ("http://localhost:1", "null", "http://testserver:1"):
+        assert deal_from(origin).status_code == 403 and deal_from(origin).json()["cause"] == "other_origin"
+    assert deal_from("http://localhost:5173").is_success and deal_from("http://testserver").is_success
+    assert deal_from("https://proxy.test", **{"sec-fetch-site": "same-origin"}).is_success
+
+
+def test_an_including_app_decides_which_origins_may_send_json(app):
+    outer = FastAPI()
+    outer.include_router(app.router)
+    outer.add_middleware(CORSMiddleware, allow_origins=["http://localhost:5173"], allow_methods=["*"])
+    assert TestClient(outer).post("/v1/act", json=ACT, headers={"origin": "http://localhost:5173"}).is_success
+
+
+def test_a_game_is_played_behind_the_bearer_login_of_an_including_app(app):
+    outer = FastAPI()
+    outer.include_router(app.router, dependencies=[Depends(HTTPBearer())])
+    (seat,) = deal(TestClient(outer, headers={"Authorization": "Bearer login"}), **NEW)
+    assert seat.play(2)["turn"] >= 2
+
+
+def test_the_token_may_be_a_bearer_token(app):
+    (seat,) = deal(TestClient(app), **NEW)
+    seat.headers = {"Authorization": f"Bearer {seat.headers['X-Seat-Token']}"}
+    assert seat.play(2)["turn"] >= 2
+
+
+def test_the_health_check_answers_head(app):
+    assert TestClient(app).head("/v1/health").status_code == 200
+
+
 def test_a_missing_token_is_a_401(app):
     reply = TestClient(app).post("/v1/games/x/moves", content="{")
     assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
@@ -119,8 +159,22 @@ def test_scripts_have_their_type_on_a_system_that_calls_them_text_and_no_other_f
         assert client.get(path).is_client_error
 
 
+def card_sets(**settings):
+    listing = TestClient(create_app(**{"policy": "greedy"} | settings)).get("/v1/policies").json()
+    return [(game, list(entry["cards"])) for game, entry in listing.items()]
+
+
+def test_the_shipped_card_sets_are_offered_after_the_operators_unless_told_otherwise():
+    fridge_feast = "fridge_feast", ["standard", "food-truck", "party"]
+    assert card_sets() == [fridge_feast, ("local_foods", ["standard", "harbour-town"])]
+    assert card_sets(cards="harbour-town") == [("local_foods", ["harbour-town", "standard"]), fridge_feast]
+    assert card_sets(cards="harbour-town", only_cards=True) == [("local_foods", ["harbour-town"])]
+    own_party = fridge_feast_v0.random_cards(1) | {"name": "Party"}
+    assert card_sets(game="fridge_feast", cards=own_party) == [("fridge_feast", ["Party", "standard", "food-truck"])]
+
+
 def test_several_card_sets_of_both_games():
-    client = TestClient(create_app(cards=["food-truck", "standard", "harbour-town"], policy="greedy"))
+    client = TestClient(create_app(cards=["food-truck", "standard", "harbour-town"], only_cards=True, policy="greedy"))
     listing = client.get("/v1/policies").json()
     assert {game: list(entry["cards"]) for game, entry in listing.items()} == {
         "fridge_feast": ["food-truck", "standard"],

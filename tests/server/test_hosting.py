@@ -21,7 +21,7 @@ ONE_ROUND = {"players": ["human", "greedy"], "options": {"max_rounds": 1}}
 
 
 def client_for(**settings):
-    return TestClient(create_app(**{"game": "fridge_feast", "policy": "greedy"} | settings))
+    return TestClient(create_app(**{"game": "fridge_feast", "policy": "greedy", "only_cards": True} | settings))
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def test_a_move_that_is_sent_twice_is_played_once(client, name):
         move = {"action": shown["moves"][-1]["action"], "turn": shown["turn"]}
         shown = seat.move(**move).json()
         again = seat.move(**move)
-        assert again.status_code == 409 and "turn" in again.json()["detail"] and seat.get().json() == shown
+        assert again.status_code == 409 and again.json()["cause"] == "stale_turn" and seat.get().json() == shown
 
 
 def test_of_simultaneous_moves_one_is_played(client):
@@ -123,7 +123,7 @@ def test_a_game_goes_on_after_a_restart_with_its_bots_memory_and_unfinished_repl
     assert seat.play(1000)["view"]["phase"] == "over"
     assert bot_moves_match(seat.get("/replay").json(), 1, load_policy(RECURRENT))
     stored = b"".join(path.read_bytes() for path in settings["data"].iterdir())
-    assert seat.headers["Authorization"].split()[1].encode() not in stored
+    assert seat.headers["X-Seat-Token"].encode() not in stored
 
 
 def test_finished_games_free_their_place_and_are_bounded_too(monkeypatch):
@@ -162,7 +162,7 @@ def test_a_game_whose_bot_is_gone_is_shown_and_not_lost(sample):
     seat, expected = sample_seats(sample)[0]
     refused = seat.move(expected["view"]["legal_actions"][0])
     assert refused.status_code == 409 and "'recurrent'" in refused.json()["detail"]
-    assert seat.get().json()["view"] == expected["view"]
+    assert refused.json()["cause"] == "bot_not_offered" and seat.get().json()["view"] == expected["view"]
 
 
 def run_sql(path, statement):

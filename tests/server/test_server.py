@@ -11,7 +11,7 @@ from fridgefeast_env import fridge_feast_v0, load_policy, local_foods_v0
 from fridgefeast_env.core import replays
 from fridgefeast_env.server import create_app
 from tests.helpers import ROOT, UNCLOSED_NESTING, playthrough
-from tests.server.serving import Seat, running_server
+from tests.server.serving import Seat, refusal, running_server
 
 VIEW = fridge_feast_v0.new_game(seed=0).view(0)
 
@@ -119,14 +119,14 @@ def test_a_hosted_game_from_deal_to_replay(client, name):
         client, client.post("/v1/games", json={"game": name, "players": ["strong", "human", "greedy"]}).json(), 1
     )
     shown = seat.get().json()
-    assert seat.get("/replay").status_code == 409 and "illegal" in seat.move(999).json()["detail"]
+    assert refusal(seat.get("/replay")) == (409, "game_not_over") and "illegal" in seat.move(999).json()["detail"]
     while shown["moves"]:
         assert shown["view"]["seat"] == 1 and not re.search('"(seed|generator|recipe_deck)"', json.dumps(shown))
         shown = seat.move(shown["moves"][0]["action"]).json()
     replay = seat.get("/replay").json()
     *_, game = replays.read(replay)
     assert (game.view(1), game.events(1)) == (shown["view"], shown["events"]) and isinstance(replay["seed"], int)
-    assert seat.move(0).status_code == 409
+    assert refusal(seat.move(0)) == (409, "game_over")
     assert client.delete(seat.path, headers=seat.headers).status_code == 204 and seat.get().status_code == 404
 
 
@@ -136,7 +136,7 @@ def test_a_seat_needs_its_token_and_its_turn_and_sees_whole_turns_only(client, n
     assert client.get(seats[0].path).status_code == 401
     assert client.get(seats[0].path, headers={"Authorization": "Bearer guess"}).status_code == 403
     assert client.delete(seats[0].path, headers={"Authorization": "Bearer guess"}).status_code == 403
-    assert seats[1].move(16).status_code == 409
+    assert refusal(seats[1].move(16)) == (409, "not_your_turn")
     while partial < 3:
         mover = seats[0].get().json()["view"]["player"]
         before, view = seats[1 - mover].get().json(), seats[mover].get().json()["view"]

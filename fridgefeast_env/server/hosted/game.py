@@ -5,7 +5,6 @@ import secrets
 from typing import Self
 
 import numpy as np
-from fastapi import HTTPException
 
 from ...bots.base import Bot
 from ...bots.game_driver import GameDriver
@@ -20,6 +19,7 @@ from ...core.seeds import Stream
 from ...io.checks import Model, fold, within
 from ...io.checksums import digest
 from ..bodies import NewGame
+from ..errors import ApiError
 from ..roster import HUMAN, Roster
 from ..searches import Checkpoint
 
@@ -102,7 +102,7 @@ class Hosted:
         for seat, known in enumerate(self.seating.token_hashes):
             if known is not None and secrets.compare_digest(known, digest(token)):
                 return seat
-        raise HTTPException(403, "this token is not for any seat of this game")
+        raise ApiError("wrong_token", "this token is not for any seat of this game")
 
     def turn(self, seat: int) -> int:
         """The seat's own steps and the other seats' whole turns. How many steps those took can be a secret."""
@@ -121,17 +121,17 @@ class Hosted:
                 continue
             if offer is None or name not in offer.bots.get(rules.seats, {}):
                 cause = f"this game needs the policy {name!r} with the cards {seating.cards!r}"
-                raise HTTPException(409, f"{cause}, which this server no longer offers")
+                raise ApiError("bot_not_offered", f"{cause}, which this server no longer offers")
             bots[seat] = offer.bot(name, rules, 0, seating.skill[seat])
         return bots
 
     def after_move(self, seat: int, action: int, turn: int | None, bots: dict[int, Bot]) -> "Hosted":
         if self.game.is_over:
-            raise HTTPException(409, "the game is over")
+            raise ApiError("game_over")
         if turn not in (None, self.turn(seat)):
-            raise HTTPException(409, f"this move is for turn {turn}, and it is turn {self.turn(seat)}; fetch the game")
+            raise ApiError("stale_turn", f"this move is for turn {turn}, and it is turn {self.turn(seat)}")
         if seat != self.game.player:
-            raise HTTPException(409, f"it is player {self._settled.player}'s turn, not seat {seat}'s")
+            raise ApiError("not_your_turn", f"it is player {self._settled.player}'s turn, not seat {seat}'s")
         hosted = self._copy()
         driver = hosted._driver(bots)
         hosted._reseed(bots)
@@ -170,7 +170,7 @@ class Hosted:
 
     def replay(self) -> Json:
         if not self.game.is_over:
-            raise HTTPException(409, "a replay holds every secret, so it is given only once the game is over")
+            raise ApiError("game_not_over", "a replay holds every secret, so it is given only once the game is over")
         return replays.record(self.game, self.seating.players, self.seating.seed)
 
     def _copy(self) -> "Hosted":

@@ -13,12 +13,10 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fastapi import HTTPException
-
 from ...io import checksums
 from ...io.checks import check_format
 from ...io.outputs import check_folder
-from ..routing import busy
+from ..errors import ApiError
 from ..settings import FINISHED_GAMES, ServerSettings
 from .game import Hosted, Saved
 
@@ -76,7 +74,7 @@ class Store:
                 (max(most, FINISHED_GAMES),),
             )
             if database.execute("SELECT COUNT(*) FROM games WHERE is_over = 0").fetchone()[0] >= most:
-                raise busy(f"this server hosts {most} games at most", 429, seconds=60)
+                raise ApiError("full", f"this server hosts {most} games at most; try again later")
             database.execute("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", (name, *_row(hosted)))
         self._keep(name, hosted)
         return name
@@ -90,7 +88,7 @@ class Store:
                 (moves_in(cached) if cached else None, name, self._oldest()),
             ).fetchone()
         if row is None:
-            raise HTTPException(404, "there is no such game; it may have expired")
+            raise ApiError("no_such_game")
         moves, checksum, data = row
         if cached and moves == moves_in(cached):
             return cached
@@ -99,7 +97,7 @@ class Store:
                 raise ValueError("it is damaged")
             hosted = Hosted.restore(Saved.parse(json.loads(data)), cached)
         except ValueError as error:
-            raise HTTPException(500, f"the game {name} in {FILE_NAME} cannot be read: {error}") from None
+            raise ApiError("damaged_game", f"the game {name} in {FILE_NAME} cannot be read: {error}") from None
         self._keep(name, hosted)
         return hosted
 
@@ -147,7 +145,7 @@ class Store:
             with self._lock, self._connect() as database:
                 yield database
         except sqlite3.Error as error:
-            raise busy(f"{FILE_NAME} cannot be used ({error})") from None
+            raise ApiError("storage_failed", f"{FILE_NAME} cannot be used ({error})") from None
 
     def _oldest(self) -> float:
         """The earliest time of a last move that has not expired."""

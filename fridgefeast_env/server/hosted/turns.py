@@ -9,14 +9,14 @@ import functools
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 
-from fastapi import HTTPException, Request
+from fastapi import Request
 
 from ...bots.base import Bot
 from ...bots.search import SearchBot
 from ...core.contract import Json
 from ..bodies import MoveRequest, NewGame
+from ..errors import ApiError
 from ..roster import Roster
-from ..routing import hung_up
 from ..searches import Places, Searches
 from ..settings import MAX_WAITING_CLIENTS
 from ..stopping import Stopping
@@ -81,8 +81,8 @@ class Host:
         hosted = await asyncio.to_thread(before.after_move, seat, move.action, move.turn, bots)
         with self._place(hosted, bots) if move.wait else nullcontext():
             if not await asyncio.to_thread(self._store.replace, name, before, hosted):
-                raise HTTPException(409, "another move was made meanwhile; fetch the game again")
-            with suppress(HTTPException):  # The move stands, and an error would tell the client that it does not.
+                raise ApiError("stale_turn", "another move was made meanwhile; fetch the game again")
+            with suppress(ApiError):  # The move stands, and an error would tell the client that it does not.
                 while move.wait and hosted.is_bots_turn():
                     hosted = await self._move_on(request, name, hosted, bots)
         return hosted.shown_to(seat)
@@ -97,7 +97,7 @@ class Host:
     async def _look_again(self, request: Request, name: str) -> Hosted:
         await asyncio.sleep(POLL_SECONDS)
         if await request.is_disconnected():
-            raise hung_up()
+            raise ApiError("hung_up")
         return await self._get(name)
 
     def _place(self, hosted: Hosted, bots: dict[int, Bot]) -> AbstractContextManager[None]:
