@@ -4,7 +4,7 @@ import importlib.util
 
 EXTRAS = {
     "train": ("torch", "sb3_contrib", "onnx", "onnxscript", "tensorboard"),
-    "serve": ("fastapi", "fastapi_offline", "pydantic_settings", "uvicorn"),
+    "serve": ("fastapi", "fastapi_offline", "platformdirs", "pydantic_settings", "uvicorn"),
     "ray": ("ray",),
     "openspiel": ("pyspiel",),
 }

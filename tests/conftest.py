@@ -7,6 +7,7 @@ from tests import entropy
 from tests.helpers import GAMES
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side.
+os.environ["FRIDGEFEAST_DATA"] = ":memory:"  # No server that a test starts may write to the user's data folder.
 
 settings.register_profile(
     "seeded",

@@ -28,11 +28,13 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--cards", action="append", metavar="FILE", help="offer this card set too; may be repeated")
     parser.add_argument("--only-cards", action="store_true", default=None, help="offer no set but those of --cards")
     parser.add_argument("--policy", action="append", metavar="[NAME=]BOT", help="offer these, not the shipped")
-    parser.add_argument("--data", metavar="DIR", help="keep hosted games here, across restarts")
+    parser.add_argument(
+        "--data", metavar="DIR", help="keep games here, or nowhere with :memory: (default: your data folder)"
+    )
     parser.add_argument("--max-games", type=count, metavar="N", help="unfinished games hosted at once (default: 1000)")
     parser.add_argument("--max-searches", type=count, metavar="N", help="running or waiting, in a worker (default: 64)")
     parser.add_argument(
-        "--expire-minutes", type=amount, metavar="N", help="of a hosted game with no move (default: 120)"
+        "--expire-minutes", type=amount, metavar="N", help="of a game with no move (default: 30 days, if there is room)"
     )
     parser.add_argument("--allow-origin", action="append", metavar="URL", help="a web page that may call it")
     parser.add_argument(
@@ -45,12 +47,13 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     import uvicorn
 
-    from ..server.app import SETTINGS_VARIABLE, build_app
+    from ..server.app import build_app
+    from ..server.environment import WORKER_VARIABLE
     from ..server.hosted.store import Store
     from ..server.roster import Roster
     from ..server.settings import ServerSettings
 
-    settings = ServerSettings.parse(given(**{key: getattr(arguments, key) for key in ServerSettings.model_fields}))
+    settings = ServerSettings.read(given(**{key: getattr(arguments, key) for key in ServerSettings.model_fields}))
     run = functools.partial(
         uvicorn.run,
         host=settings.host,
@@ -67,16 +70,18 @@ def run(arguments: Namespace) -> None:
         run(app)
         return
     with ExitStack() as stack:
-        if settings.data is None:  # The workers still need a place to share.
-            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="fridgefeast-"))
-            settings = settings.model_copy(update={"data": Path(folder)})
         Roster(settings)  # A bad policy, card set or folder is reported here, once, rather than by each worker.
         Store(settings)
-        os.environ[SETTINGS_VARIABLE] = settings.model_dump_json()
         _announce(settings)
+        if settings.folder is None:  # The workers still need a place to share.
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="fridgefeast-"))
+            settings = settings.model_copy(update={"data": Path(folder)})
+        os.environ[WORKER_VARIABLE] = settings.model_dump_json()
         run("fridgefeast_env.server.app:app_for_worker", factory=True)
 
 
 def _announce(settings: "ServerSettings") -> None:
     address = f"http://{settings.host}:{settings.port}{settings.root_path}"
-    print(f"Play at {address}/ and read the API at {settings.root_path}/docs", flush=True)
+    print(f"Play at {address}/ and read the API at {settings.root_path}/docs")
+    kept = "end when the server stops" if settings.folder is None else f"are kept in {settings.folder}"
+    print(f"Games {kept}", flush=True)

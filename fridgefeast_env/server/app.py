@@ -11,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..io.files import PathLike, Source
+from .environment import WORKER_VARIABLE
 from .hosted.store import Store
 from .hosted.turns import Host
 from .openapi import INTRODUCTION
@@ -20,10 +21,6 @@ from .routing import route_class
 from .searches import Searches
 from .settings import BODY_BYTES, ServerSettings
 from .static import add_page
-from .stopping import Stopping
-
-# Each worker process of `serve` builds its own app, from the settings in this variable.
-SETTINGS_VARIABLE = "FRIDGEFEAST_SERVER"
 
 
 def create_app(
@@ -57,8 +54,10 @@ def create_app(
         allow_origin: The web origins whose pages may call the API.
         max_games: How many unfinished games are hosted at once (1,000).
         max_searches: How many searches and reviews may run or wait at once (64).
-        expire_minutes: How long a hosted game is kept after its last move (120).
-        data: A folder that keeps hosted games across restarts, and that several processes may share.
+        expire_minutes: How long a hosted game is kept after its last move. By default it is kept for 30 days, unless
+            its place is needed.
+        data: The folder that keeps hosted games, which several processes may share. By default it is the user's data
+            folder. `":memory:"` keeps nothing.
         root_path: The path prefix under which a proxy publishes the app.
         api_key: A key that clients must send as `X-API-Key`.
         host: This and the next three belong to whatever runs the app, so here they only draw a warning.
@@ -85,7 +84,7 @@ def create_app(
         "root_path": root_path,
         "api_key": api_key,
     }
-    return build_app(ServerSettings.parse({key: value for key, value in keywords.items() if value is not None}))
+    return build_app(ServerSettings.read({key: value for key, value in keywords.items() if value is not None}))
 
 
 def _listed(value: object) -> object:
@@ -93,14 +92,13 @@ def _listed(value: object) -> object:
 
 
 def app_for_worker() -> FastAPI:
-    return build_app(ServerSettings.model_validate_json(os.environ[SETTINGS_VARIABLE]))
+    return build_app(ServerSettings.model_validate_json(os.environ[WORKER_VARIABLE]))
 
 
 def build_app(settings: ServerSettings) -> FastAPI:
     roster = Roster(settings)
     store = Store(settings)
-    stopping = Stopping()
-    searches = Searches(settings.max_searches, stopping)
+    searches = Searches(settings.max_searches)
     roster.warm_up()
 
     @asynccontextmanager
@@ -119,10 +117,10 @@ def build_app(settings: ServerSettings) -> FastAPI:
         lifespan=lifespan,
     )
     # A view holds its card set, and then names each card at most a few times more.
-    app.router.route_class = route_class(BODY_BYTES + 2 * roster.largest_cards(), settings.allow_origin, stopping)
+    app.router.route_class = route_class(BODY_BYTES + 2 * roster.largest_cards(), settings.allow_origin)
     api = Api(app.router, roster, settings.api_key)
     api.add_bot_routes(searches)
-    api.add_game_routes(Host(roster, store, searches, stopping))
+    api.add_game_routes(Host(roster, store, searches))
     add_page(app.router, roster)
     if settings.allow_origin:
         app.add_middleware(

@@ -18,7 +18,7 @@ from ..io.checks import Model
 from ..io.files import parse_json
 from .errors import ApiError
 from .settings import BODY_SECONDS
-from .stopping import Stopping
+from .stopping import deadline
 
 
 class JsonRequest(Request):
@@ -28,12 +28,11 @@ class JsonRequest(Request):
     raised later, so that a client who may not call the route is told only that.
     """
 
-    def __init__(self, request: Request, max_bytes: int, stopping: Stopping) -> None:
+    def __init__(self, request: Request, max_bytes: int) -> None:
         MutableHeaders(scope=request.scope)["content-type"] = "application/json"
         super().__init__(request.scope, request.receive)
         self.fault: ApiError | None = None
         self._max_bytes = max_bytes
-        self._stopping = stopping
         self._bytes: bytes | None = None
         self._document: object = None
 
@@ -41,7 +40,7 @@ class JsonRequest(Request):
         if self._bytes is None:
             self._bytes = b""
             try:
-                async with self._stopping.deadline(BODY_SECONDS):
+                async with deadline(BODY_SECONDS):
                     self._bytes = await self._read() or b"{}"
                 self._document = parse_json(self._bytes)
             except ApiError as error:
@@ -79,7 +78,6 @@ class JsonRoute(APIRoute):
 
     max_bytes: ClassVar[int]
     origins: ClassVar[Sequence[str]]
-    stopping: ClassVar[Stopping]
 
     def __init__(self, path: str, endpoint: Callable[..., Awaitable[object]], **details: Any) -> None:
         @functools.wraps(endpoint)
@@ -100,7 +98,7 @@ class JsonRoute(APIRoute):
             try:
                 if self._body_model:
                     _check_origin(request, self.origins)
-                    request = JsonRequest(request, self.max_bytes, self.stopping)
+                    request = JsonRequest(request, self.max_bytes)
                 return await handler(request)
             except RequestValidationError as error:
                 return (getattr(request, "fault", None) or ApiError("invalid", self._first_mistake(error))).response()
@@ -136,6 +134,6 @@ def _check_origin(request: Request, allowed: Sequence[str]) -> None:
         raise ApiError("other_origin", f"a page of another origin may not post this; {advice}")
 
 
-def route_class(max_bytes: int, origins: Sequence[str], stopping: Stopping) -> type[JsonRoute]:
+def route_class(max_bytes: int, origins: Sequence[str]) -> type[JsonRoute]:
     """FastAPI makes routes from a class, and makes them again when they are included, so the limits go on the class."""
-    return type("JsonRoute", (JsonRoute,), {"max_bytes": max_bytes, "origins": origins, "stopping": stopping})
+    return type("JsonRoute", (JsonRoute,), {"max_bytes": max_bytes, "origins": origins})

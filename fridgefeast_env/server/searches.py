@@ -11,7 +11,7 @@ from fastapi import Request
 
 from .errors import ApiError
 from .settings import SEARCHES_AT_ONCE
-from .stopping import Stopping
+from .stopping import deadline
 
 Result = TypeVar("Result")
 # Long work calls this between its steps. It raises once nobody waits for the result.
@@ -42,9 +42,8 @@ class Places:
 
 
 class Searches:
-    def __init__(self, most: int, stopping: Stopping) -> None:
+    def __init__(self, most: int) -> None:
         self.places = Places(most, "searches")
-        self._stopping = stopping
         self._threads = ThreadPoolExecutor(SEARCHES_AT_ONCE, "search")
 
     async def run(self, request: Request, work: Callable[[Checkpoint], Result]) -> Result:
@@ -59,7 +58,7 @@ class Searches:
         hang_up = asyncio.ensure_future(until_hang_up(request))
         either: list[asyncio.Future[Any]] = [job, hang_up]
         try:
-            async with self._stopping.deadline(None):
+            async with deadline(None):
                 await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not job.done():
                 raise ApiError("hung_up")

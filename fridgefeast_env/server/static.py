@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.staticfiles import StaticFiles
+from starlette.routing import Mount
 
 from ..core.abilities import HasPage
 from .roster import Roster
@@ -18,9 +19,12 @@ TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".s
 def add_page(router: APIRouter, roster: Roster) -> None:
     for suffix, media_type in TYPES.items():
         mimetypes.add_type(media_type, suffix)  # for the scripts of `/docs` too
-    page_files = StaticFiles(directory=PAGE)
+    for route in router.routes:
+        if isinstance(route, Mount) and isinstance(route.app, StaticFiles):
+            route.app.follow_symlink = True  # the files of `/docs`
+    page_files = _files_in(PAGE)
     kinds = [offer.kind for offer in roster.default_offers()]
-    boards = {kind.game: StaticFiles(directory=kind.page_folder) for kind in kinds if issubclass(kind, HasPage)}
+    boards = {kind.game: _files_in(kind.page_folder) for kind in kinds if issubclass(kind, HasPage)}
 
     @router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page(request: Request) -> Response:
@@ -35,6 +39,10 @@ def add_page(router: APIRouter, roster: Roster) -> None:
         if game not in boards:
             raise HTTPException(404, "Not Found")
         return await _file(boards[game], path, request)
+
+
+def _files_in(folder: Path) -> StaticFiles:
+    return StaticFiles(directory=folder, follow_symlink=True)  # Some installers link each file to a cache.
 
 
 async def _file(files: StaticFiles, path: str, request: Request) -> Response:

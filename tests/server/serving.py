@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 import httpx
 
+from fridgefeast_env.core import replays, seeds
 from tests.helpers import ROOT
 
 
@@ -72,6 +73,18 @@ class Seat:
             if shown["moves"]:
                 shown = self.move(shown["moves"][0]["action"], turn=shown["turn"]).json()
         return shown
+
+
+def bot_moves_match(replay, seat, bot):
+    """Whether a seat's moves are those that this bot makes, with its memory, when seeded as the server seeds it."""
+    memory = bot.initial_memory() if hasattr(bot, "initial_memory") else None
+    for number, (game, action) in enumerate(zip(replays.read(replay), replay["actions"], strict=False)):
+        if game.player == seat:
+            bot.reset(seeds.child_seed(replay["seed"], seeds.Stream.BOTS, number))
+            own, memory = (bot.act(game.observe(seat)), None) if memory is None else bot.act(game.observe(seat), memory)
+            if own != action:
+                return False
+    return True
 
 
 def refusal(reply):

@@ -2,8 +2,12 @@
 
 import json
 import mimetypes
+import os
 import re
+import shutil
+from pathlib import Path
 
+import fastapi_offline.core
 import pytest
 from fastapi import Depends, FastAPI, HTTPException, Request
 from fastapi.middleware.cors import CORSMiddleware
@@ -11,11 +15,12 @@ from fastapi.security import HTTPBearer
 from fastapi.testclient import TestClient
 
 from fridgefeast_env import fridge_feast_v0, local_foods_v0
-from fridgefeast_env.server import create_app
+from fridgefeast_env.server import create_app, static
+from fridgefeast_env.server.settings import ServerSettings
 from tests.helpers import ROOT, python
 from tests.server.serving import deal
 
-SMALL = {"game": "fridge_feast", "policy": "greedy"}
+SMALL = {"game": "fridge_feast", "policy": "greedy", "only_cards": True}
 ACT = {"policy": "greedy", "view": fridge_feast_v0.new_game(seed=0).view(0)}
 NEW = {"players": ["human", "greedy"]}
 
@@ -133,6 +138,59 @@ def test_a_bad_setting_is_refused_in_one_line(monkeypatch, key, value):
     monkeypatch.setenv(f"FRIDGEFEAST_{key.upper()}", value)
     with pytest.raises(ValueError, match=rf"^{key}: [^\n]*$"):
         create_app(**SMALL)
+
+
+@pytest.mark.parametrize(
+    ("variable", "meant"),
+    [
+        ("FRIDGEFEAST_APIKEY", "API_KEY"),
+        ("FRIDGEFEAST_KEY", "API_KEY"),
+        ("FRIDGEFEAST_API_TOKEN", "API_KEY"),
+        ("FRIDGEFEAST_API_KEY_FILE", "API_KEY"),
+        ("FRIDGE_FEAST_API_KEY", "API_KEY"),
+        ("FRIDGEFEST_API_KEY", "API_KEY"),
+        ("fridgefeast-api-key", "API_KEY"),
+        ("FRIDGEFEAST_DATA_DIR", "DATA"),
+        ("FRIDGEFEAST_ALLOW_ORIGINS", "ALLOW_ORIGIN"),
+    ],
+)
+def test_a_near_miss_of_a_settings_name_is_refused(monkeypatch, cli, variable, meant):
+    monkeypatch.setenv(variable, "sesame")
+    with pytest.raises(ValueError, match=rf"{variable} .* FRIDGEFEAST_{meant}\?"):
+        create_app(**SMALL)
+    code, _, errors = cli("serve", "--port", 99999)  # With this port it can never start.
+    assert code != 0 and variable in errors and "sesame" not in errors
+
+
+def test_any_other_variable_of_ours_draws_a_warning(monkeypatch):
+    monkeypatch.setenv("FRIDGEFEAST_VERSION", "1")
+    with pytest.warns(UserWarning, match="FRIDGEFEAST_VERSION is no setting"):
+        create_app(**SMALL)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_it_starts_beside_kubernetes_services_that_have_its_name(monkeypatch):
+    address = "tcp://192.0.2.7:80"
+    links = {"PORT": address, "PORT_80_TCP": address, "PORT_80_TCP_PORT": "80", "PORT_80_TCP_PROTO": "tcp"}
+    links |= {"SERVICE_HOST": "192.0.2.7", "SERVICE_PORT": "80", "SERVICE_PORT_HTTP": "80"}
+    for service in ("FRIDGEFEAST", "FRIDGEFEAST_API"):
+        for key, value in links.items():
+            monkeypatch.setenv(f"{service}_{key}", value)
+    assert create_app(**SMALL) and ServerSettings.read({}).port == 8000
+
+
+def test_the_page_and_the_docs_are_served_from_an_install_made_of_links(monkeypatch, tmp_path):
+    def linked(folder, name):
+        return Path(shutil.copytree(folder, tmp_path / name, copy_function=os.symlink))
+
+    kind = type(fridge_feast_v0.new_game().rules)
+    monkeypatch.setattr(static, "PAGE", linked(static.PAGE, "page"))
+    monkeypatch.setattr(kind, "page_folder", linked(kind.page_folder, "board"))
+    monkeypatch.setattr(fastapi_offline.core, "_STATIC_PATH", linked(fastapi_offline.core._STATIC_PATH, "docs"))
+    client = TestClient(create_app(**SMALL))
+    for path in ("/", "/boards/fridge_feast/board.js", "/static-offline-docs/swagger-ui.css"):
+        assert client.get(path).is_success, path
+    assert client.get("/page/%2e%2e/board/board.js").status_code == 404
 
 
 def test_a_flag_that_only_a_server_can_apply_draws_a_warning():

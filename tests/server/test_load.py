@@ -1,5 +1,6 @@
 """Real connections that hang up, stall or come in crowds, and a server that is stopped or killed."""
 
+import asyncio
 import json
 import os
 import signal
@@ -15,6 +16,7 @@ import uvicorn
 
 from fridgefeast_env import fridge_feast_v0
 from fridgefeast_env.bots.search import SearchBot
+from fridgefeast_env.io.stop_signals import handlers_kept
 from fridgefeast_env.server import create_app, routing
 from fridgefeast_env.server.searches import Searches
 from fridgefeast_env.server.settings import SEARCHES_AT_ONCE
@@ -22,13 +24,13 @@ from tests.server.serving import client_of, deal, free_port, server_process
 
 PLACES = 6
 SEARCH = {"policy": "master", "view": fridge_feast_v0.new_game(seed=0).view(0)}
-SMALL = ["--game", "fridge_feast", "--policy", "greedy"]
+SMALL = ["--game", "fridge_feast", "--policy", "greedy", "--only-cards"]
 
 
 @pytest.fixture(scope="module")
 def client():
     """Of a server on a thread of this process, whose searches the tests can hold up."""
-    app = create_app(game="fridge_feast", policy=["master", "greedy"], max_searches=PLACES)
+    app = create_app(game="fridge_feast", policy=["master", "greedy"], only_cards=True, max_searches=PLACES)
     server = uvicorn.Server(uvicorn.Config(app, port=free_port(), log_config=None, loop="asyncio", ws="none"))
     thread = threading.Thread(target=server.run)
     thread.start()
@@ -118,6 +120,30 @@ def test_a_stalled_body_holds_up_nothing_and_is_given_up(client, monkeypatch):
     monkeypatch.setattr(routing, "BODY_SECONDS", 0.05)
     with send(client, "/v1/act", SEARCH, missing=1) as stalled:
         assert b" 408 " in stalled.recv(100)
+
+
+def test_an_app_that_was_stopped_with_ctrl_c_can_be_served_again_on_the_same_loop():
+    app = create_app(game="fridge_feast", policy="master-v1", only_cards=True)
+
+    async def serve_one_search():
+        server = uvicorn.Server(uvicorn.Config(app, port=free_port(), log_config=None, ws="none"))
+
+        def search():
+            with client_of(server.config.port, lambda: True) as client:
+                return client.post("/v1/act", json=SEARCH | {"policy": "master-v1", "simulations": 5}).status_code
+
+        serving = asyncio.create_task(server.serve())
+        status = await asyncio.to_thread(search)
+        signal.raise_signal(signal.SIGINT)
+        await serving
+        return status
+
+    async def notebook():
+        return [await serve_one_search(), await serve_one_search()]
+
+    with handlers_kept():
+        signal.signal(signal.SIGINT, lambda *_: None)
+        assert asyncio.run(notebook()) == [200, 200]
 
 
 @pytest.mark.slow

@@ -25,18 +25,8 @@ def _connect(game: str) -> http.client.HTTPConnection:
     with socket.socket() as probe:
         probe.bind((HOST, 0))
         port = probe.getsockname()[1]
-    words = [
-        sys.executable,
-        "-m",
-        exit_with_parent.__name__,
-        "serve",
-        "--game",
-        game,
-        "--host",
-        HOST,
-        "--port",
-        str(port),
-    ]
+    flags = ["--game", game, "--only-cards", "--data", ":memory:", "--host", HOST, "--port", str(port)]
+    words = [sys.executable, "-m", exit_with_parent.__name__, "serve", *flags]
     server = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     connection = http.client.HTTPConnection(HOST, port)
     weakref.finalize(connection, _stop, server)

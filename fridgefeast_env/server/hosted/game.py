@@ -38,7 +38,7 @@ class Seating(Model):
     start: Json
 
 
-class Saved(Model):
+class SavedGame(Model):
     """A hosted game as it is stored."""
 
     seating: Seating
@@ -46,7 +46,7 @@ class Saved(Model):
     memories: dict[int, list[float]]  # by seat, flattened
 
 
-class Hosted:
+class HostedGame:
     """Requests share one of these, so it is never changed: a move gives a new one."""
 
     def __init__(self, seating: Seating, game: Game) -> None:
@@ -82,21 +82,25 @@ class Hosted:
         return cls(seating, game), tokens
 
     @classmethod
-    def restore(cls, saved: Saved, earlier: "Hosted | None" = None) -> "Hosted":
+    def restore(cls, saved: SavedGame, earlier: "HostedGame | None" = None) -> "HostedGame":
         """The stored game. Given the same game from earlier on, only the moves since then are played."""
-        if earlier is None:
+        if earlier is None or saved.actions[: len(earlier.actions)] != earlier.actions:
             kind = registry.ruleset_type(saved.seating.game)
             earlier = cls(saved.seating, from_dict(kind, saved.seating.start, {}))
         hosted = earlier._copy()
-        for action in saved.actions[len(hosted.game.history.actions) :]:
+        for action in saved.actions[len(hosted.actions) :]:
             mover = hosted.game.mover
             hosted.game.step(action)
             hosted._count(mover)
         hosted._memories = saved.memories
         return hosted._told()
 
-    def saved(self) -> Saved:
-        return Saved(seating=self.seating, actions=self.game.history.actions, memories=self._memories)
+    @property
+    def actions(self) -> list[int]:
+        return self.game.history.actions
+
+    def saved(self) -> SavedGame:
+        return SavedGame(seating=self.seating, actions=self.actions, memories=self._memories)
 
     def seat_of(self, token: str) -> int:
         for seat, known in enumerate(self.seating.token_hashes):
@@ -125,7 +129,7 @@ class Hosted:
             bots[seat] = offer.bot(name, rules, 0, seating.skill[seat])
         return bots
 
-    def after_move(self, seat: int, action: int, turn: int | None, bots: dict[int, Bot]) -> "Hosted":
+    def after_move(self, seat: int, action: int, turn: int | None, bots: dict[int, Bot]) -> "HostedGame":
         if self.game.is_over:
             raise ApiError("game_over")
         if turn not in (None, self.turn(seat)):
@@ -139,7 +143,7 @@ class Hosted:
         hosted._count(seat)
         return hosted._keeping(driver)
 
-    def after_bots_turn(self, bots: dict[int, Bot], checkpoint: Checkpoint) -> "Hosted":
+    def after_bots_turn(self, bots: dict[int, Bot], checkpoint: Checkpoint) -> "HostedGame":
         """One bot's turn, or the first part of a very long one."""
         hosted = self._copy()
         game, seat = hosted.game, hosted.game.mover
@@ -173,7 +177,7 @@ class Hosted:
             raise ApiError("game_not_over", "a replay holds every secret, so it is given only once the game is over")
         return replays.record(self.game, self.seating.players, self.seating.seed)
 
-    def _copy(self) -> "Hosted":
+    def _copy(self) -> "HostedGame":
         other = copy.copy(self)
         other.game = self.game.clone()
         other._turns = list(self._turns)
@@ -181,7 +185,7 @@ class Hosted:
 
     def _reseed(self, bots: dict[int, Bot]) -> None:
         """What bots play and infer follows from the seed and the step, so it is the same whoever works it out."""
-        seed = seeds.child_seed(self.seating.seed, Stream.BOTS, len(self.game.history.actions))
+        seed = seeds.child_seed(self.seating.seed, Stream.BOTS, len(self.actions))
         for bot in bots.values():
             bot.reset(seed)
 
@@ -193,7 +197,7 @@ class Hosted:
             self._turns = [turn + 1 for turn in self._turns]
             self._settled = self._told().game.clone()
 
-    def _told(self) -> "Hosted":
+    def _told(self) -> "HostedGame":
         """Work the events out now, so that copies inherit them, and reading them later changes nothing."""
         if isinstance(self.game.rules, HasWords):
             self.game.history.events(0, -1)
@@ -208,7 +212,7 @@ class Hosted:
                 memories[seat] = np.array(values, np.float32).reshape(np.shape(blank))
         return GameDriver(self.game, bots, memories)
 
-    def _keeping(self, driver: GameDriver) -> "Hosted":
+    def _keeping(self, driver: GameDriver) -> "HostedGame":
         memories = driver.memories.items()
         self._memories = {seat: np.ravel(memory).tolist() for seat, memory in memories if memory is not None}
         return self._told()
