@@ -13,6 +13,7 @@ __all__ = [
     "new_game",
     "random_cards",
     "raw_env",
+    "rules_text",
     "secret_names",
     "simulator",
     "worlds",
@@ -26,6 +27,7 @@ from_dict = _entry.from_dict
 from_view = _entry.from_view
 from_observation = _entry.from_observation
 layout = _entry.layout
+rules_text = _entry.rules_text
 simulator = _entry.simulator
 worlds = _entry.worlds
 secret_names = _entry.secret_names

@@ -9,10 +9,10 @@ from ..bots.game_driver import GameDriver
 from ..bots.loading import from_command_line, names_code
 from ..bots.players import reseed
 from ..core import replays, seeds
-from ..core.abilities import HasWords, require_ability
+from ..core.abilities import HasRulesText, HasWords, require_ability
 from ..core.game import Game, new_game
 from ..core.seeds import Stream
-from ..io.checks import fold, whole_number
+from ..io.checks import whole_number
 from ..io.files import write_json
 from ..io.outputs import NEW, Output, check_outputs
 from ..io.stop_signals import ended_by_the_system
@@ -56,8 +56,6 @@ def run(arguments: Namespace) -> None:
         for other, bot in bots.items():
             reseed(bot, seeds.child_seed(arguments.seed, Stream.BOTS, other))
         driver = GameDriver(game, bots)
-    print(f"You are player {seat}.")
-    told = 0
     try:
         while True:
             save()
@@ -65,9 +63,7 @@ def run(arguments: Namespace) -> None:
                 with bots_at_work():
                     driver.let_bot_move()
                 continue
-            events = game.history.events(seat, told)
-            told += len(events)
-            print("", *(event["text"] for event in events), "", rules.draw_text(game.view(seat)), sep="\n")
+            print(f"\n{game.text(seat)}\n")
             if game.is_over or (action := _ask(game)) is None:
                 break
             with bots_at_work():
@@ -88,17 +84,12 @@ def _players(opponents: list[str], seat: int, seats: int) -> list[str]:
 
 
 def _ask(game: Game) -> int | None:
-    """A legal move by its number, or by words that fit only one; None to stop."""
-    moves = game.describe_all(game.legal_actions())
-    print("", *(f"  {action:2} {words}" for action, words in moves.items()), sep="\n")
-    while (typed := read_line("Your move (q to quit): ")) is not None:
-        named = [action for action in moves if typed == str(action)]
-        named = named or [
-            action for action, words in moves.items() if typed and not typed.isdigit() and typed in fold(words)
-        ]
-        if len(named) == 1:
-            return named[0]
-        print(
-            f"That fits {len(named)} moves." if named else "That is no legal move.", "Type one of:", *(named or moves)
-        )
+    """A legal move, or None to stop."""
+    while (typed := read_line("Your move (? for the rules, q to quit): ")) is not None:
+        try:
+            if typed not in ("?", "rules", "help"):
+                return game.parse(typed)
+            print(require_ability(game.rules, HasRulesText).rules_text())
+        except ValueError as error:
+            print(error)
     return None

@@ -98,6 +98,26 @@ class HasWords(HasPositions):
     def draw_text(self, view: Json, /) -> str:
         """A view as plain text."""
 
+    def details(self, view: Json, /) -> list[str]:
+        """Lines for `Game.text`, with whatever the observation holds and `draw_text` leaves out."""
+        return []
+
+
+class HasRulesText(HasWords):
+    """Its rules in words, for `rules_text`, language models and the page."""
+
+    @abstractmethod
+    def how_to_play(self) -> str:
+        """The rules as these options make them, in Markdown: `##` headings, paragraphs, lists and bold text."""
+
+    def card_lists(self) -> dict[str, list[str]]:
+        """A line for each card in play, under the title of its kind."""
+        return {}
+
+    def rules_text(self) -> str:
+        lists = ["\n- ".join([f"## {title}\n", *lines]) for title, lines in self.card_lists().items() if lines]
+        return "\n\n".join([f"# {self.title}", self.how_to_play(), *lists])
+
 
 class HasPictures(HasWords):
     """Pictures, for `rgb_array` frames and GIFs."""

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import ValidationInfo, field_validator
 
-from ..engine.arrays import Record
+from ..engine.arrays import Ints, Record, Records
 from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
@@ -121,6 +121,10 @@ class Ruleset(ABC):
     @abstractmethod
     def fill_tables(self, tables: Record, /) -> None:
         """Write the cards and options for compiled code, or refuse cards that cannot serve these options."""
+
+    def score_parts(self, states: Records, /) -> dict[str, Ints]:
+        """Where the points came from. Each part is (games, seats), and the parts sum to the scores."""
+        return {"score": states["score"][:, : self.seats].astype(np.int64)}
 
     @classmethod
     @functools.cache

@@ -11,10 +11,11 @@ from ..engine.loops import FORFEIT_ACTION, ILLEGAL, OVER
 from ..engine.record import PLAYING
 from ..io.checks import whole_number
 from ..io.files import Source
-from . import observations, positions, seeds, states
+from . import observations, positions, replies, seeds, states
 from .abilities import HasPositions, HasWords, require_ability
 from .contract import Json, Ruleset
 from .history import History, apply
+from .seat_text import EVENTS_READ, seat_text
 from .seeds import Stream
 from .states import Observation
 
@@ -71,6 +72,11 @@ class Game:
         """Each seat's points so far."""
         return self.record["score"][0, : self.rules.seats].tolist()
 
+    def score_parts(self) -> list[dict[str, int]]:
+        """Where each seat's points came from, such as `{"recipes": 27, "spoiled": -6}`. They sum to `scores`."""
+        parts = self.rules.score_parts(self.record)
+        return [{name: int(points[0, seat]) for name, points in parts.items()} for seat in range(self.rules.seats)]
+
     def ranks(self) -> list[int]:
         """Each seat's rank as things stand: 0 is first, and tied seats share a rank."""
         return states.results(self.rules, self.record).ranks[0].tolist()
@@ -113,6 +119,25 @@ class Game:
         if number not in self.legal_actions():
             raise self.refusal(action)
         return self.describe_all([number])[number]
+
+    def text(self, seat: int) -> str:
+        """All that the seat knows, the latest turns, and its legal moves with their numbers. It holds no secret."""
+        rules = require_ability(self.rules, HasWords)
+        view = self.view(seat)
+        events = self.history.events(view["seat"], -EVENTS_READ)
+        return seat_text(rules, view, events, self.describe_all(view["legal_actions"]))
+
+    def parse(self, reply: str) -> int:
+        """The legal move that a reply names, by its number or its words.
+
+        The move may stand alone, at the end of some reasoning, in JSON or in Markdown.
+
+        Raises:
+            ValueError: If the reply names no legal move, or could mean two. The message can be sent back to a model.
+        """
+        if self.is_over:
+            raise self.refusal(reply)
+        return replies.parse(reply, self.describe_all(self.legal_actions()), self.rules.action_names())
 
     def clone(self) -> "Game":
         """A copy, with every secret."""

@@ -6,7 +6,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ..core import game, observations, registry, simulator
-from ..core.abilities import HasRandomCards, HasSecrets, ability_of
+from ..core.abilities import HasRandomCards, HasRulesText, HasSecrets, ability_of, require_ability
 from ..core.card_sets import read_sets
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
@@ -86,6 +86,10 @@ class EntryPoints:
     def layout(self, **options: Any) -> Layout:
         """The named parts of the observation, for a game with these options."""
         return self._kind.create(**options).layout
+
+    def rules_text(self, **options: Any) -> str:
+        """The rules as they are with these cards and options, and a list of the cards, in Markdown."""
+        return require_ability(self._kind.create(**options), HasRulesText).rules_text()
 
     def random_cards(self, seed: int, same_layout: bool = False) -> Json:
         """A random card set, as a mapping that `cards=` takes. It can be played by 2 to 4, and has no dead card.

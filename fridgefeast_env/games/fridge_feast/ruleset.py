@@ -12,6 +12,7 @@ from ...core.abilities import (
     HasPage,
     HasPictures,
     HasRandomCards,
+    HasRulesText,
     HasSearchPlan,
     HasSecrets,
     HasTasks,
@@ -27,8 +28,8 @@ from .cards import balance_tables, random_sets
 from .cards.card_set import Cards
 from .engine import ENGINE
 from .observation import card_inputs, layout, secrets
-from .render import narration, text
-from .rules import tables
+from .render import how_to_play, narration, text
+from .rules import score_parts, tables
 from .rules.state import ACTIONS, COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
 from .views import completion, schema, to_json
 from .views.from_json import Reader
@@ -48,6 +49,7 @@ class FridgeFeast(
     HasPage,
     HasBalanceTables,
     HasTasks,
+    HasRulesText,
     HasSearchPlan,
     HasSecrets,
     HasCardGraph,
@@ -125,6 +127,11 @@ class FridgeFeast(
     def fill_tables(self, record: Record) -> None:
         tables.fill(record, self.cards, self.options)
 
+    def score_parts(self, states: Records) -> dict[str, Ints]:
+        in_play = {"creative_chef": self.options.creative_chef, "goal": self.options.goal_cards}
+        parts = score_parts.score_parts(states, self.tables)
+        return {name: points for name, points in parts.items() if in_play.get(name, True)}
+
     def write_position(self, state: Record) -> Json:
         return to_json.write_position(self.cards, self.seats, state)
 
@@ -151,6 +158,15 @@ class FridgeFeast(
 
     def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)
+
+    def details(self, seen: Json) -> list[str]:
+        return text.details(self.cards, seen)
+
+    def how_to_play(self) -> str:
+        return how_to_play.how_to_play(self.options)
+
+    def card_lists(self) -> dict[str, list[str]]:
+        return how_to_play.card_lists(self.cards, self.options)
 
     def draw_picture(self, seen: Json) -> "Image":
         from .render.picture import draw_picture

@@ -8,6 +8,7 @@ from ...core.abilities import (
     HasPage,
     HasPictures,
     HasRandomCards,
+    HasRulesText,
     HasSearchPlan,
     HasTasks,
     SearchPlan,
@@ -15,14 +16,14 @@ from ...core.abilities import (
 )
 from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
-from ...engine.arrays import Doubles, Record, Records
+from ...engine.arrays import Doubles, Ints, Record, Records
 from ...engine.layout import Part
 from .cards import balance_tables, random_sets
 from .cards.card_set import Cards
 from .engine import ENGINE
 from .observation import layout
-from .render import narration, text
-from .rules import tables
+from .render import how_to_play, narration, text
+from .rules import score_parts, tables
 from .rules.state import ENDINGS, STATE
 from .views import completion, position, schema
 
@@ -32,7 +33,9 @@ if TYPE_CHECKING:
 FOLDER = Path(__file__).parent
 
 
-class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalanceTables, HasTasks, HasSearchPlan):
+class LocalFoods(
+    HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalanceTables, HasTasks, HasRulesText, HasSearchPlan
+):
     name = "local_foods"
     version = 0
     title = "Local Foods"
@@ -75,6 +78,9 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
             del stored["options"]["rotate_first_player"]
         return stored
 
+    def score_parts(self, states: Records) -> dict[str, Ints]:
+        return score_parts.score_parts(states, self.seats)
+
     def write_position(self, state: Record) -> Json:
         return position.write_position(self.cards, self.seats, state)
 
@@ -101,6 +107,15 @@ class LocalFoods(HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalance
 
     def draw_text(self, seen: Json) -> str:
         return text.draw_text(self.cards, seen)
+
+    def details(self, seen: Json) -> list[str]:
+        return text.details(self.cards, seen)
+
+    def how_to_play(self) -> str:
+        return how_to_play.how_to_play(self.options)
+
+    def card_lists(self) -> dict[str, list[str]]:
+        return how_to_play.card_lists(self.cards)
 
     def draw_picture(self, seen: Json) -> "Image":
         from .render.picture import draw_picture

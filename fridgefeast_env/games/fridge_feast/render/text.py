@@ -1,8 +1,11 @@
 """A seat's view as plain text."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 from ....core.contract import Json
 from ..cards.card_set import Cards
-from ..rules.state import SIDE
+from ..rules.state import RECIPES_TO_END, SIDE
 from .narration import cells_of, lacking, recipe_named, recipes_in_reach
 
 
@@ -79,3 +82,56 @@ def draw_text(cards: Cards, view: Json) -> str:
         if player.get("goal"):
             lines.append(f"  goal    {goal_line(cards, player)}")
     return "\n".join(lines)
+
+
+def details(cards: Cards, view: Json) -> list[str]:
+    """The rest of what the seat knows."""
+    players = view["players"]
+    in_sight = [
+        *recipes_in_reach(view, view["seat"]),
+        *(done["name"] for each in players for done in each["completed"]),
+    ]
+    tags = [f"{name} ({', '.join(recipe_named(cards, name).tags) or 'none'})" for name in in_sight if name]
+    lines = [
+        _round_line(view),
+        f"Condiments, which never spoil: {_counted(card.name for card in cards.ingredients if card.condiment)}",
+        f"Tags: {'; '.join(tags) or 'none'}",
+        f"In the ingredient deck: {_counted(_in_deck(cards, view))}",
+        f"Discarded ingredients: {_counted(view['ingredient_discard'])}",
+        f"Discarded recipes: {_counted(view['recipe_discard'])}",
+        *(_player_details(seat, player) for seat, player in enumerate(players)),
+    ]
+    if choice := view["choice"]:
+        needs = recipe_named(cards, choice["recipe"]).needs
+        used = (f"{side} {need}" for side, need in zip(choice["sides"], needs, strict=False))
+        lines.append(f"You are cooking {choice['recipe']}. Used so far: {', '.join(used) or 'none'}")
+    return lines
+
+
+def _round_line(view: Json) -> str:
+    is_ending = any(len(player["completed"]) >= RECIPES_TO_END for player in view["players"])
+    limit = f"The game lasts {view['options']['max_rounds']} rounds at most."
+    cooks = "Someone" if view["cooked_this_round"] else "Nobody"
+    line = f"{limit} Player {view['first_player']} opens each round. {cooks} has cooked in this one."
+    return line + (" It is the last." if is_ending else "")
+
+
+def _player_details(seat: int, player: Json) -> str:
+    recipe = "a private recipe" if player["has_private_recipe"] else "no private recipe"
+    holds = f"{recipe} and {'a goal' if player['has_goal'] else 'no goal'}"
+    privately = _counted(done["name"] for done in player["completed"] if done["private"])
+    return f"Player {seat} has {holds}. Cooked privately: {privately}. Spoiled used: {_counted(player['spoiled_used'])}"
+
+
+def _in_deck(cards: Cards, view: Json) -> Iterable[str]:
+    """The deck holds every card that is nowhere else."""
+    left = Counter({card.name: card.copies for card in cards.ingredients})
+    left.subtract(card["name"] for card in cells_of(view) if card)
+    left.subtract(view["ingredient_discard"])
+    for player in view["players"]:
+        left.subtract(player["fresh"] + player["spoiled"] + player["spoiled_used"])
+    return left.elements()
+
+
+def _counted(names: Iterable[str]) -> str:
+    return ", ".join(name if count == 1 else f"{name} x{count}" for name, count in Counter(names).items()) or "none"

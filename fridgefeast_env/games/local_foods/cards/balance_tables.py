@@ -24,8 +24,8 @@ def tally(cards: Cards, states: Records, shares: Doubles) -> Tally:
         },
         "Share of turns in which a player": {way: (count, trips.sum(1)) for way, count in ways.items()},
         "Share of meals missed": {
-            "fast food": (states["meals_missed"][:, 0], meals),
-            "hunger": (states["meals_missed"][:, 1], meals),
+            "fast food": (states["meals_missed"][..., 0].sum(1), meals),
+            "hunger": (states["meals_missed"][..., 1].sum(1), meals),
         },
         "Share of games in which each recipe is cooked": {
             name: (states["recipes_cooked"] >> number & 1, games) for number, name in enumerate(cards.recipe_names)

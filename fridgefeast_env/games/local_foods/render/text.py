@@ -4,7 +4,7 @@ import textwrap
 
 from ....core.contract import Json
 from ..cards.card_set import Cards, by_store
-from ..rules.state import HUNGRY_DAYS_TO_LOSE, STORE_POINTS, STORE_TITLES, STORES
+from ..rules.state import HUNGRY_DAYS_TO_LOSE, INSTANT_POINTS, STORE_POINTS, STORE_TITLES, STORES
 from .narration import food_wanted, house_of
 
 WIDTH = 100
@@ -78,3 +78,24 @@ def draw_text(cards: Cards, view: Json) -> str:
     for seat, player in enumerate(view["players"]):
         lines += ["", *block(player_line(cards, seat, player), pantry_line(cards, player))]
     return "\n".join(lines)
+
+
+def details(cards: Cards, view: Json) -> list[str]:
+    """The rest of what every seat knows."""
+    day = view["day"]
+    places_moved = day // 2 if view["options"].get("rotate_first_player") else 0
+    opener = (view["first_player"] + places_moved) % len(view["players"])
+    instant = ", ".join(food.name for food in cards.foods if food.instant) or "none"
+    lines = [
+        f"Player {opener} goes first today. The stores are next restocked on day {day + 2 - day % 2}.",
+        "A pantry lists each food with its number of cards and, in brackets, each card's points.",
+        f"Fares are to the {', the '.join(STORE_TITLES)}, in that order.",
+        f"Instant meals, which score {INSTANT_POINTS}: {instant}",
+    ]
+    if view["hungry_morning"]:
+        lines.append(f"Player {view['player']} has eaten nothing today.")
+    meal = view["meal"]
+    if meal and meal["recipe"]:
+        so_far = f"Cards so far: {meal['recipe_items']}, worth {meal['recipe_points']}"
+        lines.append(f"Player {view['player']} is cooking {meal['recipe']}. {so_far}")
+    return lines

@@ -96,6 +96,7 @@ def nothing_to_add(state: FoodsState) -> bool:
 @rule
 def serve(state: FoodsState) -> None:
     state.score[state.player] += state.meal_points
+    state.points_served[state.player] += state.meal_points
     state.meal_items = state.meal_points = 0
 
 
@@ -108,5 +109,5 @@ def miss_meal(state: FoodsState) -> bool:
     else:
         state.score[state.player] += FAST_FOOD_POINTS
         state.money[state.player] -= FAST_FOOD_PRICE
-    state.meals_missed[int(is_hungry)] += 1
+    state.meals_missed[state.player, int(is_hungry)] += 1
     return is_hungry

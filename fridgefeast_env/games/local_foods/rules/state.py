@@ -77,11 +77,12 @@ class FoodsState(State):
     showing: Annotated[Row, np.int64, STORE_COUNT]  # sets of foods
     stock: Annotated[Grid, np.int8, STORE_COUNT, MAX_FOODS]
     pantry: Annotated[Cube, np.int8, MAX_SEATS, STORE_COUNT, MAX_FOODS]
-    # Counted for `fridgefeast balance` alone. No rule reads these, and a position does not keep them.
+    # Counted for `fridgefeast balance` and `score_parts`. No rule reads these, and a position does not keep them.
     recipes_cooked: Int64
     bought: Annotated[Row, np.int32, STORE_COUNT]
     trips: Annotated[Row, np.int16, CYCLE + 1]  # by travel action
-    meals_missed: Annotated[Row, np.int16, 2]  # fast food, and hunger
+    meals_missed: Annotated[Grid, np.int8, MAX_SEATS, 2]  # fast food, and hunger
+    points_served: Annotated[Row, np.int16, MAX_SEATS]
 
 
 STATE = record_dtype(FoodsState)

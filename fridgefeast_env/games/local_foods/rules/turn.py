@@ -56,13 +56,13 @@ def clear_table(state: FoodsState) -> None:
     state.store = state.bike_room = NONE
     state.meal_items = state.meal_points = 0
     state.recipes_cooked = 0
-    state.meals_missed[0] = state.meals_missed[1] = 0
     clear_dish(state)
     for way in range(CYCLE + 1):
         state.trips[way] = 0
     for seat in range(MAX_SEATS):
         state.house[seat] = NONE
         state.score[seat] = state.out[seat] = state.hungry_days[seat] = state.money[seat] = state.items[seat] = 0
+        state.meals_missed[seat, 0] = state.meals_missed[seat, 1] = state.points_served[seat] = 0
     for store in range(STORE_COUNT):
         state.showing[store] = state.bought[store] = 0
         for food in range(MAX_FOODS):

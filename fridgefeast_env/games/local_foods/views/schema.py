@@ -30,7 +30,7 @@ Held = Annotated[dict[Name, Annotated[int, between(0, MAX_COPIES), Whole]], Fiel
 class Options(contract.Options):
     days: Day = Field(7, description="How many days the game lasts.")
     rotate_first_player: bool = Field(
-        False, description="After each restock, the next seat goes first. It is our ruling, and makes the seats fairer."
+        False, description="After each restock, the next player goes first. This makes the game fairer."
     )
 
 
