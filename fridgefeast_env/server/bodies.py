@@ -27,6 +27,10 @@ class Health(BaseModel):
     ok: bool
 
 
+class Rules(BaseModel):
+    text: str = Field(description="In Markdown.")
+
+
 class Earlier(Sent):
     """A view that the seat had earlier in the game, and the move that was then played, by whichever seat."""
 
@@ -106,6 +110,7 @@ class SeatReply(BaseModel):
     thinking: bool = Field(description="Whether a bot is to move.")
     cards: str = Field(description="The name of the card set.")
     skill: list[float | None] = Field(description="Of each seat's bot, where one was set.")
+    score_parts: list[dict[str, int]] | None = Field(description="Where each seat's points came from, at the end.")
 
 
 class BotEntry(BaseModel):
@@ -166,6 +171,7 @@ class ReviewReply(BaseModel):
     policy: str
     players: list[str]
     scores: list[int]
+    score_parts: list[dict[str, int]]
     ranks: list[int]
     end_reason: str | None
     seat: int

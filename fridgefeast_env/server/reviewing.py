@@ -26,7 +26,7 @@ def review_with_views(roster: Roster, request: ReviewRequest, checkpoint: Checkp
         step["view"] = {key: value for key, value in game.view(seat).items() if key != "cards"}
         step["events"] = game.history.events(seat, told) if isinstance(rules, HasWords) else []
         told += len(step["events"])
-    return review | {"seat": seat, "layout": describe_layout(rules)}
+    return review | {"seat": seat, "layout": describe_layout(rules), "score_parts": game.score_parts()}
 
 
 def _judge(roster: Roster, rules: Ruleset, policy: str | None) -> tuple[str, Bot]:

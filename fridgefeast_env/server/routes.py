@@ -10,8 +10,11 @@ from fastapi.security import APIKeyHeader, HTTPAuthorizationCredentials, HTTPBea
 from pydantic_core import to_json
 
 from ..bots.portable import describe_layout
+from ..core.abilities import HasRulesText, require_ability
 from ..core.contract import Json
 from ..core.replays import Replay
+from ..io.checks import within
+from ..io.files import parse_json
 from . import bodies
 from .acting import Question
 from .errors import ApiError
@@ -48,6 +51,7 @@ async def _token(
 
 
 Token = Annotated[str, Depends(_token)]
+CardsName = Annotated[str | None, Query(description="The name of a loaded card set.")]
 
 
 class Api:
@@ -96,10 +100,24 @@ class Api:
         async def layout(
             game: Annotated[str, Path(openapi_examples=examples.game)],
             num_players: int = 2,
-            cards: Annotated[str | None, Query(description="The name of a loaded card set.")] = None,
+            cards: CardsName = None,
         ) -> Response:
             """The cards, the actions and the parts of the observation."""
             return JSONResponse(describe_layout(roster.offer(game, cards).rules({"num_players": num_players})))
+
+        @self._router.get("/v1/rules/{game}", **self._about(bodies.Rules, "invalid"))
+        async def rules(
+            game: Annotated[str, Path(openapi_examples=examples.game)],
+            num_players: int = 2,
+            cards: CardsName = None,
+            options: Annotated[str, Query(description="The game's other options, as a JSON object.")] = "{}",
+        ) -> Response:
+            """How to play, with these cards and options."""
+            with within("options"):
+                given = parse_json(options)
+            chosen = bodies.NewGame.parse({"options": given}).options
+            ruleset = roster.offer(game, cards).rules({"num_players": num_players} | chosen)
+            return JSONResponse({"text": require_ability(ruleset, HasRulesText).how_to_play()})
 
         @self._router.post("/v1/review", **self._about(self._typed.review, *BODY_ERRORS, *SEARCH_ERRORS))
         async def review(

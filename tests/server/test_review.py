@@ -76,12 +76,13 @@ def test_the_chances_come_true_in_other_games(name):
 @pytest.mark.slow
 def test_the_route_gives_the_commands_review_with_each_steps_view_and_events(cli):
     stored = json.loads(REPLAY.read_text())
-    client = TestClient(create_app(game="fridge_feast", policy="strong"))
+    client = TestClient(create_app(game="fridge_feast", policy="strong", only_cards=True))
     served = client.post("/v1/review", json={"replay": stored, "seat": 2}).json()
     events = []
     for step, game in zip(served["steps"], replays.read(stored), strict=True):
         events += step.pop("events")
         assert step.pop("view") == game.view(2) and events == game.events(2)
+    assert served["score_parts"] == game.score_parts()
     printed = json.loads(cli("review", REPLAY, "--json")[1])
     assert printed["format"] == 1 and all(printed[key] == served[key] for key in printed.keys() - {"policy"})
 

@@ -73,6 +73,14 @@ def test_the_listing_describes_every_bot_that_it_offers(client, name):
     assert entry["bots"]["strong"]["alias_of"] in entry["bots"] and not entry["bots"]["greedy"]["skill"]
 
 
+def test_the_rules_are_told_as_the_options_make_them(client):
+    query = {"num_players": 4, "cards": "party", "options": '{"max_rounds": 17}'}
+    text = client.get("/v1/rules/fridge_feast", params=query).json()["text"]
+    assert "17" in text and text in fridge_feast_v0.rules_text(cards="party", num_players=4, max_rounds=17)
+    for options in ("{", "[]", '{"cards": "party"}', '{"max_rounds": 0}'):
+        assert refusal(client.get("/v1/rules/fridge_feast", params={"options": options})) == (422, "invalid")
+
+
 def test_a_view_needs_only_the_keys_that_the_schema_requires(client, name, module):
     schema, view = client.get(f"/v1/schema/{name}").json(), module.new_game(seed=0).view(0)
     bare = {key: view[key] for key in schema["required"]}
@@ -121,12 +129,13 @@ def test_a_hosted_game_from_deal_to_replay(client, name):
     shown = seat.get().json()
     assert refusal(seat.get("/replay")) == (409, "game_not_over") and "illegal" in seat.move(999).json()["detail"]
     while shown["moves"]:
+        assert shown["score_parts"] is None
         assert shown["view"]["seat"] == 1 and not re.search('"(seed|generator|recipe_deck)"', json.dumps(shown))
         shown = seat.move(shown["moves"][0]["action"]).json()
     replay = seat.get("/replay").json()
     *_, game = replays.read(replay)
     assert (game.view(1), game.events(1)) == (shown["view"], shown["events"]) and isinstance(replay["seed"], int)
-    assert refusal(seat.move(0)) == (409, "game_over")
+    assert shown["score_parts"] == game.score_parts() and refusal(seat.move(0)) == (409, "game_over")
     assert client.delete(seat.path, headers=seat.headers).status_code == 204 and seat.get().status_code == 404
 
 

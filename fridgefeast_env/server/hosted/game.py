@@ -170,6 +170,7 @@ class HostedGame:
             "thinking": self.is_bots_turn(),
             "cards": self.seating.cards,
             "skill": self.seating.skill,
+            "score_parts": game.score_parts() if game.is_over else None,  # Before the end, they hold secrets.
         }
 
     def replay(self) -> Json:
