@@ -142,6 +142,6 @@ if __name__ == "__main__":
             policy = load("strong-v1", rules, seed=0)
             document = describe_layout(rules) | {
                 "policy": describe_policy(policy),
-                "samples": samples(rules, policy, 4),
+                "samples": samples(rules, policy, 8),
             }
             (DOCS / "layouts" / f"{game}-{seats}p.json").write_text(json.dumps(document, separators=(",", ":")) + "\n")

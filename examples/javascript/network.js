@@ -18,21 +18,36 @@ const MASK_TYPES = {
   float32: (mask) => new Tensor("float32", Float32Array.from(mask)),
 };
 
-/** @type {(model: string | URL | Uint8Array | ArrayBuffer) => Promise<InferenceSession>} */
-function openSession(model) {
-  if (typeof model !== "string" && !(model instanceof URL)) return InferenceSession.create(new Uint8Array(model));
-  // This build of the runtime fetches, and reads no files. An import of Node's module would trouble bundlers.
-  const files = globalThis.process?.getBuiltinModule?.("node:fs");
-  if (files && !/^https?:/.test(String(model))) return InferenceSession.create(files.readFileSync(model));
-  return InferenceSession.create(String(model));
+/** @type {(model: string | URL | Uint8Array | ArrayBuffer) => Promise<Uint8Array>} */
+export async function readModel(model) {
+  if (typeof model !== "string" && !(model instanceof URL)) return new Uint8Array(model);
+  const files = globalThis.process?.getBuiltinModule?.("node:fs"); // An import would trouble bundlers.
+  if (files && !/^https?:/.test(String(model))) return files.readFileSync(model);
+  const reply = await fetch(model);
+  if (!reply.ok) throw new Error(`${model} cannot be fetched: status ${reply.status}`);
+  return new Uint8Array(await reply.arrayBuffer());
 }
 
 /**
- * @param {string | URL | Uint8Array | ArrayBuffer} model
+ * The runtime keeps a session in its own memory, which no garbage collector frees.
+ * @param {Uint8Array} model
  * @param {Layout} layout
  */
 export async function openNetwork(model, layout) {
-  const session = await openSession(model);
+  const session = await InferenceSession.create(model);
+  try {
+    return networkOf(session, layout);
+  } catch (error) {
+    await session.release();
+    throw error;
+  }
+}
+
+/**
+ * @param {InferenceSession} session
+ * @param {Layout} layout
+ */
+function networkOf(session, layout) {
   const inputs = new Map(session.inputMetadata.flatMap((input) => (input.isTensor ? [[input.name, input]] : [])));
   for (const [name, size] of Object.entries({ observation: layout.size, action_mask: layout.actions.length })) {
     const input = inputs.get(name);
@@ -49,6 +64,7 @@ export async function openNetwork(model, layout) {
   const maskTensor = MASK_TYPES[inputs.get("action_mask")?.type ?? "int8"];
   const memoryShape = inputs.get("memory")?.shape.slice(1).map(Number);
   const memorySize = memoryShape?.reduce((size, length) => size * length, 1);
+  let isReleased = false;
 
   /**
    * A copy of a memory. With none given, it is that of a first move: zeros, or null if the policy has no memory.
@@ -68,6 +84,7 @@ export async function openNetwork(model, layout) {
    * @param {Float32Array | null} memory
    */
   async function run({ observation, mask }, memory) {
+    if (isReleased) throw new Error("this bot has been released");
     /** @type {Record<string, Tensor>} */
     const feeds = {
       observation: new Tensor("float32", observation, [1, observation.length]),
@@ -87,5 +104,11 @@ export async function openNetwork(model, layout) {
     return { logits, value: "value" in outputs ? output("value")[0] : null, memory: memory && output("next_memory") };
   }
 
-  return { checkedMemory, run };
+  async function release() {
+    if (isReleased) return;
+    isReleased = true;
+    await session.release();
+  }
+
+  return { checkedMemory, run, release };
 }

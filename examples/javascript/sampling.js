@@ -8,7 +8,8 @@ function shares(weights) {
 }
 
 /**
- * The network's own choice in the share `skill` of its moves. The rest are slips: any move whose logit is at least the mean.
+ * The network's own choice in the share `skill` of its moves.
+ * The rest are random, among the moves whose logit is at least the mean.
  * @type {(logits: number[], skill: number, deterministic: boolean) => number[]}
  */
 export function moveChances(logits, skill, deterministic) {
@@ -17,8 +18,8 @@ export function moveChances(logits, skill, deterministic) {
   const own = shares(
     deterministic ? oneHot(range(logits.length), logits.indexOf(best)) : behind.map((gap) => Math.exp(-gap)),
   );
-  const slip = shares(behind.map((gap) => gap * logits.length <= sum(behind)));
-  return own.map((chance, move) => skill * chance + (1 - skill) * slip[move]);
+  const random = shares(behind.map((gap) => gap * logits.length <= sum(behind)));
+  return own.map((chance, move) => skill * chance + (1 - skill) * random[move]);
 }
 
 /**

@@ -1,9 +1,10 @@
-/** The public names of the package. `docs/javascript.md` is the guide, and each game's page explains its view. */
+/** The public names of the package. `docs/frontends.md` is the guide, and each game's page explains its view. */
 
 /**
  * Load a policy file as a bot.
  * @param model The file's bytes or URL, or in Node its path.
- * @param layout The parsed `layout.json` that `fridgefeast layout` wrote beside the file.
+ * @param layout The parsed `layout.json` that `fridgefeast layout` wrote, or the reply of `GET /v1/layout`.
+ * @throws {RangeError} If the policy is for another game, number of players or card set.
  */
 export function loadBot(
   model: string | URL | Uint8Array | ArrayBuffer,
@@ -21,12 +22,14 @@ export function encode(view: View, layout: Layout): Encoded;
 export class ViewError extends Error {}
 
 export interface BotOptions {
-  /** From 0 to 1: the share of moves that are the network's own. The rest are slips. The default is 1. */
+  /** From 0 to 1: the share of moves that are the network's own. The rest are random. The default is 1. */
   skill?: number;
   /** Take the best move, and do not sample one. The default is what the policy file asks for. */
   deterministic?: boolean;
   /** Gives numbers from 0 up to 1. Pass a seeded generator to make the moves repeatable. */
   random?: () => number;
+  /** Play a policy that learned other cards of the same sizes, with a warning. The default is to refuse it. */
+  allowOtherCards?: boolean;
 }
 
 /** Each method rejects with a `ViewError` if the view is damaged, or its seat is not to move. */
@@ -37,6 +40,8 @@ export interface Bot {
   decide(view: View, memory?: Memory | null): Promise<Decision>;
   /** The network's logits, by action. They are -1e9 for illegal actions. */
   logits(view: View): Promise<number[]>;
+  /** Free the network's memory, which is not garbage collected. The bot cannot play after this. */
+  release(): Promise<void>;
 }
 
 /** What a policy remembers of one seat's game. */
@@ -171,6 +176,8 @@ export type Layout = FridgeFeastLayout | LocalFoodsLayout;
 export interface SharedLayout {
   format: number;
   game_version: number;
+  /** What a policy file for this layout has in its metadata. A layout from release 0.1 has none. */
+  digests?: { cards: string; layout: string };
   /** The length of the observation. */
   size: number;
   parts: { name: string; offset: number; shape: number[]; scale: number; meaning: string }[];

@@ -7,18 +7,16 @@ from pathlib import Path
 
 from ..bots.loading import load
 from ..bots.network import NetworkBot
-from ..bots.portable import describe_layout, describe_policy, samples
+from ..bots.portable import SAMPLES, describe_layout, describe_policy, samples
 from ..io.files import write_atomically
 from ..io.outputs import JSON, POLICY, Output, check_folder, check_outputs
 from .flags import add_game, count
 from .shared import rules_of
 
-SAMPLES = 8
-
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--policy", help="add samples of views, with their observations and this policy's logits")
-    parser.add_argument("--samples", type=count, metavar="N", help="(default: 8)")
+    parser.add_argument("--samples", type=count, metavar="N", help=f"(default: {SAMPLES})")
     parser.add_argument("--out", metavar="DIR", help="write layout.json, and a copy of the policy file, here")
     add_game(parser)
 

@@ -16,11 +16,12 @@ import onnx
 import onnx.parser
 import pytest
 
-from fridgefeast_env import load_policy
+from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.bots.policy_format import metadata_for
+from fridgefeast_env.bots.portable import describe_layout
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.completion import read_loose_view
-from tests.helpers import GAMES, ROOT, playthrough
+from tests.helpers import GAMES, ROOT, SAMPLES, playthrough
 from tests.server.javascript.card_sets import CARD_SETS
 from tests.server.javascript.damage import damaged
 from tests.server.serving import running_server
@@ -116,7 +117,7 @@ def test_check_js_passes_the_network_for_any_cards(publish):
 
 def test_check_js_passes_a_published_layout_with_its_own_policy_only():
     layout = ROOT / "docs/layouts/fridge_feast-2p.json"
-    outcomes = {"strong-v1-2p": "4 samples match", "easy-v1-2p": "the logits differ", "easy-v1-3p": "another layout"}
+    outcomes = {"strong-v1-2p": "8 samples match", "easy-v1-2p": "the logits differ", "easy-v1-3p": "another layout"}
     for policy, words in outcomes.items():
         result = run(*NODE, PACKAGE / "check.js", layout, ROOT / f"policies/fridge_feast/{policy}.onnx")
         assert words in result.stdout + result.stderr
@@ -148,7 +149,7 @@ def test_any_card_set_is_seen_as_python_sees_it(publish, tmp_path, label):
 
 @pytest.fixture(scope="module")
 def server():
-    with running_server("--policy", "strong-v1") as client:
+    with running_server("--policy", "strong-v1", "--only-cards") as client:
         yield client
 
 
@@ -176,17 +177,17 @@ def test_views_are_accepted_completed_and_refused_as_on_the_server(publish, serv
 
 
 def test_a_refusal_names_its_cause(publish):
-    view = GAMES["fridge_feast"].module.new_game(seed=0).view(0)
+    view = fridge_feast_v0.new_game(seed=0).view(0)
     *_, finished = playthrough("fridge_feast", 0)
     causes = {
         "round: this key is missing": {key: value for key, value in view.items() if key != "round"},
-        "it has 3, and the layout is for 2": GAMES["fridge_feast"].module.new_game(seed=0, num_players=3).view(0),
+        "it has 3, and the layout is for 2": fridge_feast_v0.new_game(seed=0, num_players=3).view(0),
         "is doubled: found 2, and the cards have 1": view | {"recipe_discard": view["public_recipes"][:1]},
         'top_card: unknown ingredient "lego"': view | {"top_card": "lego"},
         "it is player 1's turn": view | {"player": 1},
         "the game is over": finished.view(0),
         'from the game "local_foods"': GAMES["local_foods"].module.new_game(seed=0).view(0),
-        "not the layout's cards": GAMES["fridge_feast"].module.new_game(seed=0, cards="food-truck").view(0),
+        "not the layout's cards": fridge_feast_v0.new_game(seed=0, cards="food-truck").view(0),
         "should be an entry with keys, not null": None,
     }
     for cause, answer in zip(causes, ask(publish("fridge_feast"), list(causes.values())), strict=True):
@@ -223,6 +224,59 @@ def test_a_deterministic_file_with_memory_plays_the_game_that_python_plays(publi
         assert answer["memory"] == pytest.approx(memory, abs=1e-3)
         differences += action != policy.act(view)
     assert differences, "the memory should change some move"
+
+
+def load(layout, policy, then="", **options):
+    """Load a bot in Node, and run some code with it."""
+    code = f"""
+        import {{ readFileSync }} from "node:fs";
+        import {{ loadBot }} from "./bot.js";
+        const layout = JSON.parse(readFileSync(0, "utf8"));
+        const load = () => loadBot({json.dumps(str(policy))}, layout, {json.dumps(options)});
+        const bot = await load();
+        {then}"""
+    return run(*NODE, "--expose-gc", "--input-type=module", "--eval", code, cwd=PACKAGE, input=json.dumps(layout))
+
+
+def decision(layout, policy, view, **options):
+    result = load(layout, policy, f"console.log(JSON.stringify(await bot.decide({json.dumps(view)})))", **options)
+    assert result.returncode == 0, result.stderr[-2000:]
+    return json.loads(result.stdout)
+
+
+@pytest.mark.parametrize("policy", ["strong-v1", "strong-v2"])
+def test_a_policy_for_another_deck_of_the_same_sizes_is_refused(publish, policy):
+    game = fridge_feast_v0.new_game(seed=0, cards=fridge_feast_v0.random_cards(1, same_layout=True))
+    layout, path = describe_layout(game.rules), publish("fridge_feast", policy, samples=1) / "policy.onnx"
+    assert "the policy is for other cards" in load(layout, path).stderr
+    assert "other cards" in decision(layout, path, game.view(0), allowOtherCards=True)["warnings"][0]
+    del layout["digests"]
+    assert "too old to tell" in decision(layout, path, game.view(0))["warnings"][0]
+
+
+def test_the_file_says_how_it_plays_when_the_layout_is_the_servers(server):
+    layout = server.get("/v1/layout/fridge_feast").json()
+    view = fridge_feast_v0.new_game(seed=0, max_rounds=9).view(0)
+    path = SAMPLES / "policy-2-deterministic.onnx"
+    answer = decision(layout, path, view)
+    assert {move["action"]: move["probability"] for move in answer["moves"]}[load_policy(path).act(view)] == 1
+    assert answer["warnings"] == ["the policy was trained with max_rounds=60, not 9, so it may play worse"]
+    assert "not a policy file" in load(layout, PACKAGE / "index.html").stderr
+
+
+def test_a_released_bot_gives_its_memory_back():
+    layout = json.loads((ROOT / "docs/layouts/fridge_feast-2p.json").read_text())
+    code = """
+        const size = () => (gc(), gc(), process.memoryUsage().rss);
+        const before = size();
+        for (let count = 0; count < 60; count++) await (await load()).release();
+        console.log(size() - before);
+        await bot.release();
+        await bot.release();
+        await bot.act(layout.samples[0].view);"""
+    result = load(layout, ROOT / "policies/fridge_feast/strong-v1-2p.onnx", code)
+    assert int(result.stdout) < 30e6, "sixty bots that are never released take 60 MB"
+    assert "this bot has been released" in result.stderr
 
 
 def test_a_bad_option_is_refused(publish):

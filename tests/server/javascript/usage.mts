@@ -1,4 +1,4 @@
-// Never run: tsc checks that a user's program can be written against the declarations, and that slips are caught.
+// Never run: tsc checks that a user's program can be written against the declarations, and that mistakes are caught.
 import { encode } from "fridgefeast-bot/observation.js";
 import { loadBot, ViewError, type Decision, type Layout, type View } from "fridgefeast-bot";
 
@@ -6,6 +6,7 @@ export async function play(layout: Layout, view: View): Promise<number> {
   const bot = await loadBot("policy.onnx", layout, { skill: 0.5, random: Math.random });
   const first: Decision = await bot.decide(view);
   await bot.decide(view, first.memory);
+  await (await loadBot("policy.onnx", layout, { allowOtherCards: true })).release();
   const observation: Float32Array = encode(view, layout).observation;
   // @ts-expect-error
   await loadBot("policy.onnx", layout, { skil: 0.5 });
