@@ -49,11 +49,19 @@ def _refusal(text: str, wanted: str) -> argparse.ArgumentTypeError:
 
 
 def add_game(parser: argparse.ArgumentParser, options: bool = True) -> None:
-    parser.add_argument("--game", help=f"{' or '.join(game_ids())} (default: {DEFAULT_GAME})")
-    parser.add_argument("--cards", metavar="FILE", help="a card set of your own")
+    parser.add_argument("--game", help=f"{' or '.join(game_ids())} (default: the card set's, or {DEFAULT_GAME})")
+    parser.add_argument("--cards", metavar="FILE", help="a card set: TOML, JSON, CSV, XLSX or a shipped one's name")
     if options:
         parser.add_argument("--players", type=count, metavar="N", help="2 to 4 (default: 2)")
         parser.add_argument("--option", action="append", default=[], metavar="KEY=VALUE", help="any other game option")
+
+
+def follow_cards(arguments: argparse.Namespace) -> None:
+    """With no `--game`, the game is the one that the card set is for."""
+    if isinstance(getattr(arguments, "cards", None), str) and getattr(arguments, "game", "") is None:
+        from ..core.card_files import game_of
+
+        arguments.game = game_of(arguments.cards)
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:

@@ -19,7 +19,7 @@ COMMANDS = {
     "arena": "play bots against each other, and rate them",
     "balance": "play a card set with one bot, and report how it plays out",
     "speed": "time this package beside whichever peers are installed",
-    "cards": "print the standard card set, or check one of your own",
+    "cards": "print the standard card set, check your own, or write one in another format",
     "layout": "print the observation's layout, the view's schema and samples, as JSON",
     "serve": "serve bots over HTTP, with a page to play on",
     "review": "judge a replay: each seat's chances, and its costliest moves",

@@ -1,7 +1,11 @@
 """`fridgefeast replay`: step through a replay, or make a GIF of it."""
 
+import io
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from PIL.Image import Image
 
 from ..core import replays
 from ..core.abilities import HasPictures, require_ability
@@ -9,9 +13,10 @@ from ..core.game import Game
 from ..envs.rendering import RENDER_FPS, render
 from ..io.files import write_atomically
 from ..io.outputs import GIF, Output, check_outputs
-from ..reports.gifs import to_gif
 from .flags import add_game, count
 from .shared import given, read_line
+
+GIF_COLOURS = 64
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -30,9 +35,16 @@ def run(arguments: Namespace) -> None:
 
     if arguments.gif:
         pictures = (require_ability(game.rules, HasPictures).draw_picture(game.view(seat_of(game))) for game in frames)
-        write_atomically(arguments.gif, to_gif(pictures, 1000 // RENDER_FPS))
+        write_atomically(arguments.gif, _gif(pictures))
         return
     for game in frames:
         print(render(game, seat_of(game), "ansi"))
         if sys.stdin.isatty() and not game.is_over and read_line("Enter for the next move, q to quit: ") is None:
             return
+
+
+def _gif(pictures: Iterator[Image]) -> bytes:
+    frames = (picture.quantize(GIF_COLOURS) for picture in pictures)
+    file = io.BytesIO()
+    next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=1000 // RENDER_FPS, loop=0)
+    return file.getvalue()

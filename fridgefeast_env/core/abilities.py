@@ -35,7 +35,7 @@ class HasCards(Ruleset):
 
     @classmethod
     def read_cards(cls, source: Source | CardSet) -> CardSet:
-        return cls.cards_model.read(source)
+        return cls.cards_model.read(source, cls.name)
 
 
 class HasRandomCards(HasCards):

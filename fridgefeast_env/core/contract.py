@@ -14,11 +14,9 @@ from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
 from ..io import checksums
-from ..io.checks import Model, Name, Whole, between, check_format, fold, whole_number, within
-from ..io.configs import locate
-from ..io.files import Source, read_document
-
-CARDS_FORMAT = 1
+from ..io.checks import Model, Name, Whole, between, fold, whole_number, within
+from ..io.files import Source
+from .card_files import CARDS_FORMAT, CardFile
 
 Json = dict[str, Any]
 
@@ -54,15 +52,13 @@ class CardSet(Model):
         return checksums.digest(fold(cards), 16)
 
     @classmethod
-    def read(cls, source: "Source | Self") -> Self:
+    def read(cls, source: "Source | Self", game: str | None = None) -> Self:
+        """Read a file or a mapping. With a game's name, refuse a set that is for another."""
         if isinstance(source, cls):
             return source
         if isinstance(source, CardSet):
             raise ValueError("cards: this set is for another game")
-        document, label = read_document(locate(source), "cards")
-        with within(label):
-            check_format(document.get("format", CARDS_FORMAT), CARDS_FORMAT)
-            return cls.parse(document)
+        return CardFile(source).parse(cls, game)
 
 
 class Ruleset(ABC):

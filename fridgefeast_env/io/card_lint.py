@@ -15,23 +15,27 @@ _PLURAL = re.compile(r"(ie|e|y)?s?$")
 
 
 class CardLintWarning(UserWarning):
-    """A likely slip in a card set."""
+    """A likely mistake in a card set."""
 
 
-def warn_of(slips: Iterable[str]) -> None:
-    for slip in slips:
-        warnings.warn(slip, CardLintWarning, stacklevel=1)
+class UnusedCellsWarning(UserWarning):
+    """A spreadsheet has columns or sheets that are no part of its cards."""
+
+
+def warn_of(findings: Iterable[str]) -> None:
+    for finding in findings:
+        warnings.warn(finding, CardLintWarning, stacklevel=1)
 
 
 def lookalikes(*kinds: Names) -> list[str]:
     """Names of one kind that differ only in accents, punctuation, spaces or a plural."""
-    slips = []
+    findings = []
     for names in kinds:
         firsts: dict[str, str] = {}
         for name in names:
             if (first := firsts.setdefault(_stem(name), name)) != name:
-                slips.append(f"{first!r} and {name!r} look alike, but are two {names.what}s")
-    return slips
+                findings.append(f"{first!r} and {name!r} look alike, but are two {names.what}s")
+    return findings
 
 
 def mistyped_tags(tags: Mapping[str, Sequence[str]], counted: Mapping[str, str]) -> list[str]:
@@ -43,7 +47,7 @@ def mistyped_tags(tags: Mapping[str, Sequence[str]], counted: Mapping[str, str])
     """
     known = frozenset(_stem(tag) for own in tags.values() for tag in own)
     counted_folds = set(map(fold, counted))
-    slips = []
+    findings = []
     for card, own in tags.items():
         own_folds = set(map(fold, own))
         lacking = [meant for meant in counted if fold(meant) not in own_folds]
@@ -57,8 +61,8 @@ def mistyped_tags(tags: Mapping[str, Sequence[str]], counted: Mapping[str, str])
                     advice = f"give each tag quotes of its own, as in {parts}"
                 else:
                     continue
-                slips.append(f"{card} has the tag {tag!r}, which {counted[meant]} does not count; {advice}")
-    return slips
+                findings.append(f"{card} has the tag {tag!r}, which {counted[meant]} does not count; {advice}")
+    return findings
 
 
 def _parts(tag: str, known: frozenset[str]) -> list[str]:

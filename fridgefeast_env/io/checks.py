@@ -17,6 +17,7 @@ import numpy as np
 import pydantic
 
 M = TypeVar("M", bound="Model")
+Location = tuple[str | int, ...]
 MAX_NESTING = 16
 _SCALARS = frozenset({str, int, float, bool, bytes, type(None)})
 _BOOLS = bool, np.bool_
@@ -156,6 +157,26 @@ def within(place: str) -> Iterator[None]:
         raise ValueError(f"{place}: {error}") from None
 
 
+class Mistake(ValueError):
+    """A fault in a document, with the keys and indexes that lead to it, from which a spreadsheet's cell is found."""
+
+    MISSING = "this key is missing"
+
+    def __init__(self, message: str, location: Location = (), cause: str = "") -> None:
+        super().__init__(message)
+        self.location = location
+        self.cause = cause or message
+
+
+@contextmanager
+def at(*location: str | int) -> Iterator[None]:
+    """Say where in a document any `ValueError` raised inside belongs."""
+    try:
+        yield
+    except ValueError as error:
+        raise Mistake(str(error), location) from None
+
+
 def _refuse_bool(value: object) -> object:
     if isinstance(value, _BOOLS):
         raise ValueError(f"should be a number, not {value}")
@@ -225,7 +246,7 @@ class Model(pydantic.BaseModel):
         if mistake["type"] == "value_error":
             cause = str(mistake["ctx"]["error"])
         elif mistake["type"] == "missing":
-            cause = "this key is missing"
+            cause = Mistake.MISSING
         elif mistake["type"] == "model_type":
             cause = f"should be an entry with keys, not {reprlib.repr(mistake['input'])}"
         elif mistake["type"] in ("too_long", "too_short"):
@@ -233,10 +254,11 @@ class Model(pydantic.BaseModel):
         else:
             cause = f"{mistake['msg'].removeprefix('Input ')}, not {reprlib.repr(mistake['input'])}"
         entry = _entry_name(data, mistake["loc"])
-        raise ValueError(f"{entry}: {cause}" if entry else cause)
+        inner = getattr(mistake.get("ctx", {}).get("error"), "location", ())
+        raise Mistake(f"{entry}: {cause}" if entry else cause, (*mistake["loc"], *inner), cause)
 
 
-def _entry_name(data: object, location: tuple[int | str, ...]) -> str:
+def _entry_name(data: object, location: Location) -> str:
     """Spell a path into a document, such as `recipes[2] ('Salsa').points`."""
     text = ""
     for step in location:

@@ -67,7 +67,7 @@ def parse_json(text: str | bytes) -> Any:
         raise ValueError(f"nested more than {MAX_NESTING} levels deep") from None
 
 
-def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
+def read_document(source: Source, what: str, formats: str = "TOML and JSON") -> tuple[Mapping[str, Any], str]:
     """Return the contents of a TOML or JSON file, or a mapping as it is, and what to call it in an error."""
     if isinstance(source, Mapping):
         with within(what):
@@ -77,7 +77,7 @@ def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
     label = os.fspath(source)
     data = read_bytes(source, MAX_TEXT_BYTES)
     try:
-        document = _parse(data, label)
+        document = _parse(data, label, f"only {formats} files are read")
     except RecursionError:
         raise ValueError(f"{label}: nested more than {MAX_NESTING} levels deep") from None
     except ValueError as error:
@@ -88,9 +88,8 @@ def read_document(source: Source, what: str) -> tuple[Mapping[str, Any], str]:
         return plain(document), label
 
 
-def _parse(data: bytes, label: str) -> object:
+def _parse(data: bytes, label: str, formats: str) -> object:
     """A file of another format is told so, since a parser's complaint about its first line would not help."""
-    formats = "only TOML and JSON files are read"
     if data.startswith(SPREADSHEET_SIGNATURES):
         raise ValueError(f"it is a spreadsheet, a document or an archive; {formats}")
     text = decode(data, label)

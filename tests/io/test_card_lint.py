@@ -105,21 +105,19 @@ def workbook():
 @pytest.mark.parametrize(
     ("file", "data"),
     [
-        ("cards.csv", table(",").encode("utf-8-sig")),
-        ("cards.CSV", f"sep=;\n{table(';')}".encode()),
         ("cards.txt", table("\t").encode("utf-16")),
         ("cards.toml", table(",").encode()),
         ("cards.json", table(",").encode()),
-        ("cards.xlsx", workbook()),
+        ("cards.ods", workbook()),
         ("cards.xls", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(500)),
         ("cards.yaml", b"ingredients:\n  - name: tortilla\n"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_another_format_is_told_which_are_read(tmp_path, module, file, data):
     (tmp_path / file).write_bytes(data)
     with pytest.raises(
-        ValueError, match=f"{file}: cannot be read as cards: it is a .*; only TOML and JSON files are read"
+        ValueError, match=f"{file}: cannot be read as cards: it is a .*; only TOML, JSON, .csv and .xlsx files are read"
     ):
         module.new_game(cards=tmp_path / file)
 

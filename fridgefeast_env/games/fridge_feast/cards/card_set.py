@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from ....core.contract import CardSet
 from ....io.card_lint import lookalikes, mistyped_tags, warn_of
-from ....io.checks import AnyCase, Model, Name, Names, Whole, between, fold, within
+from ....io.checks import AnyCase, Model, Name, Names, Whole, at, between, fold, within
 from ..rules.state import CELLS, MAX_CARDS, MAX_GOALS, MAX_INGREDIENTS, MAX_NEEDS, MAX_RECIPES, RECIPES_TO_END
 
 
@@ -83,28 +83,28 @@ class Cards(CardSet):
         if self.total < CELLS:
             raise ValueError(f"ingredients: too few cards to deal: {self.total} copies, and the fridge takes {CELLS}")
         ingredients = self.ingredient_names
-        for name, recipe in zip(self.recipe_names, self.recipes, strict=True):
-            with within(f"recipe {name!r}"):
+        for number, recipe in enumerate(self.recipes):
+            with at("recipes", number, "needs"), within(f"recipe {recipe.name!r}"):
                 recipe.needs[:] = map(ingredients.match, recipe.needs)
         tags = Names({fold(tag): tag for recipe in self.recipes for tag in recipe.tags}.values(), "tag")
-        for name, goal in zip(self.goal_names, self.goals, strict=True):
-            with within(f"goal {name!r}"):
+        for number, goal in enumerate(self.goals):
+            with at("goals", number, "tag"), within(f"goal {goal.name!r}"):
                 if goal.tag is not None:
                     tags.match(goal.tag)
-        warn_of(self._slips())
+        warn_of(self._likely_mistakes())
         return self
 
-    def _slips(self) -> list[str]:
+    def _likely_mistakes(self) -> list[str]:
         """What is legal, but was probably meant otherwise."""
         tags = {f"recipe {recipe.name!r}": recipe.tags for recipe in self.recipes}
         counted = {goal.tag: f"goal {goal.name!r}" for goal in self.goals if goal.tag is not None}
         return mistyped_tags(tags, counted) + lookalikes(self.ingredient_names, self.recipe_names, self.goal_names)
 
     def flaws(self) -> list[str]:
-        """Likely slips, recipes that can never be cooked, and goals that are never met or always met."""
+        """Likely mistakes, recipes that can never be cooked, and goals that are never met or always met."""
         copies = {card.name: card.copies for card in self.ingredients}
         condiments = {card.name for card in self.ingredients if card.condiment}
-        flaws = self._slips()
+        flaws = self._likely_mistakes()
         possible = []
         for recipe in self.recipes:
             short = [(name, count) for name, count in Counter(recipe.needs).items() if count > copies[name]]

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from ....core.contract import CardSet
 from ....io.card_lint import lookalikes, warn_of
-from ....io.checks import AnyCase, Model, Name, Names, Whole, between, within
+from ....io.checks import AnyCase, Model, Name, Names, Whole, at, between, within
 from ..rules.state import (
     INSTANT_POINTS,
     MAX_FOODS,
@@ -101,22 +101,22 @@ class Cards(CardSet):
                 raise ValueError(
                     f"foods: too few cards to deal: {store} sells {sold}, and needs more than its {slots} slots"
                 )
-        for name, recipe in zip(self.recipe_names, self.recipes, strict=True):
-            with within(f"recipe {name!r}"):
+        for number, recipe in enumerate(self.recipes):
+            with at("recipes", number, "needs"), within(f"recipe {recipe.name!r}"):
                 recipe.needs[:] = map(self.food_names.match, recipe.needs)
                 for need in recipe.needs:
                     if self.food(need).instant:
                         raise ValueError(f"{need!r} is an instant meal, which no recipe may use")
-        warn_of(self._slips())
+        warn_of(self._likely_mistakes())
         return self
 
-    def _slips(self) -> list[str]:
+    def _likely_mistakes(self) -> list[str]:
         """What is legal, but was probably meant otherwise."""
         return lookalikes(self.food_names, self.recipe_names, self.house_names)
 
     def flaws(self) -> list[str]:
-        """Likely slips, foods that no store sells, and the recipes that need them."""
-        flaws = self._slips()
+        """Likely mistakes, foods that no store sells, and the recipes that need them."""
+        flaws = self._likely_mistakes()
         for food in self.foods:
             if not any(by_store(food)):
                 needing = [recipe.name for recipe in self.recipes if food.name in recipe.needs]
