@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from fridgefeast_env.bots.loading import load
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.portable import describe_layout, describe_policy, samples
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
@@ -139,7 +139,7 @@ if __name__ == "__main__":
     for game in registry.GYMNASIUM_IDS:
         for seats in (2, 3, 4):
             rules = registry.ruleset(game, num_players=seats)
-            policy = load("strong-v1", rules, seed=0)
+            policy = bind("strong-v1", rules, seed=0)
             document = describe_layout(rules) | {
                 "policy": describe_policy(policy),
                 "samples": samples(rules, policy, 8),

@@ -9,7 +9,7 @@ from .envs.dense import register_dense_ids
 
 if TYPE_CHECKING:
     from .arena.evaluation import Evaluation, evaluate
-    from .bots.loading import load_policy
+    from .bots.binding import load_policy
     from .core.game import Game
     from .envs.entry import load_game
 
@@ -21,7 +21,7 @@ _HOMES = {
     "Game": ".core.game",
     "evaluate": ".arena.evaluation",
     "load_game": ".envs.entry",
-    "load_policy": ".bots.loading",
+    "load_policy": ".bots.binding",
 }
 _GAME_MODULES = ("fridge_feast_v0", "local_foods_v0")
 

@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from torch import nn
 
+from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.batch_driver import LEARNER
-from fridgefeast_env.bots.loading import from_command_line
-from fridgefeast_env.bots.many_sets import opponents_for
-from fridgefeast_env.bots.network import NetworkBot
-from fridgefeast_env.bots.players import Player
-from fridgefeast_env.bots.policy_file import PolicyFile
+from fridgefeast_env.bots.binding import bind
+from fridgefeast_env.bots.opponents import Opponent, bind_opponents
 from fridgefeast_env.core import states
 from fridgefeast_env.core.card_sets import CardSets, as_sets
 from fridgefeast_env.core.contract import Json, Ruleset
@@ -123,7 +121,7 @@ class LeagueGames:
 class _Shares(Seating):
     """One kind of opponent fills a game's other seats, so that a share is a share of games."""
 
-    def __init__(self, rules: Ruleset, bots: list[Player], shares: dict[int, float]) -> None:
+    def __init__(self, rules: Ruleset, bots: list[Opponent], shares: dict[int, float]) -> None:
         super().__init__(rules, bots)
         self._choices = np.array(list(shares))
         self._thresholds = np.cumsum(list(shares.values()))[:-1] / sum(shares.values())
@@ -147,7 +145,7 @@ class League:
         self.snapshots = 0
         self._settings = settings
         self._past = [copy.deepcopy(network).requires_grad_(False).eval() for _ in range(PAST_VERSIONS)]
-        self._bots: list[Player] = []
+        self._bots: list[Opponent] = []
         self._shares: dict[int, float] = {}  # by place in `_bots`, or LEARNER
         largest = max(settings.opponents.values())
         for name, share in settings.opponents.items():
@@ -155,19 +153,19 @@ class League:
                 self._shares[LEARNER] = self._shares.get(LEARNER, 0) + share / largest
                 continue
             with within("opponents"):
-                bots = opponents_for(self._bots_called(name), self.sets)
+                bots = bind_opponents(self._bots_called(name), self.sets)
             for bot in bots:
                 self._shares[len(self._bots)] = share / largest / len(bots)
                 self._bots.append(bot)
 
-    def _bots_called(self, name: str) -> list[Player]:
+    def _bots_called(self, name: str) -> list[Bot]:
         if fold(name) == "past":
             return [TorchBot(self.rules, name, network) for network in self._past]
         if fold(name) == "erratic":
             return [TorchBot(self.rules, name, self._past[0], ERRATIC_MISTAKES)]
         announce(name, "opponents")
-        bot = from_command_line(name, self.rules)
-        if isinstance(bot, NetworkBot) and isinstance(bot.file, PolicyFile):
+        bot = bind(name, self.rules, code=True, warn=False)
+        if bot.network and not bot.network.reads_cards:
             self.specialists.add(name)
         return [bot]
 

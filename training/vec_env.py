@@ -12,12 +12,12 @@ from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices
 
+from fridgefeast_env.bots.opponents import Opponents
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.abilities import HasPictures
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.engine.arrays import Flags, Floats, Ints
 from fridgefeast_env.envs import starts
-from fridgefeast_env.envs.seating import Opponents
 from fridgefeast_env.envs.single import Info
 from fridgefeast_env.envs.starts import ResetOptions
 from fridgefeast_env.envs.sub_envs import SubEnv, refuse_stock_options

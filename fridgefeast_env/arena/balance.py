@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from tqdm import tqdm
 
-from ..bots.players import Player
+from ..bots.base import Bot
 from ..core import states
 from ..core.abilities import HasBalanceTables, Tally
 from ..core.card_inputs import HasCardInputs
@@ -97,7 +97,7 @@ def default_bot(rules: Ruleset) -> str:
     return "strong" if is_custom and isinstance(rules, HasCardInputs) else "greedy"
 
 
-def measure(rules: Ruleset, bot: Player, games: int, seed: int | None, random_openings: bool = False) -> Json:
+def measure(rules: Ruleset, bot: Bot, games: int, seed: int | None, random_openings: bool = False) -> Json:
     """The results of a whole survey, for a bot in this process."""
     survey = Survey(rules, games, seed, random_openings)
     survey.play(local_workers(1, trusted=True), functools.partial(LocalRunner, bot))

@@ -64,7 +64,7 @@ def _fit(values: Floats, shares: Doubles) -> Curve:
 def self_play(network: NetworkBot, seeds: range, checkpoint: Callable[[], None]) -> tuple[Floats, Doubles]:
     """For each decision in some games: the mover's value, and the share of the win that the mover went on to get."""
     rules = network.rules
-    network = network.fork(rules, seeds.start)
+    network = network.policy.bind(rules, network.settings._replace(seed=seeds.start)).network
     games = of_games(type(rules), [new_game(rules, seed) for seed in seeds])
     rows, movers, values = [], [], []
     for _ in range(MAX_PLIES):

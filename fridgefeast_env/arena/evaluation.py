@@ -6,14 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..bots.base import Bot
-from ..bots.loading import as_bot
-from ..bots.players import Player
-from ..core import registry
-from ..core.contract import Json, Ruleset
+from ..bots.binding import bind, rules_for
+from ..bots.policy import Source
+from ..core.contract import Ruleset
 from ..core.states import MAX_GAMES
 from ..io.checks import whole_number
-from ..io.files import PathLike
 from ..reports import intervals
 from . import matches
 from .isolation.fault_handling import LocalRunner
@@ -49,8 +46,8 @@ class Evaluation:
 
 
 def evaluate(
-    policy: PathLike | Player,
-    opponents: PathLike | Player = "greedy",
+    policy: Source,
+    opponents: Source = "greedy",
     games: int = 1000,
     seed: int | None = None,
     *,
@@ -64,7 +61,7 @@ def evaluate(
 
     Args:
         policy: A bot's name, the path of a policy file, or an object with `act`.
-        opponents: The same, for every other seat.
+        opponents: The same, for every other seat; or a mixture, such as `{"greedy": 1, "strong": 3}`.
         games: How many to play, rounded up to whole deals.
         seed: Fixes the deals and the bots' random choices.
         game: The game's name or id. It and its options default to those that `policy` was loaded for.
@@ -74,7 +71,7 @@ def evaluate(
         The policy's win share and margin, with their intervals.
     """
     rules = rules_for(policy, game, options)
-    bots = [as_bot(policy, rules), as_bot(opponents, rules)]
+    bots = [bind(policy, rules), bind(opponents, rules)]
     runners = [LocalRunner(bot) for bot in bots]
     parts = [Outcomes.of(rules, matches.play(rules, runners, match)) for match in plan(rules, games, seed)]
     outcomes = Outcomes.joined(parts)
@@ -82,13 +79,6 @@ def evaluate(
         if fault:
             warnings.warn(f"{bot!r} forfeited games: it {fault}", stacklevel=2)
     return summarise(rules, outcomes)
-
-
-def rules_for(policy: PathLike | Player, game: str | None, options: Json) -> Ruleset:
-    """The game and options that were asked for. Any that were not are those that the policy was loaded for."""
-    if isinstance(policy, Bot) and (game is None or registry.ruleset_type(game) is type(policy.rules)):
-        return type(policy.rules).create(**policy.rules.keywords() | options)
-    return registry.ruleset(game or registry.DEFAULT_GAME, **options)
 
 
 def plan(rules: Ruleset, games: int, seed: int | None) -> list[matches.Match]:

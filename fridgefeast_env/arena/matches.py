@@ -90,9 +90,7 @@ def _play_group(
         return seeds.child_seed(match.seed, stream, match.number, *path)
 
     games = states.dealt(rules, match.keys()[rows])
-    contestants = [
-        Contestant(runner, seed(Stream.BOTS, number), len(rows), rules.seats) for number, runner in enumerate(runners)
-    ]
+    contestants = [Contestant(runner, seed(Stream.BOTS, number), len(rows)) for number, runner in enumerate(runners)]
     driver = BatchDriver(rules, games, contestants)
     driver.opener.reset(seed(Stream.SEATS))
     if match.keep_moves:

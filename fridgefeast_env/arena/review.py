@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..bots.base import Bot
-from ..bots.loading import load
+from ..bots.binding import bind
 from ..bots.network import NetworkBot
-from ..bots.players import has_memory
 from ..bots.simple import GreedyBot
 from ..core import replays
 from ..core.contract import Json, Ruleset
@@ -70,16 +69,16 @@ def read_replay(source: Source) -> Played:
 
 
 def can_judge(bot: Bot) -> bool:
-    return isinstance(bot, GreedyBot) or (isinstance(bot, NetworkBot) and bot.has_value and not has_memory(bot))
+    return isinstance(bot, GreedyBot) or (isinstance(bot, NetworkBot) and bot.has_value and not bot.has_memory)
 
 
 def load_judge(policy: PathLike | None, rules: Ruleset) -> Bot:
     """The named bot. By default `strong`, or `greedy` for a game or cards that no shipped network plays."""
     if policy is None:
         with suppress(ValueError):
-            return load("strong", rules)
-        return load("greedy", rules)
-    bot = load(policy, rules)
+            return bind("strong", rules)
+        return bind("greedy", rules)
+    bot = bind(policy, rules)
     if not can_judge(bot):
         raise ValueError(f"{bot.name} cannot judge a game: that takes greedy, or a network with a value and no memory")
     return bot

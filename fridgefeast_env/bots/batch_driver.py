@@ -1,17 +1,20 @@
 """Running the bots of many games at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..core import states
 from ..core.contract import Ruleset
+from ..core.game import Game
+from ..core.states import Observation
 from ..engine.arrays import Flags, Ints, Records
 from ..engine.loops import FORFEIT_ACTION
 from ..engine.outcome import WIN
 from ..engine.record import PLAYING
-from .seated import Sitter
-from .simple import RandomBot
+from .base import Settings
+from .seats import Seats
+from .simple import RANDOM
 
 LEARNER = -1  # in `players`: a seat that the caller plays
 _OPENER = 1 << 30  # stands in for a player whose first move is drawn; it comes after every bot
@@ -21,9 +24,15 @@ class BatchDriver:
     """Every move goes through here, so that the bots that watch are told of it. The caller deals the games."""
 
     def __init__(
-        self, rules: Ruleset, games: Records, bots: Sequence[Sitter], reward: int = WIN, tables: Records | None = None
+        self,
+        rules: Ruleset,
+        games: Records,
+        bots: Sequence[Seats],
+        reward: int = WIN,
+        tables: Records | None = None,
+        rules_of: Callable[[int], Ruleset] | None = None,
     ) -> None:
-        """`tables` may give each game its own cards."""
+        """`tables` and `rules_of(row)` may give each game its own cards."""
         shape = len(games), rules.seats
         self.rules = rules
         self.games = games
@@ -31,9 +40,10 @@ class BatchDriver:
         self.players = np.full(shape, LEARNER)  # for each game and seat, a place in `bots`
         self.rewards = np.zeros(shape, np.float32)  # Each move adds to these.
         self.moves: list[list[int]] | None = None  # Set this to a list for each game, to have its moves kept.
-        self.opener = RandomBot(rules, "random", None)
+        self.opener = RANDOM.bind(rules, Settings())
         self._reward = reward
         self._tables = rules.tables if tables is None else tables
+        self._rules_of = rules_of
         self._has_yet_to_open = np.zeros(shape, np.bool_)
 
     def begin(self, rows: Ints, players: Ints, random_openings: Flags | bool = False) -> None:
@@ -71,14 +81,28 @@ class BatchDriver:
                 self._let_move(number, rows[own], seats[own])
             rows = rows[is_bot]
 
+    def observe(self, rows: Ints, seats: Ints, observes: str = "arrays") -> Observation:
+        """What these seats see: the arrays, and for a bot that `observes` views, an array of them as `"view"`."""
+        seen = states.observe(self.rules, self.games, rows, seats, self._tables)
+        if observes == "view":
+            places = zip(rows.tolist(), seats.tolist(), strict=True)
+            seen["view"] = np.array([self._game(row).view(seat) for row, seat in places], object)
+        return seen
+
+    def _game(self, row: int) -> Game:
+        return Game(self._rules_of(row) if self._rules_of else self.rules, states.select(self.games, [row]))
+
     def _numbers_among(self, movers: Ints) -> list[int]:
         """`np.unique`, which is slow, and usually not needed."""
         first = int(movers[0])
         return [first] if (movers == first).all() else np.unique(movers).tolist()
 
     def _let_move(self, number: int, rows: Ints, seats: Ints) -> None:
-        seen = states.observe(self.rules, self.games, rows, seats, self._tables)
-        self.step(rows, self.opener.act(seen) if number == _OPENER else self.bots[number].act(seen, rows, seats))
+        if number == _OPENER:
+            self.step(rows, self.opener.act(self.observe(rows, seats)))
+        else:
+            bot = self.bots[number]
+            self.step(rows, bot.act(self.observe(rows, seats, bot.observes), rows, seats))
 
     def _show(self, number: int, rows: Ints, actions: Ints) -> None:
         """Tell a bot of the moves that it can see, in each seat that it has but the mover's."""
@@ -88,5 +112,5 @@ class BatchDriver:
         places, seats = np.nonzero(is_watching)
         if len(places):
             seats = np.ascontiguousarray(seats)
-            seen = states.observe(self.rules, self.games, rows[places], seats, self._tables)
+            seen = self.observe(rows[places], seats, self.bots[number].observes)
             self.bots[number].watch(seen, actions[places], rows[places], seats)

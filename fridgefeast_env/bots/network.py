@@ -1,59 +1,57 @@
-"""A policy file as a bot."""
+"""A policy file as a policy, and as a bot."""
 
-import copy
+import functools
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from ..core.contract import Ruleset
 from ..engine.arrays import Doubles, Floats, Ints, Masks
-from .base import Bot, Seen
+from ..io.checks import within
+from ..io.files import read_bytes
+from .base import Bot, Policy, Seen, Settings, takes_views
 from .policy_file import Network, PolicyFile
-from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT, check_metadata
+from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT, MAX_POLICY_BYTES, misfits
 from .sampling import draw, sample
-from .skill import checked_skill, move_chances
+from .skill import move_chances
+
+ZIP_SIGNATURE = b"PK\x03\x04"
 
 
 class NetworkBot(Bot):
     """Samples its move from the network's logits, or takes the best if it is `deterministic`."""
 
-    def __init__(
-        self, rules: Ruleset, name: str, seed: int | None, file: Network, deterministic: bool | None = None
-    ) -> None:
-        super().__init__(rules, name, seed)
+    has_skill = True
+
+    def __init__(self, policy: Policy, rules: Ruleset, settings: Settings, file: Network) -> None:
+        super().__init__(policy, rules, settings)
         self.file = file
-        self.deterministic = self.file.is_deterministic if deterministic is None else deterministic
-        self.has_value = self.file.has_value
-        self.skill = 1.0
+        self.has_value = file.has_value
+        self.reads_cards = file.reads_cards
+
+    @property
+    def network(self) -> Self:  # type: ignore[override]
+        return self
+
+    @property
+    def deterministic(self) -> bool:
+        """Whether it takes its best move."""
+        return self.file.is_deterministic if self.settings.deterministic is None else self.settings.deterministic
 
     @property
     def model(self) -> bytes:
         """The contents of its policy file."""
         return self.file.model
 
-    def fork(self, rules: Ruleset, seed: int | None) -> Self:
-        other = super().fork(rules, seed)
-        other.file = self.file.for_rules(rules)
-        return other
-
-    def refit(self, rules: Ruleset) -> Self:
-        if not isinstance(self.file, PolicyFile):
-            return super().refit(rules)
-        check_metadata(self.file.metadata, rules, self.name)  # It was trained for one set, and warns of any other.
-        return self
-
-    def with_skill(self, skill: float) -> Self:
-        """A copy that plays at this skill, from 0 to 1. It shares this bot's network and random choices."""
-        other = copy.copy(self)
-        other.skill = checked_skill(skill)
-        return other
-
+    @takes_views
     def logits(self, observation: Seen) -> Floats:
         """The network's logits, (actions,) or (N, actions). They are -1e9 for illegal actions."""
         observations, masks, is_single = self.unpack(observation)
         logits = self.file.run(observations, masks, "logits")[0]
         return logits[0] if is_single else logits
 
+    @takes_views
     def value(self, observation: Seen) -> Any:
         """The reward that the network expects for the observer: a float, or (N,) for a batch."""
         if not self.has_value:
@@ -62,6 +60,7 @@ class NetworkBot(Bot):
         values = self.file.run(observations, masks, "value")[0]
         return float(values[0]) if is_single else values
 
+    @takes_views
     def logits_and_value(self, observation: Seen) -> tuple[Floats, Any]:
         """Both `logits` and `value`, from one run of the network. The value is `None` if the policy has none."""
         if not self.has_value:
@@ -87,30 +86,44 @@ class NetworkBot(Bot):
 class RecurrentBot(NetworkBot):
     """A policy file with memory. Asked without a memory, it plays as on its first move."""
 
+    has_memory = True
+
     def initial_memory(self) -> Floats:
         """Zeros."""
         return np.zeros(self.file.memory_shape or (), np.float32)
 
-    def act(self, observation: Seen, memory: Floats | None = None) -> Any:
-        """The action; or if a memory is given, the action and the next memory."""
-        if memory is None:
-            return super().act(observation)
-        observations, masks, is_single = self.unpack_to_move(observation)
-        rows = self.memory_rows(memory, self.initial_memory().shape, len(masks), is_single)
-        logits, rows = self.file.run(observations, masks, "logits", "next_memory", memory=rows)
-        actions = self.pick(logits)
-        return (int(actions[0]), rows[0]) if is_single else (actions, rows)
+    def choose_with_memory(self, observations: Floats, masks: Masks, memories: Floats) -> tuple[Ints, Floats]:
+        logits, memories = self.file.run(observations, masks, "logits", "next_memory", memory=memories)
+        return self.pick(logits), memories
 
 
-def network_bot(
-    rules: Ruleset, name: str, seed: int | None, model: bytes, deterministic: bool | None = None
-) -> NetworkBot:
-    file: Network
-    if ANY_CARDS_KEY.encode() in model:
-        from .any_cards.file import open_file  # Importing onnx takes a moment, which other files need not wait for.
+class FilePolicy(Policy):
+    """The contents of a policy file."""
 
-        file = open_file(model, rules, name)
-    else:
-        file = PolicyFile(model, rules, name)
-    kind = NetworkBot if file.memory_shape is None else RecurrentBot
-    return kind(rules, name, seed, file, deterministic)
+    def __init__(self, name: str, model: bytes) -> None:
+        self.name = name
+        self._model = model
+        self._may_play_any_cards = ANY_CARDS_KEY.encode() in model
+
+    @classmethod
+    def read(cls, path: Path, name: str) -> Self:
+        model = read_bytes(path, MAX_POLICY_BYTES)
+        if model.startswith(ZIP_SIGNATURE):  # SB3 and torch both save zip archives, which hold pickles.
+            raise ValueError(f"{path}: a saved model, not a policy file; turn it into one with `fridgefeast export`")
+        return cls(name, model)
+
+    def bind(self, rules: Ruleset, settings: Settings) -> Bot:
+        if self._may_play_any_cards:
+            from .any_cards.file import fitted  # Importing onnx takes a moment, which other files need not wait for.
+
+            if (file := fitted(self._model, rules, self.name)) is not None:
+                return NetworkBot(self, rules, settings, file)
+        kind = NetworkBot if self._file.memory_shape is None else RecurrentBot
+        bot = kind(self, rules, settings, self._file)
+        with within(self.name):
+            bot.misfits = misfits(self._file.metadata, rules, self.name)
+        return bot
+
+    @functools.cached_property
+    def _file(self) -> PolicyFile:
+        return PolicyFile(self._model, self.name)

@@ -1,4 +1,4 @@
-"""A policy file, opened in ONNX Runtime and checked against the game that it is to play."""
+"""A policy file, opened in ONNX Runtime."""
 
 import os
 from collections.abc import Mapping
@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from ..core.contract import Ruleset
 from ..engine.arrays import Floats, Masks
 from ..io.checks import within
-from .policy_format import MASKED_LOGIT, check_metadata, stated, takes_best_move
+from .policy_format import MASKED_LOGIT, stated, takes_best_move
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -60,9 +59,8 @@ class Network(Protocol):
     def is_deterministic(self) -> bool: ...
     @property
     def memory_shape(self) -> tuple[int, ...] | None: ...
-
-    def for_rules(self, rules: Ruleset) -> "Network":
-        """The same network, for rules with the same layout."""
+    @property
+    def reads_cards(self) -> bool: ...
 
     def run(self, observations: Floats, masks: Masks, *outputs: str, memory: Floats | None = None) -> list[Floats]:
         """The named outputs for a batch that is already checked. A file with memory has zeros, unless it is given."""
@@ -76,13 +74,15 @@ def not_finite(label: str, output: str, observations: Floats) -> ValueError:
 class PolicyFile:
     """Any policy file, run by ONNX Runtime."""
 
-    def __init__(self, model: bytes, rules: Ruleset, label: str) -> None:
+    reads_cards = False
+
+    def __init__(self, model: bytes, label: str) -> None:
         self.model = model
         self.label = label
         with within(label):
             self._session = open_session(model)
             self.metadata: dict[str, str] = dict(self._session.get_modelmeta().custom_metadata_map)
-            check_metadata(self.metadata, rules, label)
+            self.trained_options = stated(self.metadata)[1]
             inputs = {node.name: node for node in self._session.get_inputs()}
             outputs = [node.name for node in self._session.get_outputs()]
             if inputs.keys() - {"memory"} != {"observation", "action_mask"} or "logits" not in outputs:
@@ -90,20 +90,16 @@ class PolicyFile:
             if ("memory" in inputs) != ("next_memory" in outputs):
                 raise ValueError("the input memory and the output next_memory go together")
             self.memory_shape = _memory_shape(inputs["memory"].shape) if "memory" in inputs else None
-        self.trained_options = stated(self.metadata)[1]
         self.has_value = "value" in outputs
         self.is_deterministic = takes_best_move(self.metadata)
         self._mask_type = _MASK_TYPES.get(inputs["action_mask"].type, np.int8)
-        self._shapes = {"logits": (rules.num_actions,), "value": (), "next_memory": self.memory_shape or ()}
-
-    def for_rules(self, rules: Ruleset) -> "PolicyFile":
-        return self
 
     def run(self, observations: Floats, masks: Masks, *outputs: str, memory: Floats | None = None) -> list[Floats]:
         inputs = {"observation": observations, "action_mask": masks.astype(self._mask_type, copy=False)}
         if self.memory_shape is not None:
             inputs["memory"] = np.zeros((len(masks), *self.memory_shape), np.float32) if memory is None else memory
-        results = [np.empty((len(masks), *self._shapes[name]), np.float32) for name in outputs]
+        shapes = {"logits": masks.shape[1:], "value": (), "next_memory": self.memory_shape or ()}
+        results = [np.empty((len(masks), *shapes[name]), np.float32) for name in outputs]
         for start in range(0, len(masks), ROWS_A_RUN):
             rows = slice(start, start + ROWS_A_RUN)
             try:

@@ -1,25 +1,23 @@
 """The metadata of a policy file, which says what it may play."""
 
 import json
-import warnings
 from collections.abc import Mapping
 
 from ..core.card_inputs import HasCardInputs
 from ..core.contract import Ruleset
 from ..io.checks import check_format
 
-# Format 2 adds memory and `deterministic`. A file with neither is written as format 1, which every release reads.
-POLICY_FORMAT = 2
+POLICY_FORMAT = 2  # Format 1 is the same without memory and `deterministic`.
 MAX_POLICY_BYTES = 256 << 20
 MASKED_LOGIT = -1e9
 _PREFIX = "fridgefeast."
 CARDS_KEY = f"{_PREFIX}cards"
-ANY_CARDS_KEY = f"{_PREFIX}any_cards"  # marks a network that can be refitted to any card set, and gives its sizes
+ANY_CARDS_KEY = f"{_PREFIX}any_cards"  # marks a network that can be bound to any card set, and gives its sizes
 
 
-def metadata_for(rules: Ruleset, deterministic: bool = False, memory: bool = False) -> dict[str, str]:
+def metadata_for(rules: Ruleset, deterministic: bool = False) -> dict[str, str]:
     facts = {
-        "format": "2" if deterministic or memory else "1",
+        "format": str(POLICY_FORMAT),
         "game": rules.name,
         "game_version": str(rules.version),
         "options": json.dumps(rules.stored()["options"]),
@@ -58,8 +56,8 @@ def check_game(metadata: Mapping[str, str], rules: Ruleset) -> None:
         raise ValueError(f"this policy is for the game {game}, not {rules.name}_v{rules.version}")
 
 
-def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> None:
-    """Refuse a policy that cannot play these rules, and warn of one that was trained for others."""
+def misfits(metadata: Mapping[str, str], rules: Ruleset, label: str) -> tuple[str, ...]:
+    """Refuse a policy that cannot play these rules. Return a warning for each way in which it learned others."""
     check_game(metadata, rules)
     facts, trained = stated(metadata)
     if trained.get("num_players") != rules.seats:
@@ -67,12 +65,13 @@ def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> N
     if facts["layout"] != rules.layout.digest:
         cause = "this policy is for another observation layout: it was trained on cards of other sizes"
         raise ValueError(f"{cause}. {_advice(rules)}")
+    found = []
     if facts["cards"] != rules.cards.digest:
-        cause = (
+        found.append(
             f"{label} was trained with other cards. It knows each card only by its place in the list, so if the "
-            "cards are different or in another order, it takes them for the wrong ones and can play very badly"
+            "cards are different or in another order, it takes them for the wrong ones and can play very badly. "
+            f"{_advice(rules)}"
         )
-        warnings.warn(f"{cause}. {_advice(rules)}", stacklevel=2)
     # Observations are relative to the seat, so it makes no difference who starts.
     others = [
         f"{key}={trained[key]!r}, not {value!r}"
@@ -80,7 +79,8 @@ def check_metadata(metadata: Mapping[str, str], rules: Ruleset, label: str) -> N
         if trained.get(key, value) != value
     ]
     if others:
-        warnings.warn(f"{label} was trained with {'; '.join(others)}, so it may play worse", stacklevel=2)
+        found.append(f"{label} was trained with {'; '.join(others)}, so it may play worse")
+    return tuple(found)
 
 
 def _advice(rules: Ruleset) -> str:

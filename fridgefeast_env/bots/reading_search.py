@@ -1,14 +1,12 @@
 """Search that draws its worlds from what it has inferred about the other seats' secrets."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.abilities import HasSecrets, SearchPlan, require_ability
 from ..core.actions import action_array
-from ..engine.arrays import Floats
-from .base import Seen
+from ..engine.arrays import Floats, Ints, Masks
+from .base import Seen, takes_views
 from .beliefs import Beliefs
 from .search import SearchBot
 
@@ -17,6 +15,9 @@ MAX_TURNS = 14  # about half a two-player game. Past this, a larger budget buys 
 
 class ReadingSearchBot(SearchBot):
     """Its memory is its beliefs. Asked without one, it takes all secrets to be as likely."""
+
+    has_memory = True
+    watches = True
 
     def default_budget(self) -> int:
         """The plan's budget at the fullest table, and more at smaller ones, where a round takes less time."""
@@ -37,26 +38,20 @@ class ReadingSearchBot(SearchBot):
         """No beliefs yet."""
         return self._beliefs().initial()
 
-    def act(self, observation: Seen, memory: Floats | None = None) -> Any:
-        """The action; or if a memory is given, the action and the next memory."""
-        if memory is None:
-            return super().act(observation)
-        observations, masks, is_single = self.unpack_to_move(observation)
+    def choose_with_memory(self, observations: Floats, masks: Masks, memories: Floats) -> tuple[Ints, Floats]:
         beliefs = self._beliefs()
-        memories = self.memory_rows(memory, beliefs.initial().shape, len(masks), is_single)
         beliefs.look(observations, memories)
-        actions = self.choose(observations, masks, beliefs.weights(memories))
-        return (int(actions[0]), memories[0]) if is_single else (actions, memories)
+        return self.choose(observations, masks, beliefs.weights(memories)), memories
 
+    @takes_views
     def watch(self, observation: Seen, action: ArrayLike, memory: Floats) -> Floats:
         """The memory after another seat's move, given this seat's own observation from just before it."""
         observations, masks, is_single = self.unpack(observation)
-        beliefs = self._beliefs()
-        memories = self.memory_rows(memory, beliefs.initial().shape, len(masks), is_single)
+        memories = self.memory_rows(memory, masks, is_single)
         actions = action_array(np.atleast_1d(action), len(masks))
         for wrong in actions[(actions < 0) | (actions >= self.rules.num_actions)][:1]:
             raise ValueError(f"there is no action {wrong} to watch: they go from 0 to {self.rules.num_actions - 1}")
-        beliefs.watch(observations, actions, memories, self.generator)
+        self._beliefs().watch(observations, actions, memories, self.generator)
         return memories[0] if is_single else memories
 
     def _beliefs(self) -> Beliefs:

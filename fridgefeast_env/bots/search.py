@@ -1,21 +1,18 @@
 """Search from the observation alone, on top of any network that has a value output."""
 
-import copy
-from typing import Self
+from typing import Any
 
 import numpy as np
 
 from ..core.abilities import HasSearchPlan, SearchPlan
-from ..core.contract import Ruleset
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
 from ..io.checks import whole_number
-from .base import Bot
+from .base import Bot, Policy, Seen, Settings
 from .network import NetworkBot
 from .play_out import play_out
-from .players import has_memory
 from .sampling import draw
-from .skill import checked_skill, slip_chances
+from .skill import slip_chances
 
 MAX_SIMULATIONS = 100_000
 SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
@@ -31,30 +28,26 @@ class SearchBot(Bot):
     A simulation is one move in one world. The budget is spent in two halves, the second on the two moves that lead.
     """
 
-    def __init__(
-        self, rules: Ruleset, name: str, seed: int | None, network: NetworkBot, simulations: int | None
-    ) -> None:
+    has_value = True
+    has_skill = True
+    searches = True
+    simulations: int
+
+    def __init__(self, policy: Policy, settings: Settings, network: NetworkBot) -> None:
         if not network.has_value:
-            raise ValueError(f"{name}: search needs a policy with a value output")
-        if has_memory(network):
-            raise ValueError(f"{name}: search needs a policy without memory, since it plays the other seats too")
-        super().__init__(rules, name, seed)
+            raise ValueError(f"{policy.name}: search needs a policy with a value output")
+        if network.has_memory:
+            raise ValueError(f"{policy.name}: search needs a policy without memory, since it plays the other seats too")
+        super().__init__(policy, network.rules, settings)
         self.network = network
-        self.plan = rules.search if isinstance(rules, HasSearchPlan) else DEFAULT_PLAN
-        budget = self.default_budget() if simulations is None else simulations
+        self.misfits = network.misfits
+        self.plan = self.rules.search if isinstance(self.rules, HasSearchPlan) else DEFAULT_PLAN
+        budget = self.default_budget() if settings.simulations is None else settings.simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
-        self.skill = 1.0
 
-    def fork(self, rules: Ruleset, seed: int | None) -> Self:
-        other = super().fork(rules, seed)
-        other.network = self.network.fork(rules, seed)
-        return other
-
-    def with_skill(self, skill: float) -> Self:
-        """A copy that searches in the share `skill` of its moves, and slips as its network would in the rest."""
-        other = copy.copy(self)
-        other.skill = checked_skill(skill)
-        return other
+    def value(self, observation: Seen) -> Any:
+        """Its network's value."""
+        return self.network.value(observation)
 
     def default_budget(self) -> int:
         """Its `simulations`, if none are given."""

@@ -12,7 +12,9 @@ from ..arena import standings, tournament
 from ..arena.isolation.entrants import Entrant
 from ..arena.progress import PROGRESS_FILE, ProgressFile
 from ..arena.tournament import Tournament
-from ..bots import loading
+from ..bots.policy import names_code
+from ..bots.shipped import shipped_policies
+from ..bots.simple import SIMPLE_POLICIES
 from ..core import replays
 from ..core.abilities import HasPositions, require_ability
 from ..core.contract import Json, Ruleset
@@ -67,9 +69,7 @@ def run(arguments: Namespace) -> None:
 
 def _refuse_bot_as_json(path: str | None, rules: Ruleset) -> None:
     """In `arena --json strong easy greedy`, the first bot would become the file's name."""
-    if path is not None and (
-        loading.names_code(path) or fold(path) in loading.SIMPLE_BOTS | loading.shipped_policies(rules)
-    ):
+    if path is not None and (names_code(path) or fold(path) in SIMPLE_POLICIES | shipped_policies(rules)):
         raise ValueError(
             f"--json {path}: this is a bot's name; put --json after the bots, or write ./{path} for a file"
         )

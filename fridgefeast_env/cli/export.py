@@ -5,8 +5,9 @@ import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
-from ..bots.loading import import_object, names_code
+from ..bots.policy import names_code
 from ..io.files import write_atomically
+from ..io.imports import import_object
 from ..io.outputs import POLICY, Output, check_outputs
 from .flags import add_game
 from .shared import rules_of

@@ -5,7 +5,7 @@ import warnings
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..bots.loading import load
+from ..bots.binding import bind
 from ..bots.network import NetworkBot
 from ..bots.portable import SAMPLES, describe_layout, describe_policy, samples
 from ..io.files import write_atomically
@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> None:
         warnings.warn("--samples has no effect without --policy", stacklevel=1)
     document = describe_layout(rules)
     if arguments.policy is not None:
-        policy = load(arguments.policy, rules, seed=0)
+        policy = bind(arguments.policy, rules, seed=0)
         if not isinstance(policy, NetworkBot):
             raise ValueError(f"{arguments.policy} is not one network, so it has no file and no logits")
         document["policy"] = describe_policy(policy)

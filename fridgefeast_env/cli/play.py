@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from ..arena.isolation.fault_handling import fault_of
+from ..bots.binding import bind
 from ..bots.game_driver import GameDriver
-from ..bots.loading import from_command_line, names_code
-from ..bots.players import reseed
+from ..bots.policy import names_code
 from ..core import replays, seeds
 from ..core.abilities import HasRulesText, HasWords, require_ability
 from ..core.game import Game, new_game
@@ -52,9 +52,9 @@ def run(arguments: Namespace) -> None:
             write_json(arguments.save, replays.record(game, names, arguments.seed))
 
     with bots_at_work():
-        bots = {other: from_command_line(name, rules) for other, name in enumerate(names) if other != seat}
+        bots = {other: bind(name, rules, code=True) for other, name in enumerate(names) if other != seat}
         for other, bot in bots.items():
-            reseed(bot, seeds.child_seed(arguments.seed, Stream.BOTS, other))
+            bot.reset(seeds.child_seed(arguments.seed, Stream.BOTS, other))
         driver = GameDriver(game, bots)
     try:
         while True:

@@ -11,7 +11,6 @@ from typing import Any
 
 from ..arena.isolation.entrants import Entrant
 from ..arena.isolation.workers import local_workers
-from ..bots.search import SearchBot
 from ..core import registry
 from ..core.contract import Ruleset
 from ..extras import require
@@ -61,7 +60,7 @@ def report(json_target: str | None, document: Any, text: str) -> None:
 
 def entrants_of(names: Sequence[str], rules: Ruleset, simulations: int | None, seconds: float | None) -> list[Entrant]:
     entrants = [Entrant.named(name, rules, simulations, seconds) for name in names]
-    if simulations is not None and not any(isinstance(entrant.bot, SearchBot) for entrant in entrants):
+    if simulations is not None and not any(entrant.bot and entrant.bot.searches for entrant in entrants):
         warnings.warn("--simulations has no effect: it is for master and master:FILE", stacklevel=1)
     if seconds is not None and all(entrant.is_shipped for entrant in entrants):
         warnings.warn("--move-seconds has no effect: shipped bots are not timed", stacklevel=1)

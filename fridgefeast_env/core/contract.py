@@ -62,7 +62,7 @@ class CardSet(Model):
 
 
 class Ruleset(ABC):
-    """One game with its options and cards. It never changes, so any number of games and threads may share it."""
+    """One game with its options and cards. It is a value: it never changes, and equal ones are interchangeable."""
 
     name: ClassVar[str]  # such as "kuhn_poker"
     version: ClassVar[int] = 0  # goes up whenever the rules, the actions or the observation change
@@ -161,6 +161,24 @@ class Ruleset(ABC):
         """The keyword arguments that make this ruleset again."""
         stored = self.stored()
         return stored.pop("options") | stored
+
+    def difference(self, other: "Ruleset") -> str | None:
+        """The first of `"cards"` and the options in which two differ. Who starts matters only to the deal."""
+        if other is self:
+            return None
+        if self.cards.digest != other.cards.digest:
+            return "cards"
+        theirs = vars(other.options)
+        return next((key for key, value in self.options if key != "first_player" and value != theirs[key]), None)
+
+    def _key(self) -> tuple[object, ...]:
+        return type(self), self.cards.digest, self.options, self.layout.digest
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Ruleset) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self).create, **self.keywords()), ()

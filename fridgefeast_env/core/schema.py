@@ -36,6 +36,6 @@ class View(Shown):
     """The base of a game's schema for what one seat sees."""
 
     seat: Seat = Field(description="Whose view this is.")
-    legal_actions: list[int] = Field([], description="Follows from the rest, and is not read.")
+    legal_actions: list[int] = Field([], description="Follows from the rest. If it is given, a bot chooses within it.")
     scores: list[int] = Field([], description="Follows from the rest, and is not read.")
     ranks: list[int] = Field([], description="Follows from the rest, and is not read.")

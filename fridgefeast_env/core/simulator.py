@@ -141,18 +141,9 @@ def of_games(kind: type[Ruleset], games: Game | Sequence[Game]) -> Simulator:
     for number, game in enumerate(games):
         if game.rules.id != kind.id:
             raise ValueError(f"game {number} is of {game.rules.id}, not {kind.id}")
-        if game.rules is not rules and (key := _difference(rules, game.rules)):
+        if key := rules.difference(game.rules):
             raise ValueError(f"game {number} differs from game 0 in {key}; a simulator's games share their options")
     return Simulator(rules, np.frombuffer(bytearray().join(game.record.tobytes() for game in games), rules.state_dtype))
-
-
-def _difference(one: Ruleset, other: Ruleset) -> str | None:
-    """Who starts matters only to the deal, so games may differ in that."""
-    if one.cards.digest != other.cards.digest:
-        return "cards"
-    return next(
-        (key for key, value in one.options if key != "first_player" and value != getattr(other.options, key)), None
-    )
 
 
 def worlds(rules: Ruleset, seen: Floats, count: int, seed: Seed, weights: ArrayLike | None = None) -> Simulator:

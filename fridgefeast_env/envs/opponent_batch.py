@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..bots import many_sets
 from ..bots.batch_driver import LEARNER, BatchDriver
-from ..bots.players import Player
+from ..bots.opponents import Opponent
 from ..core import seeds, states
 from ..core.card_sets import CardSets, as_sets
 from ..core.contract import Ruleset
@@ -47,7 +46,7 @@ class OpponentBatch:
         random_openings: float = 0.0,
         compact: bool = False,
     ) -> None:
-        """With many card sets, the seating's bots are those of `many_sets.opponents_for`. Bots get float32."""
+        """`compact` is for the learner. Bots always get float32."""
         self.compact = true_or_false(compact, "compact")
         self._sets = as_sets(rules)
         games = memory.checked_count(self._sets, games, "envs", compact)
@@ -57,8 +56,11 @@ class OpponentBatch:
         self._dealer = BatchDealer(self._sets, games)
         self.states = self._dealer.states
         self.in_play = self._dealer.in_play
-        self._seated = [many_sets.seat(bot, self.in_play) for bot in seating.bots]
-        self.driver = BatchDriver(self.rules, self.states, self._seated, reward_number(reward), self.in_play.tables)
+        self._seated = list(seating.bots)  # whom each of the driver's bots stands for
+        seats = [opponent.seats(self.in_play) for opponent in self._seated]
+        self.driver = BatchDriver(
+            self.rules, self.states, seats, reward_number(reward), self.in_play.tables, self.in_play.rules
+        )
         self.players = self.driver.players
         self._random_openings = random_openings
         self._own_streams: dict[int, _OwnStreams] = {}
@@ -81,12 +83,12 @@ class OpponentBatch:
         """Note every move of the games dealt from now on, so that `game` can tell their events."""
         self.driver.moves = [[] for _ in self.rows]
 
-    def set_opponents(self, bots: Sequence[Player]) -> None:
+    def set_opponents(self, bots: Sequence[Opponent]) -> None:
         """Seat other bots from the next deal. Of the earlier ones, only those that still have a seat are kept."""
         self.seating.change_bots(bots)
         earlier = self._seated
-        known = {id(seated.bot): seated for seated in earlier}
-        kept = [known.get(id(bot)) or many_sets.seat(bot, self.in_play) for bot in bots]
+        known = dict(zip(earlier, self.driver.bots, strict=True))
+        kept = list(bots)
         is_bot = self.players != LEARNER
         new_numbers = np.zeros(len(earlier), np.int64)
         for number in np.unique(self.players[is_bot]).tolist():
@@ -95,7 +97,7 @@ class OpponentBatch:
             new_numbers[number] = kept.index(earlier[number])
         self.players[is_bot] = new_numbers[self.players[is_bot]]
         self._seated = kept
-        self.driver.bots = list(kept)
+        self.driver.bots = [known.get(opponent) or opponent.seats(self.in_play) for opponent in kept]
 
     def deal(self, rows: Ints, starts: Mapping[int, Start] | None = None) -> None:
         """Begin a game in each of `rows`, as `starts` says by row, and play on to the learner's first move."""

@@ -5,23 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..bots.batch_driver import LEARNER
-from ..bots.players import Player, reseed
+from ..bots.opponents import Opponent
 from ..core import seeds
 from ..core.contract import Ruleset
 from ..core.seeds import Stream
 from ..engine.arrays import Doubles, Ints
 from ..io.checks import whole_number
-from ..io.files import PathLike
 from .starts import USUAL, Start
-
-# What the option `opponents` takes.
-Opponents = PathLike | Player | Sequence[PathLike | Player]
 
 
 class Seating:
     """The learner has one seat, and each other seat has a bot drawn from a list."""
 
-    def __init__(self, rules: Ruleset, bots: Sequence[Player], seat: int | None = None) -> None:
+    def __init__(self, rules: Ruleset, bots: Sequence[Opponent], seat: int | None = None) -> None:
         self.bots = list(bots)
         self.generator = seeds.generator(None, Stream.SEATS)
         self._seats = rules.seats
@@ -34,15 +30,14 @@ class Seating:
         self._seed = seed
         self._changes = 0
         for number, bot in enumerate(self.bots):
-            reseed(bot, seeds.child_seed(seed, Stream.BOTS, number))
+            bot.reset(seeds.child_seed(seed, Stream.BOTS, number))
 
-    def change_bots(self, bots: Sequence[Player]) -> None:
+    def change_bots(self, bots: Sequence[Opponent]) -> None:
         """Draw from another list. The bots that are new to it get seeds that follow from the last `seed`."""
         self._changes += 1
-        already_seeded = set(map(id, self.bots))
         for number, bot in enumerate(bots):
-            if id(bot) not in already_seeded:
-                reseed(bot, seeds.child_seed(self._seed, Stream.BOTS, number, self._changes))
+            if bot not in self.bots:
+                bot.reset(seeds.child_seed(self._seed, Stream.BOTS, number, self._changes))
         self.bots = list(bots)
 
     def draw(self, games: int, start: Start = USUAL, generator: np.random.Generator | None = None) -> Ints:

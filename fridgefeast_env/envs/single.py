@@ -5,10 +5,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from ..bots.base import Bot
 from ..bots.batch_driver import LEARNER
 from ..bots.game_driver import GameDriver
-from ..bots.many_sets import Fits, opponents_for
-from ..bots.players import Player
+from ..bots.opponents import Opponents, bind_opponents
 from ..core import registry
 from ..core.card_sets import read_sets
 from ..core.contract import Json
@@ -19,7 +19,7 @@ from . import rendering, starts
 from .dealing import ENDED_FROM_POSITION, MAX_DEALS, NEVER_MOVES, Dealer
 from .referee import Referee
 from .rewards import LosingStreaks, checked_scale, reward_number
-from .seating import Opponents, Seating
+from .seating import Seating
 from .spaces import observation_box
 from .starts import ResetOptions, Start
 
@@ -67,7 +67,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         self._reward_scale = checked_scale(reward_scale)
         self._referee = Referee(illegal_action)
         self._dealer = Dealer(self._sets)
-        self._seating = Seating(rules, opponents_for(opponents, self._sets), seat)
+        self._seating = Seating(rules, bind_opponents(opponents, self._sets), seat)
         self._streaks = LosingStreaks(reward, 1)
         self._game: Game | None = None
         self._paid = 0.0
@@ -119,7 +119,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         Args:
             opponents: As when the env is made.
         """
-        self._seating.change_bots(opponents_for(opponents, self._sets))
+        self._seating.change_bots(bind_opponents(opponents, self._sets, self._seating.bots))
 
     def cards_of(self, card_set: int) -> Json:
         """The cards of the set with this number, as a mapping that `cards=` takes."""
@@ -156,14 +156,11 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
             seed = None
         raise ValueError(NEVER_MOVES)
 
-    def _bot(self, number: int, game: Game) -> Player:
+    def _bot(self, number: int, game: Game) -> Bot:
         """One of the seating's bots, for the game that was just dealt."""
-        bot = self._seating.bots[number]
-        if not isinstance(bot, Fits):
-            return bot
-        if self._sets.is_endless:
-            bot.keep_only(np.array([self._dealer.card_set]))
-        return bot.fit(self._dealer.card_set, game.rules)
+        opponent = self._seating.bots[number]
+        opponent.keep_only([self._dealer.card_set])
+        return opponent.for_set(self._dealer.card_set, game.rules)
 
     def _reply(self, game: Game) -> tuple[Floats, Info]:
         seen = game.observe(self.seat)

@@ -11,7 +11,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from ..bots.batch_driver import LEARNER
-from ..bots.many_sets import opponents_for
+from ..bots.opponents import Opponents, bind_opponents
 from ..core import registry, states
 from ..core.card_sets import read_sets
 from ..core.contract import Json
@@ -23,7 +23,7 @@ from . import memory, rendering, starts
 from .opponent_batch import OpponentBatch
 from .referee import Referee
 from .rewards import LosingStreaks, checked_scale
-from .seating import Opponents, Seating
+from .seating import Seating
 from .single import Info
 from .spaces import observation_box
 from .starts import ResetOptions, Start
@@ -71,7 +71,7 @@ class NativeVectorEnv(VectorEnv):
         refuse_stock_options(options, SYNC_ONLY, "use vectorization_mode='sync'")
         self._sets = sets = read_sets(registry.ruleset_type(game), options)
         self._rules = rules = sets.rules
-        seating = Seating(rules, opponents_for(opponents, sets), seat)
+        seating = Seating(rules, bind_opponents(opponents, sets), seat)
         self._batch = OpponentBatch(sets, num_envs, seating, reward, compact=compact)
         self.num_envs = len(self._batch.rows)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -179,7 +179,7 @@ class NativeVectorEnv(VectorEnv):
         Args:
             opponents: As when the env is made.
         """
-        self._batch.set_opponents(opponents_for(opponents, self._sets))
+        self._batch.set_opponents(bind_opponents(opponents, self._sets, self._batch.seating.bots))
 
     def action_masks(self, row: int | None = None) -> Flags:
         """Which actions are legal: (envs, actions), or (actions,) for one env."""

@@ -6,15 +6,15 @@ from collections.abc import Callable
 import numpy as np
 import pyspiel
 
-from ..bots import players
-from ..bots.base import NO_LEGAL_ACTION
-from ..bots.loading import as_bot
-from ..bots.players import Player
+from ..bots.base import NO_LEGAL_ACTION, Bot
+from ..bots.binding import bind
+from ..bots.policy import Source
+from ..bots.seats import Seat
+from ..bots.user_bot import Player
 from ..core import registry, seeds
 from ..core.seeds import Stream
 from ..core.states import Observation
 from ..io.checks import whole_number
-from ..io.files import PathLike
 from . import recall
 from .games import GAMES, SpielGame
 from .state import SpielState
@@ -23,7 +23,7 @@ MakeBot = Callable[[pyspiel.Game, int, int], pyspiel.Bot]
 SEED_LIMIT = 2**31  # OpenSpiel's seeds are C ints.
 
 
-def to_open_spiel(bot: Player | PathLike, game: pyspiel.Game, player: int) -> pyspiel.Bot:
+def to_open_spiel(bot: Source, game: pyspiel.Game, player: int) -> pyspiel.Bot:
     """One of our bots as an OpenSpiel bot. It is shown only what its own seat sees.
 
     Args:
@@ -32,7 +32,7 @@ def to_open_spiel(bot: Player | PathLike, game: pyspiel.Game, player: int) -> py
         player: The seat that it plays.
     """
     rules = _checked_game(game).rules
-    return _OurBot(as_bot(bot, rules), whole_number(player, "player", 0, rules.seats - 1))
+    return _OurBot(bind(bot, rules), whole_number(player, "player", 0, rules.seats - 1))
 
 
 def from_open_spiel(make_bot: MakeBot, game: pyspiel.Game | None = None) -> Player:
@@ -52,34 +52,30 @@ def from_open_spiel(make_bot: MakeBot, game: pyspiel.Game | None = None) -> Play
 
 
 class _OurBot(pyspiel.Bot):
-    def __init__(self, bot: Player, seat: int) -> None:
+    def __init__(self, bot: Bot, seat: int) -> None:
         super().__init__()
         self._bot = bot
-        self._seat = seat
+        self._player = seat
         self.restart()
 
     def player_id(self) -> int:
-        return self._seat
+        return self._player
 
     def restart(self) -> None:
-        self._memory = players.initial_memory(self._bot)
+        self._seat = Seat(self._bot, self._player)
 
     def restart_at(self, state: SpielState) -> None:
         self.restart()
 
     def step(self, state: SpielState) -> int:
-        if state.play is None or state.current_player() != self._seat:
-            raise ValueError(f"this bot plays seat {self._seat}, which is not to move")
-        action, self._memory = players.act_once(self._bot, state.play.game.observe(self._seat), self._memory)
-        return action
+        if state.play is None or state.current_player() != self._player:
+            raise ValueError(f"this bot plays seat {self._player}, which is not to move")
+        return self._seat.act(state.play.game)
 
     def inform_action(self, state: SpielState, player: int, action: int) -> None:
         """OpenSpiel calls this before the move is made, and for secret moves too."""
-        if state.play is None or player == self._seat or not players.watches(self._bot):
-            return
-        game = state.play.game
-        if action not in game.rules.secret_actions:
-            self._memory = players.watch_once(self._bot, game.observe(self._seat), action, self._memory)
+        if state.play is not None:
+            self._seat.watch(state.play.game, action)
 
 
 class _TheirBot:

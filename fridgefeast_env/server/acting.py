@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ..bots.base import Bot
+from ..bots.base import Bot, Memory
+from ..bots.binding import bind
 from ..bots.network import NetworkBot
-from ..bots.players import Memory, act_once, has_memory, initial_memory
-from ..bots.policy_format import ANY_CARDS_KEY, CARDS_KEY
-from ..bots.search import SearchBot
-from ..bots.simple import RandomBot
+from ..bots.policy_format import CARDS_KEY
+from ..bots.simple import RANDOM
 from ..bots.skill import move_chances
 from ..core.contract import Json
 from ..core.states import Observation
@@ -35,16 +34,16 @@ class Question:
         self._assumed = list(self._reading.assumed)
         self._warnings: list[str] = []
         self._bot = self._set_up(self._offer.bot(request.policy, game.rules, request.seed, request.skill))
-        self._has_history = bool(request.history) and has_memory(self._bot)
+        self._has_history = bool(request.history) and self._bot.has_memory
 
     @property
     def is_slow(self) -> bool:
-        return isinstance(self._bot, SearchBot) or self._has_history
+        return self._bot.searches or self._has_history
 
     def answer(self, checkpoint: Checkpoint = lambda: None) -> Json:
         game, action = self._reading.game, self._reading.only_action
+        seen = self._reading.observe()
         if action is None:
-            seen = game.observe(game.player)
             action, chances, value = self._decide(seen, self._remember(checkpoint))
             words = game.describe_all(seen["action_mask"].nonzero()[0].tolist())
             moves = [{"action": move, "text": text, "probability": chances[move]} for move, text in words.items()]
@@ -62,18 +61,16 @@ class Question:
 
     def _set_up(self, bot: Bot) -> Bot:
         request = self._request
-        if request.simulations is not None:
-            if not isinstance(bot, SearchBot):
-                raise ValueError(f"simulations: the policy {request.policy!r} does not search")
-            bot.simulations = request.simulations
-        if isinstance(bot, NetworkBot) and request.deterministic is not None:
-            bot.deterministic = request.deterministic
-        elif request.deterministic and isinstance(bot, RandomBot | SearchBot):
+        if request.simulations is not None and not bot.searches:
+            raise ValueError(f"simulations: the policy {request.policy!r} does not search")
+        if request.simulations is not None or request.deterministic is not None:
+            bot = bind(bot, bot.rules, simulations=request.simulations, deterministic=request.deterministic, warn=False)
+        if request.deterministic and (bot.searches or bot.policy is RANDOM):
             self._warnings.append(f"deterministic: it has no effect on {request.policy}; a seed repeats its moves")
-        if request.history and not has_memory(bot):
+        if request.history and not bot.has_memory:
             self._warnings.append(f"history: it has no effect on {request.policy}, which has no memory")
-        if network := _network_of(bot):
-            self._warn_of_other_rules(network)
+        if bot.network:
+            self._warn_of_other_rules(bot.network)
         return bot
 
     def _warn_of_other_rules(self, network: NetworkBot) -> None:
@@ -82,40 +79,34 @@ class Question:
         for key, value in vars(rules.options).items():
             if key != "first_player" and learned.get(key, value) != value:
                 self._warnings.append(f"options.{key}: {policy} learned with {learned[key]}, not {value}")
-        if ANY_CARDS_KEY not in metadata and metadata[CARDS_KEY] != rules.cards.digest:
+        if not network.reads_cards and metadata[CARDS_KEY] != rules.cards.digest:
             self._warnings.append(f"cards: {policy} learned with other cards, and may play these very badly")
 
-    def _remember(self, checkpoint: Checkpoint) -> Memory:
+    def _remember(self, checkpoint: Checkpoint) -> Memory | None:
         """What the bot would remember if it had sat through the history."""
         if not self._has_history:
-            return initial_memory(self._bot)
+            return None
         moves = read_history(self._roster, self._offer, self._request.history, self._reading, checkpoint)
         for number, (reading, _) in enumerate(moves):
             self._assumed += [f"history[{number}].{sentence}" for sentence in reading.assumed]
         return remember(self._bot, moves, checkpoint)
 
-    def _decide(self, seen: Observation, memory: Memory) -> tuple[int, list[float], float | None]:
+    def _decide(self, seen: Observation, memory: Memory | None) -> tuple[int, list[float], float | None]:
         """The move, each action's probability, and the value. A search's last two are those of its network."""
         bot, mask = self._bot, seen["action_mask"]
-        network = _network_of(bot)
+        network = bot.network
         if network is None:
-            action = act_once(bot, seen, memory)[0]
-            weights = mask if isinstance(bot, RandomBot) else np.arange(len(mask)) == action
+            action = bot.act(seen)
+            weights = mask if bot.policy is RANDOM else np.arange(len(mask)) == action
             return action, (weights / weights.sum()).tolist(), None
         logits, value = _run(network, seen, memory if network is bot else None)
         if network is bot:
-            action = network.pick(logits).item()
+            action = bot.network.pick(logits).item()
         else:
-            action = act_once(bot, seen, memory)[0] if self._has_history else bot.act(seen)
+            action = bot.act(seen) if memory is None else bot.act(seen, memory)[0]
         skill = 1 if self._request.skill is None else self._request.skill
         is_greedy = network.file.is_deterministic and network.deterministic
         return action, move_chances(logits, skill, is_greedy)[0].tolist(), value
-
-
-def _network_of(bot: Bot) -> NetworkBot | None:
-    if isinstance(bot, SearchBot):
-        return bot.network
-    return bot if isinstance(bot, NetworkBot) else None
 
 
 def _run(network: NetworkBot, seen: Observation, memory: Floats | None) -> tuple[Floats, float | None]:

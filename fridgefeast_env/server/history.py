@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..bots.base import Bot
-from ..bots.players import Memory, act_once, initial_memory, watch_once, watches
-from ..bots.search import SearchBot
+from ..bots.base import Bot, Memory
+from ..bots.binding import bind
+from ..bots.seats import Seat
 from ..core.completion import HasLooseViews, Reading
 from ..core.game import Game
 from ..io.checks import within
@@ -57,15 +57,13 @@ def _check_action(reading: Reading, action: int) -> None:
 
 def remember(bot: Bot, moves: Sequence[tuple[Reading, int]], checkpoint: Checkpoint) -> Memory:
     """What the bot would remember if it had sat through these moves."""
-    memory = initial_memory(bot)
-    listener = bot.fork(bot.rules, 0)  # so that the history uses up none of the seed's draws
-    for (game, seat, _, only_action), action in moves:
+    # It is another bot, so that the history uses up none of the seed's draws.
+    seat = Seat(bind(bot, bot.rules, seed=0, warn=False), moves[0][0].seat)
+    for reading, action in moves:
         checkpoint()
-        if only_action is not None:
+        if reading.only_action is not None:
             continue
-        if seat != game.player:
-            if watches(bot) and action not in game.rules.secret_actions:
-                memory = watch_once(listener, game.observe(seat), action, memory)
-        elif not isinstance(bot, SearchBot):  # A search learns from the other seats' moves alone.
-            memory = act_once(listener, game.observe(seat), memory)[1]
-    return memory
+        seat.watch(reading.game, action)
+        if reading.game.player == seat.number and not bot.searches:  # A search learns from others' moves alone.
+            seat.act(reading.game)
+    return seat.memory

@@ -3,8 +3,6 @@
 import re
 
 from ..bots.base import Bot
-from ..bots.network import NetworkBot
-from ..bots.search import SearchBot
 from ..core.abilities import HasPage
 from ..core.contract import Json, Ruleset
 from .roster import Offer, Roster
@@ -44,7 +42,7 @@ def _bot(name: str, bot: Bot, offered: dict[str, Bot]) -> Json:
     """A bot's own name may be a path, so it is shown only if it is also a name on offer."""
     return {
         "description": _description(bot, offered),
-        "skill": isinstance(bot, NetworkBot | SearchBot),
+        "skill": bot.has_skill,
         "alias_of": bot.name if bot.name != name and bot.name in offered else None,
     }
 
@@ -52,7 +50,7 @@ def _bot(name: str, bot: Bot, offered: dict[str, Bot]) -> Json:
 def _description(bot: Bot, offered: dict[str, Bot]) -> str:
     level = re.sub(r"-v\d+$", "", bot.name)
     if level not in DESCRIPTIONS:
-        search = ", with a search before each move" if isinstance(bot, SearchBot) else ""
+        search = ", with a search before each move" if bot.searches else ""
         return f"A network that the server's operator loaded{search}."
     if offered.get(level, bot).name != bot.name:
         return f"Another version of {level}, under a name that never changes."

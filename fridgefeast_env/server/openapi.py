@@ -8,8 +8,7 @@ from fastapi.openapi.models import Example
 from pydantic import AfterValidator, BaseModel, Field, SkipValidation, create_model
 from pydantic.fields import FieldInfo
 
-from ..bots.loading import load
-from ..bots.players import watches
+from ..bots.binding import bind
 from ..core import replays, states
 from ..core.abilities import HasPositions
 from ..core.completion import HasLooseViews
@@ -128,7 +127,7 @@ class Examples:
         game = _played_on(game, EXAMPLE_ROUNDS * seats)
         if policy != HUMAN:
             self.act[name] = Example(summary=title, value={"policy": policy, "view": game.view(game.player)})
-        if watcher := next((label for label, bot in offer.bots[seats].items() if watches(bot)), None):
+        if watcher := next((label for label, bot in offer.bots[seats].items() if bot.watches), None):
             self.act[f"{name} with history"] = Example(
                 summary=f"{title}, with the moves so far", value={"policy": watcher, **_first_reply(game.rules)}
             )
@@ -147,7 +146,7 @@ def _first_reply(rules: Ruleset) -> Json:
 
 def _played_on(game: Game, turns: int) -> Game:
     """The game after some random turns, or at its last move if it ends sooner."""
-    bot = load("random", game.rules, 0)
+    bot = bind("random", game.rules, seed=0)
     while turns:
         after = game.clone()
         after.step(bot.act(game.observe(game.player)))

@@ -2,7 +2,7 @@
 
 from ..arena.review import Judge, can_judge, read_replay, review_game
 from ..bots.base import Bot
-from ..bots.loading import load
+from ..bots.binding import bind
 from ..bots.portable import describe_layout
 from ..core.abilities import HasWords
 from ..core.contract import Json, Ruleset
@@ -33,8 +33,8 @@ def _judge(roster: Roster, rules: Ruleset, policy: str | None) -> tuple[str, Bot
     """`greedy` can judge any cards, so it is always there, even for a set that the server has not loaded."""
     offer = roster.offer_for_rules(rules)
     loaded = offer.bots.get(rules.seats, {}) if offer else {}
-    judges = {"greedy": load("greedy", rules)} | {name: bot for name, bot in loaded.items() if can_judge(bot)}
+    judges = {"greedy": bind("greedy", rules)} | {name: bot for name, bot in loaded.items() if can_judge(bot)}
     if policy is None:
         policy = "strong" if "strong" in judges else list(judges)[-1]
     name = Names(judges, "policy to review these cards with").match(policy)
-    return name, judges[name].fork(rules, 0)
+    return name, bind(judges[name], rules, seed=0, warn=False)

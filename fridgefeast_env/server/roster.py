@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ..bots.base import Bot
-from ..bots.loading import SIMPLE_BOTS, load, shipped_policies
-from ..bots.players import act_once, initial_memory
+from ..bots.binding import bind
+from ..bots.seats import Seat
+from ..bots.shipped import shipped_policies
+from ..bots.simple import SIMPLE_POLICIES
 from ..core import positions, registry, states
 from ..core.abilities import HasPositions, ability_of
 from ..core.completion import Reading, read_loose_view
@@ -61,7 +63,8 @@ class Offer:
         name = self.policy_name(name, rules.seats)
         loaded = self.bots[rules.seats][name]
         # Seeding a generator takes as long as running the network, so requests with no seed share the loaded bot's.
-        bot = copy.copy(loaded) if seed is None and rules.options == loaded.rules.options else loaded.fork(rules, seed)
+        is_shared = seed is None and rules.options == loaded.rules.options
+        bot = copy.copy(loaded) if is_shared else bind(loaded, rules, seed=seed, warn=False)
         return bot if skill is None else bot.with_skill(skill)
 
 
@@ -129,8 +132,8 @@ class Roster:
             rules = offer.usual_rules()
             start = new_game(rules, 0)
             positions.read_view(type(rules), start.view(0), {})
-            for bot in {load("greedy", rules), *offer.bots[rules.seats].values()}:
-                action, _ = act_once(bot, start.observe(start.player), initial_memory(bot))
+            for bot in {bind("greedy", rules), *offer.bots[rules.seats].values()}:
+                action = Seat(bot, start.player).act(start)
                 start.resample(start.player).step(action)
             states.results(rules, start.record)
 
@@ -215,12 +218,12 @@ def _fitting_bots(offer: Offer, rules: Ruleset, entries: list[str], refusals: di
     bots: dict[str, Bot] = {}
     by_source: dict[str, Bot] = {}
     on_warning: Any = "error" if offer.is_extra else None if entries else "ignore"
-    for entry in entries or [*SIMPLE_BOTS, *shipped]:
+    for entry in entries or [*SIMPLE_POLICIES, *shipped]:
         name, source = _name_and_source(entry)
         source = shipped.get(source, (source,))[0]
         try:
             with warnings.catch_warnings(action=on_warning, category=UserWarning):
-                bots[name] = by_source[source] = by_source.get(source) or load(source, rules)
+                bots[name] = by_source[source] = by_source.get(source) or bind(source, rules)
         except (ValueError, UserWarning) as error:
             refusals.setdefault(entry, ValueError(error))
             if source in shipped:  # Any other's error holds its path.

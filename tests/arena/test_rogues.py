@@ -15,7 +15,7 @@ from fridgefeast_env.arena.isolation.entrants import Entrant
 from fridgefeast_env.arena.isolation.fault_handling import Fault
 from fridgefeast_env.arena.isolation.workers import local_workers
 from fridgefeast_env.arena.tournament import Tournament
-from fridgefeast_env.bots import seated
+from fridgefeast_env.bots import seats
 from fridgefeast_env.core import registry, replays
 from tests.arena import rogues
 from tests.helpers import COMMAND, ROOT
@@ -107,9 +107,9 @@ def test_the_time_limit_covers_a_bot_that_hangs_at_the_start():
 
 
 def make_the_first_check_in_each_process_slow():
-    check = seated.illegal_rows
+    check = seats.illegal_rows
     load = functools.cache(lambda pid: time.sleep(4))
-    seated.illegal_rows = lambda *arguments: load(os.getpid()) or check(*arguments)
+    seats.illegal_rows = lambda *arguments: load(os.getpid()) or check(*arguments)
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fridgefeast_env import load_policy
-from fridgefeast_env.bots.loading import shipped_policies
+from fridgefeast_env.bots.shipped import shipped_policies
 from fridgefeast_env.core import states
 from tests.helpers import GAMES, last_legal, same
 

@@ -7,9 +7,9 @@ import numpy as np
 from fridgefeast_env.arena.isolation.fault_handling import LocalRunner
 from fridgefeast_env.arena.isolation.forfeits import Contestant
 from fridgefeast_env.bots.base import Bot
-from fridgefeast_env.bots.loading import load
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.network import NetworkBot
-from fridgefeast_env.bots.players import Player
+from fridgefeast_env.bots.user_bot import Player
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.core.states import Observation
 from fridgefeast_env.engine.arrays import Doubles, Ints
@@ -46,7 +46,7 @@ class Likeness:
     def __init__(self, rules: Ruleset, names: list[str]) -> None:
         self._rules = rules
         self._seen = _positions(rules)
-        self._chances = {name: self._ways_to_play(load(name, rules, seed=0)) for name in names}
+        self._chances = {name: self._ways_to_play(bind(name, rules, seed=0)) for name in names}
 
     def like(self, bot: Player) -> list[str]:
         """The names of those that the bot plays as."""
@@ -69,7 +69,7 @@ class Likeness:
     def _count_moves(self, bot: Player) -> Doubles:
         rows = np.arange(len(self._seen["action_mask"]))
         seats = np.zeros_like(rows)
-        contestant = Contestant(LocalRunner(copy.copy(bot)), 0, len(rows), self._rules.seats)
+        contestant = Contestant(LocalRunner(bind(copy.copy(bot), self._rules, warn=False)), 0, len(rows))
         counts = np.zeros(self._seen["action_mask"].shape)
         for _ in range(DRAWS):
             if contestant.has_memory:
@@ -84,7 +84,7 @@ class Likeness:
 def _positions(rules: Ruleset) -> Observation:
     """What the mover sees in some games of `greedy`, wherever it has a choice."""
     batch = Batch(rules, GAMES, 0, "win", "raise", threads=1)
-    greedy = load("greedy", rules, seed=0)
+    greedy = bind("greedy", rules, seed=0)
     steps = [batch.reset()]
     while len(steps) < MOVES:
         steps.append(batch.step(greedy.choose(steps[-1].observation, steps[-1].action_mask)))

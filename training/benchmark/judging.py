@@ -1,6 +1,7 @@
 """Scoring a bot against a task's judges."""
 
 import copy
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +13,8 @@ from fridgefeast_env.arena.matches import Played
 from fridgefeast_env.arena.outcomes import Outcomes
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.batch_driver import BatchDriver
-from fridgefeast_env.bots.loading import as_bot, load
-from fridgefeast_env.bots.many_sets import Fits
-from fridgefeast_env.bots.players import Player
+from fridgefeast_env.bots.binding import bind
+from fridgefeast_env.bots.user_bot import UserBot
 from fridgefeast_env.core import seeds, states
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.seeds import Stream
@@ -34,17 +34,17 @@ class Judges:
         self._secrets = secrets
         self._test_sets = held_out_sets(task, rules) if task.card_sets else None
 
-    def entrant(self, learned: object) -> Player:
+    def entrant(self, learned: Any) -> Bot:
         """What an algorithm gave, as a bot. It is a copy, since judging reseeds it, and learning may go on."""
         is_shown = self._secrets and isinstance(learned, Bot) and self.is_shown_secrets(learned)
-        return copy.copy(as_bot(learned, self._secrets.rules if self._secrets and is_shown else self._rules))
+        return bind(copy.copy(learned), self._secrets.rules if self._secrets and is_shown else self._rules)
 
-    def is_shown_secrets(self, bot: Player) -> bool:
+    def is_shown_secrets(self, bot: Bot) -> bool:
         """One of our bots that was made for the usual observation keeps it."""
-        is_usual = isinstance(bot, Bot) and bot.rules.layout.digest == self._rules.layout.digest
+        is_usual = not isinstance(bot, UserBot) and bot.rules.layout.digest == self._rules.layout.digest
         return self._secrets is not None and not is_usual
 
-    def score(self, bot: Player, games: int, card_sets: list[Json] | None = None) -> Json:
+    def score(self, bot: Bot, games: int, card_sets: list[Json] | None = None) -> Json:
         """The bot's win shares: on the task's own cards or test sets, unless `card_sets` are given."""
         card_sets = card_sets or self._test_sets
         by_judge: Json = {}
@@ -57,20 +57,19 @@ class Judges:
         mean = float(np.mean([found["win_share"] for found in by_judge.values()]))
         return {"win_share": mean, "by_judge": by_judge, "evaluation_forfeits": forfeits}
 
-    def _play(self, bot: Player, judge: str, games: int) -> Evaluation:
+    def _play(self, bot: Bot, judge: str, games: int) -> Evaluation:
         rules = self._rules
         if self._secrets and self.is_shown_secrets(bot):
-            return _play_shown(bot, load(judge, rules), games, self._task.seed, rules, self._secrets)
+            return _play_shown(bot, bind(judge, rules), games, self._task.seed, rules, self._secrets)
         return evaluate(bot, judge, games, self._task.seed, game=rules.game, **rules.keywords())
 
-    def _play_sets(self, bot: Player, judge: str, games: int, card_sets: list[Json]) -> list[Evaluation]:
+    def _play_sets(self, bot: Bot, judge: str, games: int, card_sets: list[Json]) -> list[Evaluation]:
         card_sets = card_sets[: max(1, games // GAMES_A_SET)]
         results = []
         for number, cards in enumerate(card_sets):
             options = self._rules.keywords() | {"cards": cards}
             seed = seeds.child_seed(self._task.seed, Stream.EVALUATION, number)
-            fitted = Fits(bot).fit(number, type(self._rules).create(**options))
-            results.append(evaluate(fitted, judge, -(-games // len(card_sets)), seed, game=self._rules.game, **options))
+            results.append(evaluate(bot, judge, -(-games // len(card_sets)), seed, game=self._rules.game, **options))
         return results
 
 
@@ -81,16 +80,14 @@ def _overall(results: list[Evaluation]) -> intervals.Estimate:
     return intervals.means(np.array([[result.win_share] for result in results]))[0]
 
 
-def _play_shown(bot: Player, judge: Player, games: int, seed: int, rules: Ruleset, secrets: ShownSecrets) -> Evaluation:
+def _play_shown(bot: Bot, judge: Bot, games: int, seed: int, rules: Ruleset, secrets: ShownSecrets) -> Evaluation:
     """The games that `evaluate` would play. It hands no bot a secret, so they are driven from here."""
     parts = []
     for match in evaluation.plan(rules, games, seed):
         dealt = states.dealt(rules, match.keys())
         rows = np.arange(len(dealt))
         own, other = (
-            Contestant(
-                LocalRunner(each), seeds.child_seed(seed, Stream.BOTS, match.number, side), len(rows), rules.seats
-            )
+            Contestant(LocalRunner(each), seeds.child_seed(seed, Stream.BOTS, match.number, side), len(rows))
             for side, each in enumerate((bot, judge))
         )
         driver = BatchDriver(rules, dealt, [ShownSitter(own, secrets, rules, dealt), other])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from fridgefeast_env.bots.loading import load
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.core import registry
 from fridgefeast_env.io.checks import Model, Whole, between, check_format, unknown, within
 from fridgefeast_env.io.configs import beside, read_config
@@ -53,7 +53,7 @@ def read_plan(config: Source | None, changes: Mapping[str, object]) -> list[Tria
             algo.check_task(task)
         rules = task.rules(plan.cards)
         for bot in {task.opponents, *task.judges, *(task.exploit.bots if task.exploit else [])} - {SELF}:
-            load(bot, rules)
+            bind(bot, rules)
         sizes = plan.steps or task.steps, plan.games or task.games
         trials += [
             Trial(algo, task.for_tuning() if plan.tuning else task, first_seed + seed, *sizes, rules)

@@ -8,11 +8,11 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import metadata
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fridgefeast_env.bots.loading import as_bot
+from fridgefeast_env.bots.base import Bot
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.network import NetworkBot
-from fridgefeast_env.bots.players import Player
 from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.seeds import Stream
@@ -112,12 +112,12 @@ def _learn(trial: Trial, factory: EnvFactory, judges: Judges, seed: int) -> tupl
     factory.record(**settings)
     curve: list[Json] = []
     started = time.perf_counter()
-    learned = algorithm(factory, trial.steps, seed)
+    learned: Any = algorithm(factory, trial.steps, seed)
     if inspect.isgenerator(learned):
         bots, learned = learned, None
         for learned in bots:
             if trial.task.opponents == SELF:
-                factory.face(as_bot(learned, trial.rules))
+                factory.face(bind(learned, trial.rules))
             if (len(curve) + 1) * trial.steps / CURVE_POINTS <= factory.steps < trial.steps:
                 paused = time.perf_counter()
                 shares = judges.score(judges.entrant(learned), min(trial.games, trial.task.curve_games))
@@ -126,13 +126,13 @@ def _learn(trial: Trial, factory: EnvFactory, judges: Judges, seed: int) -> tupl
     return learned, curve, time.perf_counter() - started
 
 
-def _policy_file(bot: Player, rules: Ruleset) -> bytes | None:
+def _policy_file(bot: Bot, rules: Ruleset) -> bytes | None:
     """A file that plays as the bot does, if there can be one."""
     if isinstance(bot, NetworkBot) and bot.skill == 1 and bot.deterministic == bot.file.is_deterministic:
         return bot.model
     if isinstance(bot, TorchBot):
         try:
-            return to_onnx(bot.network, rules, deterministic=bot.deterministic)
+            return to_onnx(bot.module, rules, deterministic=bot.deterministic)
         except ValueError as error:
             warnings.warn(f"the final policy is not kept: {error}", stacklevel=1)
     return None

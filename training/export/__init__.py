@@ -80,7 +80,7 @@ def to_onnx(
 
     if isinstance(model, Network) and hasattr(model, "to_onnx") and not deterministic and statistics is None:
         return _checked_own_file(model.to_onnx(rules), graph, rules)  # type: ignore[operator]
-    metadata = metadata_for(rules, deterministic=bool(deterministic), memory=graph.memory_size > 0)
+    metadata = metadata_for(rules, deterministic=bool(deterministic))
     if isinstance(model, Network) and statistics is None:
         metadata[NETWORK_KEY] = json.dumps(model.sizes)
     return _checked_file(graph, rules, metadata)
@@ -88,7 +88,7 @@ def to_onnx(
 
 def _checked_own_file(data: bytes, graph: PolicyGraph, rules: Ruleset) -> bytes:
     """A built-in network may write its own graph, with its metadata."""
-    difference = Reference(graph, rules).difference(PolicyFile(data, rules, "the exported policy"))
+    difference = Reference(graph, rules).difference(PolicyFile(data, "the exported policy"))
     if difference is not None:
         raise ValueError(difference)
     return data
@@ -104,7 +104,7 @@ def _checked_file(graph: PolicyGraph, rules: Ruleset, metadata: dict[str, str]) 
         proto = convert(graph, reference.example, reuse)
         onnx.helper.set_model_props(proto, metadata)
         data: bytes = proto.SerializeToString()
-        difference = reference.difference(PolicyFile(data, rules, "the exported policy"))
+        difference = reference.difference(PolicyFile(data, "the exported policy"))
         if difference is None:
             return data
     raise ValueError(difference)

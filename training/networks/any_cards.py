@@ -51,6 +51,8 @@ class AnyCardsNetwork(Network):
         with torch.no_grad():
             self.get_parameter("logits.weight").mul_(0.1)
 
+    reads_cards = True
+
     def for_rules(self, rules: Ruleset) -> Self:
         """The same network for other cards, options or players. The two share their weights."""
         other = copy.copy(self)

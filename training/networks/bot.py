@@ -1,12 +1,12 @@
 """A network in training as a player."""
 
-from typing import Self
+import copy
 
 import numpy as np
 import torch
 from torch import nn
 
-from fridgefeast_env.bots.base import Bot
+from fridgefeast_env.bots.base import Bot, Policy, Settings
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
 from fridgefeast_env.bots.sampling import sample
 from fridgefeast_env.core.contract import Ruleset
@@ -24,22 +24,15 @@ class TorchBot(Bot):
     """Plays by a network's present weights, but for a random move in the share `mistakes` of its decisions."""
 
     def __init__(self, rules: Ruleset, name: str, network: nn.Module, mistakes: float = 0.0) -> None:
-        super().__init__(rules, name, None)
-        self.network = as_network(network, rules)
+        super().__init__(_Weights(self, name), rules, Settings())
+        self.module = as_network(network, rules)
         self.deterministic = is_deterministic(network)
+        self.reads_cards = self.module.reads_cards
         self._mistakes = mistakes
-
-    def refit(self, rules: Ruleset) -> Self:
-        network = self.network.for_rules(rules)
-        if network is self.network:
-            return self
-        other = self.fork(rules, None)
-        other.network = network
-        return other
 
     @torch.no_grad()
     def choose(self, observations: Floats, masks: Masks) -> Ints:
-        logits = self.network(self.network.take_in_padded(observations))[0][: len(masks)].cpu().numpy()
+        logits = self.module(self.module.take_in_padded(observations))[0][: len(masks)].cpu().numpy()
         logits = np.where(masks, logits, np.float32(MASKED_LOGIT))
         errs = np.zeros(len(masks), np.bool_)
         if self._mistakes:
@@ -50,3 +43,21 @@ class TorchBot(Bot):
         actions = logits.argmax(axis=1)
         actions[errs] = sample(logits[errs], self.generator)
         return actions
+
+
+class _Weights(Policy):
+    """The bots that it binds share the first one's weights, and so go on learning with it."""
+
+    def __init__(self, first: TorchBot, name: str) -> None:
+        self.name = name
+        self._first = first
+
+    def bind(self, rules: Ruleset, settings: Settings) -> Bot:
+        first = self._first
+        if not first.reads_cards and rules.layout.digest != first.rules.layout.digest:
+            raise ValueError(f"{first!r} cannot play {rules.seats}-player {rules.title} with these cards")
+        bot = copy.copy(first)
+        bot.rules = rules
+        bot.module = first.module if rules == first.rules else first.module.for_rules(rules)
+        bot.reset(settings.seed)
+        return bot

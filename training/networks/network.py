@@ -36,6 +36,8 @@ class Network(nn.Module):
         """The values alone, (N, values), for which the observation's first `value_inputs` numbers are enough."""
         return self(observation)[1]
 
+    reads_cards = False  # whether `for_rules` gives another network
+
     def for_rules(self, rules: Ruleset) -> Self:
         """The network for other cards of the same layout: this one, since it reads only the observation."""
         return self

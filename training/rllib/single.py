@@ -50,11 +50,11 @@ def learn(
             ppo_config(seed, **settings)
             .environment(JoinedEnv)
             .env_runners(num_env_runners=0, num_envs_per_env_runner=envs)
-            .rl_module(rl_module_spec=module_spec(bot.rules, bot.network))
+            .rl_module(rl_module_spec=module_spec(bot.rules, bot.module))
             .build_algo()
         )
         closing.callback(algorithm.stop)
         while make_env.steps < steps:
             algorithm.train()
-            bot.network.load_state_dict(algorithm.get_module().network.state_dict())
+            bot.module.load_state_dict(algorithm.get_module().network.state_dict())
             yield bot

@@ -8,12 +8,12 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.batch_driver import BatchDriver
-from fridgefeast_env.bots.loading import from_command_line
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.network import NetworkBot
-from fridgefeast_env.bots.players import Player, has_memory, reseed
 from fridgefeast_env.bots.policy_format import ANY_CARDS_KEY
-from fridgefeast_env.bots.seated import Seated
+from fridgefeast_env.bots.seats import BotSeats
 from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.engine.record import PLAYING
@@ -45,7 +45,7 @@ def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module 
             raise ValueError("start_players: only a built-in network can move to another player count")
         return _for_other_seats(settings, rules)
     with within("start_from"):
-        teacher = from_command_line(settings.start_from, rules)
+        teacher = bind(settings.start_from, rules, code=True)
     if own is None and (stored := _built_in_network(teacher, rules)) is not None:
         return stored
     if own is not None and _take_weights(own, teacher, rules):
@@ -59,7 +59,7 @@ def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     """A network for another number of players. Inputs keep their weights, and those of a new seat start at 0."""
     keywords: Json = rules.keywords() | {"num_players": settings.start_players, "first_player": 0}
     other = type(rules).create(**keywords)
-    old = _built_in_network(from_command_line(str(settings.start_from), other), other)
+    old = _built_in_network(bind(str(settings.start_from), other, code=True), other)
     if isinstance(old, AnyCardsNetwork):
         return old.for_rules(rules)
     if not isinstance(old, GraphNetwork):
@@ -74,7 +74,7 @@ def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
     return new
 
 
-def _built_in_network(bot: Player, rules: Ruleset) -> Network | None:
+def _built_in_network(bot: Bot, rules: Ruleset) -> Network | None:
     """The built-in network in a bot's policy file; None for any other bot."""
     if not isinstance(bot, NetworkBot):
         return None
@@ -92,9 +92,9 @@ def _built_in_network(bot: Player, rules: Ruleset) -> Network | None:
     return network
 
 
-def _take_weights(network: nn.Module, bot: Player, rules: Ruleset) -> bool:
+def _take_weights(network: nn.Module, bot: Bot, rules: Ruleset) -> bool:
     """Give a user's network the weights in a bot's policy file, if that makes it the same policy."""
-    if not isinstance(bot, NetworkBot) or has_memory(bot):
+    if not isinstance(bot, NetworkBot) or bot.has_memory:
         return False
     trial = copy.deepcopy(network)
     try:
@@ -116,23 +116,24 @@ def _weights_for(network: nn.Module, proto: onnx.ModelProto) -> dict[str, Tensor
     return {name: torch.tensor(onnx.numpy_helper.to_array(stored[name])) for name in names}
 
 
-def _imitate(network: Network, teacher: Player, rules: Ruleset, seed: int) -> None:
+def _imitate(network: Network, teacher: Bot, rules: Ruleset, seed: int) -> None:
     """Teach the network the moves of a bot that plays every seat."""
-    reseed(teacher, seed)
+    teacher.reset(seed)
     rows = np.arange(IMITATION_GAMES)
     games = states.empty(rules, len(rows))
     streams = deal_streams(seed, len(rows))
-    seated = Seated(teacher, len(rows), rules.seats)
+    seated = BotSeats(teacher, len(rows))
     driver = BatchDriver(rules, games, [seated])
     optimizer = torch.optim.Adam(network.parameters(), IMITATION_RATE)
     to_deal = rows
     for _ in range(IMITATION_UPDATES):
         rules.loops.deal_next(games, rules.tables, to_deal, streams)
         driver.begin(to_deal, np.zeros((len(to_deal), rules.seats), np.int64))
-        seen = states.observe(rules, games, rows)
+        seats = games["player"].astype(np.int64)
+        seen = driver.observe(rows, seats, teacher.observes)
         logits = network(network.take_in(seen["observation"].copy()))[0]  # The teacher may write to its own.
         masks = torch.tensor(seen["action_mask"], device=logits.device)
-        actions = seated.act(seen, rows, games["player"].astype(np.int64))
+        actions = seated.act(seen, rows, seats)
 
         chosen = nn.functional.one_hot(torch.as_tensor(actions, device=logits.device), rules.num_actions)
         targets = (1 - SMOOTHING) * chosen + SMOOTHING * masks / masks.sum(dim=1, keepdim=True)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self, TypeVar, cast
 import tomli_w
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from fridgefeast_env.bots.loading import names_code
+from fridgefeast_env.bots.policy import names_code
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.card_sets import CardSets, read_sets
 from fridgefeast_env.core.contract import Json, Ruleset

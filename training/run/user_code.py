@@ -9,8 +9,9 @@ from typing import SupportsFloat
 
 from torch import Tensor
 
-from fridgefeast_env.bots.loading import import_object, names_code
+from fridgefeast_env.bots.policy import names_code
 from fridgefeast_env.io.checks import within
+from fridgefeast_env.io.imports import import_object
 
 
 def announce(name: str | None, place: str) -> None:

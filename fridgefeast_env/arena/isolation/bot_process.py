@@ -4,21 +4,20 @@ from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from ...bots.players import Player
+from ...bots.base import Bot
 from .fault_handling import Arguments, Fault, LocalRunner, Method, Piece, Reply, Traits, fault_of
 from .processes import Child
 
 START_SECONDS = 30.0  # Under a time limit, a bot has this much longer to be imported, made and reset.
 MAX_HOSTS = 8  # kept by each worker between matches, so that a bot's modules are not imported for each
 
-Maker = Callable[[], Player]  # It travels to the host by pickle, and makes the bot there.
+Maker = Callable[[], Bot]  # It travels to the host by pickle, and makes the bot there.
 
 
 class _Begin(NamedTuple):
     make: Maker
     seed: int
     games: int
-    seats: int
     keeps_bot: bool
 
 
@@ -41,9 +40,9 @@ class HostedRunner:
         self._make = make
         self._move_seconds = move_seconds
 
-    def begin(self, seed: int, games: int, seats: int) -> Traits | Fault:
+    def begin(self, seed: int, games: int) -> Traits | Fault:
         self._host = _host_for(self._key)
-        self._host.send(_Begin(self._make, seed, games, seats, self._keeps_bot))
+        self._host.send(_Begin(self._make, seed, games, self._keeps_bot))
         traits: Traits | Fault = _reply(self._host, _start_seconds(self._move_seconds), "to start")
         if isinstance(traits, Traits) and self._move_seconds is not None:
             return traits._replace(takes_batches=False)  # A batch would hide a slow move among quick ones.
@@ -104,7 +103,7 @@ def _serve(messages: Iterator[Any], connection: Connection) -> None:
             if isinstance(message, _Begin):
                 if runner is None or not message.keeps_bot:
                     runner = LocalRunner(message.make(), faults=(BaseException,))
-                result = runner.begin(message.seed, message.games, message.seats)
+                result = runner.begin(message.seed, message.games)
             else:
                 result = message()
         except BaseException as error:

@@ -10,17 +10,18 @@ from typing import Self
 
 import numpy as np
 
-from ...bots import loading
 from ...bots.base import Bot
-from ...bots.network import NetworkBot
-from ...bots.players import Player
-from ...bots.search import SearchBot
-from ...bots.seated import Seated
+from ...bots.binding import bind
+from ...bots.policy import names_code
+from ...bots.seats import BotSeats
+from ...bots.shipped import SEARCHING, shipped_policies
+from ...bots.simple import SIMPLE_POLICIES
 from ...core import states
 from ...core.contract import Ruleset
 from ...core.game import new_game
 from ...io import checksums
 from ...io.checks import fold
+from ...io.imports import import_object
 from .bot_process import HostedRunner, run_in_host
 from .fault_handling import Fault, LocalRunner, Runner
 
@@ -42,16 +43,16 @@ class Entrant:
         """Load a name or a file, which runs none of the user's code."""
         if move_seconds is not None and not 0 < move_seconds <= MAX_MOVE_SECONDS:
             raise ValueError(f"--move-seconds must be above 0 and at most {MAX_MOVE_SECONDS}, not {move_seconds:g}")
-        bot = None if loading.names_code(name) else loading.load(name, rules)
-        if isinstance(bot, SearchBot) and simulations is not None:
-            bot = loading.search_bot(rules, bot.name, None, bot.network, simulations)
-        is_shipped = fold(name) in (*loading.SIMPLE_BOTS, *loading.shipped_policies(rules))
+        bot = None if names_code(name) else bind(name, rules)
+        if bot is not None and bot.searches:
+            bot = bind(bot, rules, simulations=simulations, warn=False)
+        is_shipped = fold(name) in (*SIMPLE_POLICIES, *shipped_policies(rules))
         return cls(rules, name, bot, is_shipped, move_seconds)
 
     @property
     def path(self) -> str:
         """The policy file that the name stands for, if it is a file."""
-        return self.name.removeprefix(f"{loading.SEARCHING}:").strip()
+        return self.name.removeprefix(f"{SEARCHING}:").strip()
 
     def runner(self, side: int = 0, keeps_bot: bool = False) -> Runner:
         """A runner for one side of a match. Call this in a worker. A user's bot is made anew, unless `keeps_bot`."""
@@ -64,23 +65,23 @@ class Entrant:
         """Text that changes when the bot does, or else why it cannot be imported. Call this in a worker."""
         if self.bot is None:
             return run_in_host(self._host_key(0), self._digest_of_module, self.move_seconds)
-        if isinstance(self.bot, SearchBot):
+        if self.bot.searches:
             return f"{self.bot.name} {_digest(self.bot.network.model)} with {self.bot.simulations} simulations"
-        return _digest(self.bot.model) if isinstance(self.bot, NetworkBot) else self.bot.name
+        return _digest(self.bot.network.model) if self.bot.network else self.bot.name
 
     def _host_key(self, side: int) -> tuple[int, str]:
         """Policy files import nothing, so they share their hosts."""
         return side, self.name if self.bot is None else ""
 
-    def _make(self) -> Player:
+    def _make(self) -> Bot:
         self._warm_up(self.bot)
-        return loading.from_command_line(self.name, self.rules) if self.bot is None else copy.copy(self.bot)
+        return bind(self.name, self.rules, code=True) if self.bot is None else copy.copy(self.bot)
 
     def _warm_up(self, bot: Bot | None) -> None:
         """A process's first move loads this package's compiled code, which must not count against a time limit."""
         if self.move_seconds is None or self.is_shipped:
             return
-        seated = Seated(copy.copy(bot) or loading.load("random", self.rules), 1, self.rules.seats)
+        seated = BotSeats(copy.copy(bot) or bind("random", self.rules), 1)
         game = new_game(self.rules, 0)
         rows = np.array([0])
         seats = np.array([game.player])
@@ -88,9 +89,9 @@ class Entrant:
         seated.act(states.observe(self.rules, game.record, rows), rows, seats)
 
     def _digest_of_module(self) -> str:
-        found = loading.import_object(self.name)
+        found = import_object(self.name)
         if not callable(found):
-            loading.as_bot(found, self.rules)
+            bind(found, self.rules)
         source = getattr(sys.modules[self.name.partition(":")[0]], "__file__", None)
         if source is None or not os.path.isfile(source):
             return self.name

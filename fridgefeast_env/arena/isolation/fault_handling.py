@@ -5,14 +5,15 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
-from ...bots.players import Player, is_batched, reseed
-from ...bots.seated import IllegalMove, Seated
+from ...bots.base import Bot
+from ...bots.seats import BotSeats, IllegalMove
+from ...bots.user_bot import in_flight
 from ...core.states import Observation
 
 MAX_CAUSE = 300  # characters
 
 Method = Literal["sit_down", "act", "watch"]
-Arguments = tuple[NDArray[Any] | Observation, ...]  # those of that method of `Seated`, with a row for each place
+Arguments = tuple[NDArray[Any] | Observation, ...]  # those of that method of `BotSeats`, with a row for each place
 Piece = list[int]  # the rows of the arguments that go into one call
 
 
@@ -29,6 +30,7 @@ class Traits(NamedTuple):
     has_memory: bool = False
     watches: bool = False
     takes_batches: bool = False
+    observes: str = "arrays"
 
 
 Reply = list[int] | Fault  # the actions, for `act`
@@ -37,7 +39,7 @@ Reply = list[int] | Fault  # the actions, for `act`
 class Runner(Protocol):
     """Runs one bot, somewhere."""
 
-    def begin(self, seed: int, games: int, seats: int) -> Traits | Fault:
+    def begin(self, seed: int, games: int) -> Traits | Fault:
         """Make the bot ready for new games."""
 
     def call(self, method: Method, arguments: Arguments, pieces: list[Piece]) -> Iterator[Reply]:
@@ -47,26 +49,28 @@ class Runner(Protocol):
 class LocalRunner:
     """Runs a bot in this process, where nothing can be done about a hang or a crash."""
 
-    def __init__(self, bot: Player, faults: tuple[type[BaseException], ...] = (Exception, SystemExit)) -> None:
+    def __init__(self, bot: Bot, faults: tuple[type[BaseException], ...] = (Exception, SystemExit)) -> None:
         self._bot = bot
         self._faults = faults
 
-    def begin(self, seed: int, games: int, seats: int) -> Traits | Fault:
+    def begin(self, seed: int, games: int) -> Traits | Fault:
         try:
-            reseed(self._bot, seed)
-            self._seated = Seated(self._bot, games, seats)
-            return Traits(self._seated.has_memory, self._seated.watches, is_batched(self._bot))
+            bot = self._bot
+            bot.reset(seed)
+            self._seats = BotSeats(bot, games)
+            return Traits(bot.has_memory, bot.watches, bot.batched, bot.observes)
         except self._faults as error:
             return fault_of(error)
 
     def call(self, method: Method, arguments: Arguments, pieces: list[Piece]) -> Iterator[Reply]:
-        for piece in pieces:
+        def reply(piece: Piece) -> Reply:
             try:
-                actions = getattr(self._seated, method)(*(_copy_of_rows(each, piece) for each in arguments))
-                reply: Reply = [] if actions is None else actions.tolist()
+                actions = getattr(self._seats, method)(*(_copy_of_rows(each, piece) for each in arguments))
             except self._faults as error:
-                reply = fault_of(error)
-            yield reply
+                return fault_of(error)
+            return [] if actions is None else actions.tolist()
+
+        return in_flight(self._bot, reply, pieces) if method == "act" else map(reply, pieces)
 
 
 def fault_of(error: BaseException) -> Fault:

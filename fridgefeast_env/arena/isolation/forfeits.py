@@ -15,15 +15,14 @@ class Contestant:
     marks them as `void`, to be played again.
     """
 
-    def __init__(self, runner: Runner, seed: int, games: int, seats: int) -> None:
+    def __init__(self, runner: Runner, seed: int, games: int) -> None:
         self.fault: str | None = None  # the first
         self.void = np.zeros(games, np.bool_)
         self._runner = runner
         self._seed = seed
-        self._seats = seats
         self._has_failed = np.zeros(games, np.bool_)
         self._has_forgotten = False
-        self.has_memory, self.watches, self._takes_batches = self._begin()
+        self.has_memory, self.watches, self._takes_batches, self.observes = self._begin()
 
     def sit_down(self, rows: Ints, seats: Ints) -> None:
         self._call("sit_down", (), rows, seats)
@@ -38,7 +37,7 @@ class Contestant:
 
     def _begin(self) -> Traits:
         """A bot that cannot start forfeits all these games."""
-        traits = self._runner.begin(self._seed, len(self.void), self._seats)
+        traits = self._runner.begin(self._seed, len(self.void))
         if isinstance(traits, Traits):
             return traits
         self.fault = self.fault or traits.cause

@@ -11,7 +11,7 @@ from ...core.contract import Ruleset
 from ...engine.arrays import Floats, Masks
 from ...io.checks import whole_number, within
 from ..policy_file import not_finite
-from ..policy_format import ANY_CARDS_KEY, check_game
+from ..policy_format import ANY_CARDS_KEY, check_game, stated, takes_best_move
 from . import graph
 from .compiled import CompiledNetwork
 from .forward import Sizes
@@ -23,7 +23,7 @@ class AnyCardsFile:
     """It never changes, so any number of bots and threads may share it."""
 
     has_value = True
-    is_deterministic = False
+    reads_cards = True
     memory_shape = None
 
     def __init__(self, source: bytes, rules: Ruleset, label: str) -> None:
@@ -32,17 +32,14 @@ class AnyCardsFile:
         self._source = source
         with within(label):
             self.metadata, self.weights, self.sizes = _read(source)
-            check_game(self.metadata, rules)
             self._network = CompiledNetwork(self.weights, self.sizes, rules)
+        self.is_deterministic = takes_best_move(self.metadata)
         self.trained_options = rules.options.model_dump()  # It has learned them all.
 
     @functools.cached_property
     def model(self) -> bytes:
         """An ordinary policy file for the cards and options in play."""
-        return graph.write(self.weights, self.sizes, self.rules)
-
-    def for_rules(self, rules: Ruleset) -> "AnyCardsFile":
-        return self if rules is self.rules else open_file(self._source, rules, self.label)
+        return graph.write(self.weights, self.sizes, self.rules, self.is_deterministic)
 
     def run(self, observations: Floats, masks: Masks, *outputs: str, memory: Floats | None = None) -> list[Floats]:
         logits, values, is_finite = self._network.run(observations, masks if "logits" in outputs else None)
@@ -51,31 +48,37 @@ class AnyCardsFile:
         return [logits if name == "logits" else values[:, 0] for name in outputs]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return open_file, (self._source, self.rules, self.label)
-
-
-def open_file(source: bytes, rules: Ruleset, label: str) -> AnyCardsFile:
-    """Fitting the network to a card set takes some milliseconds, so the latest fits are kept."""
-    return _open(_Request(source, rules, label))
-
-
-class _Request:
-    """Equal to another if the same fit would serve both."""
-
-    def __init__(self, source: bytes, rules: Ruleset, label: str) -> None:
-        self.arguments = source, rules, label
-        self._key = source, label, rules.id, rules.cards.digest, rules.options
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Request) and self._key == other._key
+        return fitted, (self._source, self.rules, self.label)
 
 
 @functools.lru_cache(maxsize=64)
-def _open(request: _Request) -> AnyCardsFile:
-    return AnyCardsFile(*request.arguments)
+def fitted(source: bytes, rules: Ruleset, label: str) -> AnyCardsFile | None:
+    """The network for these rules, which takes some milliseconds to fit.
+
+    It is `None` if the file's graph is not the one that its weights give. Such a file has been edited, and must be run
+    by its graph, as any other runtime would run it.
+    """
+    with within(label):
+        metadata = _read(source)[0]
+        check_game(metadata, rules)
+        own_rules = _stated_rules(metadata, rules)
+    file = AnyCardsFile(source, rules, label)
+    return file if own_rules is None or _is_unedited(source, own_rules) else None
+
+
+def _stated_rules(metadata: dict[str, str], rules: Ruleset) -> Ruleset | None:
+    """The rules that the graph is for. A file holds only its cards' digest, so they must be standard or in play."""
+    facts, options = stated(metadata)
+    for cards in (rules.standard_cards(), rules.cards):
+        if cards.digest == facts["cards"]:
+            return type(rules).create(cards, **type(rules).parse_options(options).model_dump())
+    return None
+
+
+@functools.lru_cache(maxsize=8)
+def _is_unedited(source: bytes, rules: Ruleset) -> bool:
+    _, weights, sizes = _read(source)
+    return bool(onnx.load_from_string(graph.write(weights, sizes, rules)).graph == onnx.load_from_string(source).graph)
 
 
 @functools.lru_cache(maxsize=8)
@@ -92,8 +95,8 @@ def _read(source: bytes) -> tuple[dict[str, str], dict[str, Floats], Sizes]:
             weights[tensor.name.removeprefix(graph.WEIGHT_PREFIX)] = onnx.numpy_helper.to_array(tensor)
     metadata = {entry.key: entry.value for entry in proto.metadata_props}
     try:
-        stated = json.loads(metadata[ANY_CARDS_KEY])
-        sizes = Sizes._make(whole_number(stated[name], name, 1, MAX_SIZE) for name in Sizes._fields)
+        written = json.loads(metadata[ANY_CARDS_KEY])
+        sizes = Sizes._make(whole_number(written[name], name, 1, MAX_SIZE) for name in Sizes._fields)
     except (KeyError, TypeError, ValueError, RecursionError):
         raise ValueError(f"the metadata {ANY_CARDS_KEY} does not give the network's sizes") from None
     return metadata, weights, sizes

@@ -93,7 +93,7 @@ class Value:
         return self._recorder.node("Relu", self)
 
 
-def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset) -> bytes:
+def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset, deterministic: bool = False) -> bytes:
     """A policy file for these rules, from the network's weights by name."""
     recorder = Recorder()
     network = Forward(recorder, require_ability(rules, HasCardInputs).card_inputs(), sizes, rules.num_actions)
@@ -112,5 +112,5 @@ def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset) -> bytes:
     named = [numpy_helper.from_array(array, WEIGHT_PREFIX + name) for name, array in weights.items()]
     graph = helper.make_graph(recorder.nodes, "any cards", inputs, outputs, [*named, *recorder.constants])
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
-    helper.set_model_props(model, metadata_for(rules) | {ANY_CARDS_KEY: json.dumps(sizes._asdict())})
+    helper.set_model_props(model, metadata_for(rules, deterministic) | {ANY_CARDS_KEY: json.dumps(sizes._asdict())})
     return model.SerializeToString()

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 import gymnasium
 from tqdm import tqdm
 
-from ...bots.loading import load, shipped_policies
-from ...bots.simple import RandomBot
+from ...bots.binding import bind
+from ...bots.shipped import shipped_policies
 from ...core.contract import Json, Ruleset
 from ...engine.threads import cores
 from ...envs.entry import EntryPoints
@@ -39,7 +39,7 @@ Contest = dict[str, Stepper | None]
 
 def batch_stepper(rules: Ruleset, size: int, threads: int | None = None, compact: bool = False) -> Stepper:
     batch = EntryPoints(type(rules)).batch(size, 0, threads=threads, compact=compact, **rules.keywords())
-    bot = RandomBot(rules, "random", 0)
+    bot = bind("random", rules, seed=0)
     out = batch.reset()
 
     def step() -> int:
@@ -52,7 +52,7 @@ def batch_stepper(rules: Ruleset, size: int, threads: int | None = None, compact
 
 def vector_stepper(rules: Ruleset, mode: str, opponents: str = "greedy") -> Stepper:
     envs = gymnasium.make_vec(f"fridgefeast/{rules.id}", BATCH, mode, opponents=opponents, **rules.keywords())
-    bot = RandomBot(rules, "random", 0)
+    bot = bind("random", rules, seed=0)
     observations, info = envs.reset(seed=0)
 
     def step() -> int:
@@ -102,7 +102,7 @@ def _aec_strong(rules: Ruleset) -> Contest:
     name = _strong(rules)
     env = EntryPoints(type(rules)).env(**rules.keywords())
     return {
-        f"{rules.title}, AEC, {name} in every seat": aec_stepper(env, load(name, rules, seed=0).act),
+        f"{rules.title}, AEC, {name} in every seat": aec_stepper(env, bind(name, rules, seed=0).act),
         "PettingZoo Leduc Hold'em, random moves": peers.pettingzoo("leduc_holdem_v4"),
     }
 

@@ -8,7 +8,7 @@ import sys
 import time
 import weakref
 
-from ...bots.loading import shipped_policies
+from ...bots.shipped import shipped_policies
 from ...core.contract import Ruleset
 from ...core.game import Game, new_game
 from ...extras import require

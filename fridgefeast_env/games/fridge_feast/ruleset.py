@@ -147,6 +147,9 @@ class FridgeFeast(
     def clock(self, state: Record) -> int:
         return int(state["round"])
 
+    def remarks(self, state: Record) -> list[str]:
+        return completion.remarks(state, self.seats)
+
     def complete_view(self, seen: schema.LooseView) -> Completion:
         return completion.complete(self.cards, self.options, seen)
 

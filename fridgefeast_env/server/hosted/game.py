@@ -8,9 +8,6 @@ import numpy as np
 
 from ...bots.base import Bot
 from ...bots.game_driver import GameDriver
-from ...bots.network import NetworkBot
-from ...bots.players import initial_memory
-from ...bots.search import SearchBot
 from ...core import registry, replays, seeds
 from ...core.abilities import HasWords
 from ...core.contract import Json
@@ -206,22 +203,22 @@ class HostedGame:
 
     def _driver(self, bots: dict[int, Bot]) -> GameDriver:
         """A bot starts afresh if its memory no longer fits, as when its name has moved to a newer network."""
-        memories = {}
-        for seat, values in self._memories.items():
-            blank = initial_memory(bots[seat])
-            if blank is not None and np.size(blank) == len(values):
-                memories[seat] = np.array(values, np.float32).reshape(np.shape(blank))
-        return GameDriver(self.game, bots, memories)
+        driver = GameDriver(self.game, bots)
+        for number, values in self._memories.items():
+            seat = driver.seats[number]
+            if seat.bot.has_memory and seat.memory.size == len(values):
+                seat.memory = np.array(values, np.float32).reshape(seat.memory.shape)
+        return driver
 
     def _keeping(self, driver: GameDriver) -> "HostedGame":
-        memories = driver.memories.items()
-        self._memories = {seat: np.ravel(memory).tolist() for seat, memory in memories if memory is not None}
+        seats = driver.seats.values()
+        self._memories = {seat.number: seat.memory.ravel().tolist() for seat in seats if seat.bot.has_memory}
         return self._told()
 
 
 def _skills(skill: float | list[float | None] | None, players: list[str], bots: dict[str, Bot]) -> list[float | None]:
     """A skill for each seat."""
-    takes_skill = [name != HUMAN and isinstance(bots[name], NetworkBot | SearchBot) for name in players]
+    takes_skill = [name != HUMAN and bots[name].has_skill for name in players]
     with within("skill"):
         if not isinstance(skill, list):
             if skill is not None and not any(takes_skill):

@@ -12,7 +12,6 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from fastapi import Request
 
 from ...bots.base import Bot
-from ...bots.search import SearchBot
 from ...core.contract import Json
 from ..bodies import MoveRequest, NewGame
 from ..errors import ApiError
@@ -101,7 +100,7 @@ class Host:
 
     def _place(self, hosted: HostedGame, bots: dict[int, Bot]) -> AbstractContextManager[None]:
         """A place in the queue of searches, if the bots' reply may need one."""
-        if hosted.is_bots_turn() and any(isinstance(bot, SearchBot) for bot in bots.values()):
+        if hosted.is_bots_turn() and any(bot.searches for bot in bots.values()):
             return self._searches.places.take()
         return nullcontext()
 
@@ -119,6 +118,6 @@ class Host:
 
     async def _after_bots_turn(self, request: Request, hosted: HostedGame, bots: dict[int, Bot]) -> HostedGame:
         work = functools.partial(hosted.after_bots_turn, bots)
-        if isinstance(bots[hosted.game.mover], SearchBot):
+        if bots[hosted.game.mover].searches:
             return await self._searches.run(request, work)
         return await asyncio.to_thread(work, lambda: None)

@@ -38,7 +38,7 @@ def lookahead(make_env: EnvFactory, steps: int, seed: int, settings: Json = LOOK
     own = dict(settings)
     rate = own.pop("rate")
     checked = Settings.parse(own | {"learning_rate": (rate, 0.0), "opponents": [SELF], "epochs": 1, "gamma": 1.0})
-    learner = LookaheadLearner(bot.network, _CountedLeague(make_env, checked, bot.network), checked, seed)
+    learner = LookaheadLearner(bot.module, _CountedLeague(make_env, checked, bot.module), checked, seed)
     while make_env.steps < steps:
         learner.improve(make_env.steps / steps)
         yield bot

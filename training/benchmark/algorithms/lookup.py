@@ -6,9 +6,10 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fridgefeast_env.bots.loading import import_object, names_code
+from fridgefeast_env.bots.policy import names_code
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.io.checks import Names, unknown, whole_number, within
+from fridgefeast_env.io.imports import import_object
 from fridgefeast_env.io.key_values import key_values
 
 from ...run import user_code

@@ -37,7 +37,7 @@ STORED = torch.float16  # half the memory, and exact for an observation's whole 
 def nfsp(make_env: EnvFactory, steps: int, seed: int, settings: Json = NFSP) -> Iterator[TorchBot]:
     """Neural fictitious self-play. Each step of the batch is followed by one gradient step of each network."""
     bot = new_bot(make_env, seed)
-    policy = bot.network
+    policy = bot.module
     response = copy.deepcopy(policy)
     target = copy.deepcopy(policy)
     policy_optimizer = torch.optim.Adam(policy.parameters(), fused=True)

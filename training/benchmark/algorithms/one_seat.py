@@ -83,7 +83,7 @@ def ppo(make_env: EnvFactory, steps: int, seed: int, settings: Json = PPO) -> It
         envs,
         lambda _: rate * max(0.0, 1 - (make_env.steps - envs.num_envs * settings["n_steps"]) / steps),
         gamma=1.0,
-        policy_kwargs={"network": bot.network},
+        policy_kwargs={"network": bot.module},
         seed=seed,
         device="cpu",
         **settings,
@@ -97,7 +97,7 @@ def dqn(make_env: EnvFactory, steps: int, seed: int, settings: Json = DQN) -> It
     """Double DQN with n-step returns. It masks both the moves that it plays and the moves in its targets."""
     bot = new_bot(make_env, seed)
     bot.deterministic = True
-    network = bot.network
+    network = bot.module
     target = copy.deepcopy(network)
     generator = np.random.default_rng(seed)
     count = settings["envs"]

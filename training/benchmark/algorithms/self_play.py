@@ -82,7 +82,7 @@ def descend(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None
 
 def _learn(make_env: EnvFactory, steps: int, seed: int, settings: Json, policy_loss: PolicyLoss) -> Iterator[TorchBot]:
     bot = new_bot(make_env, seed)
-    network = bot.network
+    network = bot.module
     optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
     rollouts = _Rollouts(make_env, network, settings)
     while make_env.steps < steps:

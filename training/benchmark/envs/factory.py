@@ -6,22 +6,19 @@ from collections.abc import Sequence
 from typing import overload
 
 import gymnasium
-import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
 
 from fridgefeast_env.bots.base import Bot
-from fridgefeast_env.bots.players import Player, has_memory, reseed
-from fridgefeast_env.bots.seated import act_on_batch
-from fridgefeast_env.bots.simple import RandomBot
+from fridgefeast_env.bots.binding import bind
+from fridgefeast_env.bots.user_bot import Player
 from fridgefeast_env.core import observations, seeds, simulator
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.game import Game
 from fridgefeast_env.core.seeds import Stream
 from fridgefeast_env.core.simulator import Seed, Simulator
 from fridgefeast_env.core.states import Observation
-from fridgefeast_env.engine.arrays import Floats, Ints, Masks
 from fridgefeast_env.envs.aec import AECGameEnv
 from fridgefeast_env.envs.batch import Batch
 from fridgefeast_env.io.checks import fold
@@ -37,15 +34,17 @@ from .usage import Ledger
 OwnBots = Player | list[Player] | None
 
 
-class Latest(Bot):
+class Latest:
     """The last bot without memory that the algorithm yielded, or else `random`. A new one takes over in mid-game."""
 
-    def __init__(self, rules: Ruleset, seed: int) -> None:
-        super().__init__(rules, SELF, 0)
-        self.bot: Player = RandomBot(rules, "random", seed)
+    name = SELF
+    batched = True
 
-    def choose(self, observations: Floats, masks: Masks) -> Ints:
-        return np.asarray(act_on_batch(self.bot, {"observation": observations, "action_mask": masks}))
+    def __init__(self, rules: Ruleset, seed: int) -> None:
+        self.bot = bind("random", rules, seed=seed)
+
+    def act(self, observation: Observation) -> object:
+        return self.bot.act(observation)
 
 
 class EnvFactory:
@@ -167,13 +166,13 @@ class EnvFactory:
         """Keep settings in the run's record. A value that JSON cannot hold is kept as text."""
         self.ledger.settings |= json.loads(json.dumps(settings, default=str, skipkeys=True), parse_constant=str)
 
-    def face(self, bot: Player) -> None:
+    def face(self, bot: Bot) -> None:
         """Make a bot the self-play opponent, as the harness does with each that the algorithm yields.
 
         One with memory must see its games from their start, so it joins each env at the next deal.
         """
-        opponent = bot
-        if not has_memory(bot):
+        opponent: Player = bot
+        if not bot.has_memory:
             self._latest.bot = bot
             opponent = self._latest
         if opponent is not self._opponent:
@@ -182,7 +181,7 @@ class EnvFactory:
                 env.face(opponent)
         if self._followers:
             self.ledger.note_opponent(bot)
-        reseed(bot, self._next_seed())
+        bot.reset(self._next_seed())
 
     def _keywords(self, reward: str, opponents: OwnBots) -> Json:
         if opponents is not None and not (self._is_self_play and all(hasattr(bot, "act") for bot in _each(opponents))):

@@ -8,9 +8,9 @@ import numpy as np
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
+from fridgefeast_env.bots.opponents import Opponents
 from fridgefeast_env.core.game import Game
 from fridgefeast_env.engine.arrays import Flags, Floats
-from fridgefeast_env.envs.seating import Opponents
 from fridgefeast_env.envs.single import Info, SingleEnv
 from fridgefeast_env.envs.spaces import observation_box
 from fridgefeast_env.envs.starts import ResetOptions

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fridgefeast_env.bots.seated import Sitter
+from fridgefeast_env.bots.seats import Seats
 from fridgefeast_env.core import states
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.core.states import Observation
@@ -50,9 +50,10 @@ class ShownSecrets:
 class ShownSitter:
     """A bot at the judge's table, which is given the wider observation."""
 
-    def __init__(self, sitter: Sitter, secrets: ShownSecrets, rules: Ruleset, games: Records) -> None:
+    def __init__(self, sitter: Seats, secrets: ShownSecrets, rules: Ruleset, games: Records) -> None:
         self.has_memory = sitter.has_memory
         self.watches = sitter.watches
+        self.observes = sitter.observes
         self._sitter = sitter
         self._secrets = secrets
         self._rules = rules

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from fridgefeast_env.bots.players import Player
+from fridgefeast_env.bots.user_bot import Player
 from fridgefeast_env.core.contract import Json
 
 from ...run.user_code import name_of

@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from ....core.completion import Completion
 from ....core.contract import Json
+from ....engine.arrays import Record
+from ....engine.record import PLAYING
 from ....io.checks import Names, fold
 from ..cards.card_set import Cards, Recipe
-from ..rules.state import PASS, SIDE, USE_FRESH, USE_SPOILED
+from ..rules.state import PASS, RECIPES_TO_END, SIDE, USE_FRESH, USE_SPOILED
 from .schema import LooseView, Options
 
 
@@ -24,6 +26,17 @@ def complete(cards: Cards, options: Options, view: LooseView) -> Completion:
     if view.player == view.seat:
         _answer_idle_step(completion, cards)
     return completion
+
+
+def remarks(state: Record, seats: int) -> list[str]:
+    """A seat cooks once a turn, and our game ends with the round in which one has enough recipes."""
+    found = []
+    for seat in range(seats if state["ending"] == PLAYING else 0):
+        cooked = int(state["completed"][seat]).bit_count()
+        has_had_turn = (seat - state["first_player"]) % seats < (state["player"] - state["first_player"]) % seats
+        if cooked - has_had_turn >= RECIPES_TO_END:
+            found.append(f"players[{seat}].completed: our game would have ended before {cooked} recipes")
+    return found
 
 
 def _fit_round(completion: Completion, options: Options) -> None:
