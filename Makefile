@@ -3,7 +3,7 @@ PYTHON ?= python3
 TORCH ?= torch==2.13.0
 BIN = .venv/bin
 
-.PHONY: demo test lint docs
+.PHONY: demo test lint docs tables
 
 demo: .venv/train.installed
 	$(BIN)/python examples/demo.py
@@ -18,8 +18,11 @@ lint: .venv/dev.installed
 	$(BIN)/lint-imports
 
 docs: .venv/dev.installed
-	$(BIN)/python docs/generate.py
-	$(BIN)/python docs/generate_reference.py
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
+	@echo "Open build/site/docs/index.html"
+
+tables: .venv/dev.installed
+	$(BIN)/python docs/write_tables.py
 
 .venv/%.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Publish the baselines: their runs as data, and their figures. `make docs` then rewrites the tables.
+"""Publish the baselines: their runs as data, and their figures. `make tables` then rewrites the tables.
 
 fridgefeast benchmark baselines --out results
 python docs/publish_baselines.py results
@@ -17,7 +17,6 @@ from fridgefeast_training.benchmark.results.summary import summarise
 from fridgefeast_training.benchmark.trial import Trial
 
 DOCS = Path(__file__).parent
-FILES = {"baselines": PUBLISHED, "baselines-tuning": DOCS / "baselines-tuning.json"}  # by config
 LEFT_OUT = "seconds", "policy"  # Timings belong to one machine, and the policy files are not shipped.
 
 
@@ -36,11 +35,10 @@ def record_of(trial: Trial, folders: list[Path], published: list[Json]) -> Json 
     return next(filter(None, itertools.chain(new, old)), None)
 
 
-def publish(config: str, folders: list[Path]) -> None:
+def publish(folders: list[Path]) -> None:
     """Write a results file with a line for each run. An algorithm and a task go in once all their seeds are done."""
-    path = FILES[config]
-    published = read_results(path).runs if path.exists() else []
-    trials = read_plan(config, {})
+    published = read_results(PUBLISHED).runs
+    trials = read_plan("baselines", {})
     runs = []
     tasks = {}
     for (_, task), seeds in itertools.groupby(trials, lambda trial: (trial.algo, trial.task)):
@@ -49,8 +47,8 @@ def publish(config: str, folders: list[Path]) -> None:
             runs += records
             tasks[task.id] = task.model_dump(exclude_defaults=True)
     lines = ",\n".join(json.dumps(compact(run), separators=(",", ":")) for run in runs)
-    path.write_text(f'{{"format": {RESULTS_FORMAT},\n"tasks": {json.dumps(tasks)},\n"runs": [\n{lines}\n]}}\n')
-    print(f"{path}: {len(runs)} of {len(trials)} runs")
+    PUBLISHED.write_text(f'{{"format": {RESULTS_FORMAT},\n"tasks": {json.dumps(tasks)},\n"runs": [\n{lines}\n]}}\n')
+    print(f"{PUBLISHED}: {len(runs)} of {len(trials)} runs")
 
 
 def draw() -> None:
@@ -62,6 +60,5 @@ def draw() -> None:
 
 
 if __name__ == "__main__":
-    for name in FILES:
-        publish(name, list(map(Path, sys.argv[1:])))
+    publish(list(map(Path, sys.argv[1:])))
     draw()

@@ -1,5 +1,6 @@
-"""Rewrite what the docs take from the code: the tables between marks, and the published layouts. Run `make docs`."""
+"""Rewrite what the docs take from the code: the tables between marks, and the published layouts. See `make tables`."""
 
+import contextlib
 import functools
 import json
 import re
@@ -7,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from fridgefeast_env.bots.binding import bind
-from fridgefeast_env.bots.portable import describe_layout, describe_policy, samples
+from fridgefeast_env.cli import main
 from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json
 from fridgefeast_training.benchmark.results import report
@@ -133,15 +133,14 @@ def pages() -> Iterable[tuple[Path, str]]:
         )
 
 
+def write_layout(game: str, seats: int) -> None:
+    with (DOCS / "layouts" / f"{game}-{seats}p.json").open("w") as file, contextlib.redirect_stdout(file):
+        main(["layout", "--game", game, "--players", str(seats), "--policy", "strong-v1", "--samples", "8"])
+
+
 if __name__ == "__main__":
     for path, text in pages():
         path.write_text(text, encoding="utf-8")
     for game in registry.GYMNASIUM_IDS:
         for seats in (2, 3, 4):
-            rules = registry.ruleset(game, num_players=seats)
-            policy = bind("strong-v1", rules, seed=0)
-            document = describe_layout(rules) | {
-                "policy": describe_policy(policy),
-                "samples": samples(rules, policy, 8),
-            }
-            (DOCS / "layouts" / f"{game}-{seats}p.json").write_text(json.dumps(document, separators=(",", ":")) + "\n")
+            write_layout(game, seats)
