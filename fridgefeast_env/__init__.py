@@ -10,15 +10,17 @@ from .envs.dense import register_dense_ids
 if TYPE_CHECKING:
     from .arena.evaluation import Evaluation, evaluate
     from .bots.binding import load_policy
+    from .bots.text_bot import TextBot
     from .core.game import Game
     from .envs.entry import load_game
 
-__all__ = ["Evaluation", "Game", "evaluate", "load_game", "load_policy", "register_game"]
+__all__ = ["Evaluation", "Game", "TextBot", "evaluate", "load_game", "load_policy", "register_game"]
 
 # These import Numba, so they load when first used, and the command's help does not wait for them.
 _HOMES = {
     "Evaluation": ".arena.evaluation",
     "Game": ".core.game",
+    "TextBot": ".bots.text_bot",
     "evaluate": ".arena.evaluation",
     "load_game": ".envs.entry",
     "load_policy": ".bots.binding",

@@ -1,20 +1,20 @@
 """The card sets that an env deals from, and which of them is in play in each of its games."""
 
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..engine.arrays import Ints
-from ..io.checks import whole_number, within
+from ..io.checks import is_sequence, whole_number, within
 from ..io.files import Source
 from .contract import Json, Ruleset
 
 FUNCTION_SETS = 1 << 32  # how many sets a function stands for
 
 Cards = Source | None
-ManyCards = Cards | list[Cards] | tuple[Cards, ...] | Callable[[int], Cards]  # what an env's `cards` takes
+ManyCards = Cards | Sequence[Cards] | Callable[[int], Cards]  # what an env's `cards` takes
 
 
 class CardSets:
@@ -33,14 +33,14 @@ class CardSets:
         self._function = cards if callable(cards) else None
         self._made = weakref.WeakValueDictionary[int, Ruleset]()
         self.is_endless = self._function is not None
-        self.is_many = self.is_endless or isinstance(cards, list | tuple)
+        self.is_many = self.is_endless or is_sequence(cards)
         if self.is_many:
             kind.parse_options(options)  # A fault in them is no set's.
         if callable(cards):
             self.rules = self._read(cards(0), "cards(0)")
             self._listed = [self.rules]
-        elif isinstance(cards, list | tuple):
-            if not cards:
+        elif is_sequence(cards):
+            if len(cards) == 0:
                 raise ValueError("cards is an empty list")
             self.rules = self._read(cards[0], "cards[0]")
             self._listed = [self.rules]

@@ -2,8 +2,8 @@
 
 import functools
 import json
+import os
 from abc import ABC, abstractmethod
-from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
 from ..io import checksums
-from ..io.checks import Model, Name, Whole, between, fold, whole_number, within
+from ..io.checks import Model, Name, Whole, between, fold, plain, whole_number, within
 from ..io.files import Source
 from .card_files import CARDS_FORMAT, CardFile
 
@@ -138,13 +138,13 @@ class Ruleset(ABC):
         if cards is None or cards is cls.standard_cards():
             return cls._standard(parsed)
         card_set = cls.read_cards(cards)
-        with within(str(cards) if isinstance(cards, str | Path) else "cards"):
+        with within(os.fspath(cards) if isinstance(cards, str | os.PathLike) else "cards"):
             return cls(parsed, card_set)
 
     @classmethod
     def parse_options(cls, options: Json) -> Options:
         with within("options"):
-            return cls.options_model.parse(options)
+            return cls.options_model.parse(plain(options))
 
     @classmethod
     @functools.lru_cache(maxsize=64)

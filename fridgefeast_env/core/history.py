@@ -27,8 +27,8 @@ class History:
         self.start = start
         self.actions: list[int] = []
         self._logs = logs or [[] for _ in range(rules.seats)]
-        self._told = 0
-        self._state_told = start
+        self._narrated = 0
+        self._state_narrated = start
 
     def copy(self) -> "History":
         other = copy.copy(self)
@@ -45,15 +45,15 @@ class History:
 
     def events(self, seat: int, start: int = 0) -> list[Json]:
         """Copies of a seat's events from the index `start` on, which may count from the end."""
-        if self._told < len(self.actions):
+        if self._narrated < len(self.actions):
             self._catch_up()
         return [{key: copy.copy(value) for key, value in event.items()} for event in self._logs[seat][start:]]
 
     def _catch_up(self) -> None:
         rules = require_ability(self.rules, HasWords)
-        one = np.frombuffer(bytearray(self._state_told), rules.state_dtype)
+        one = np.frombuffer(bytearray(self._state_narrated), rules.state_dtype)
         before = positions.written(rules, one[0])
-        for action in self.actions[self._told :]:
+        for action in self.actions[self._narrated :]:
             apply(rules, one, action)
             after, mover = positions.written(rules, one[0]), before["player"]
             for seat, log in enumerate(self._logs):
@@ -64,7 +64,7 @@ class History:
                 if one[0]["ending"] != PLAYING:
                     log.append(self._ending(one))
             before = after
-        self._told, self._state_told = len(self.actions), one.tobytes()
+        self._narrated, self._state_narrated = len(self.actions), one.tobytes()
 
     def _ending(self, one: Records) -> Json:
         found = states.results(self.rules, one)

@@ -11,7 +11,7 @@ import reprlib
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeGuard, TypeVar
 
 import numpy as np
 import pydantic
@@ -110,6 +110,13 @@ def real_number(value: Any, what: str, lowest: float, highest: float | None = No
         limits = f"of {lowest:g} or more" if highest is None else f"from {lowest:g} to {highest:g}"
         raise ValueError(f"{what} must be a number {limits}, not {reprlib.repr(value)}")
     return float(number)
+
+
+def is_sequence(value: object) -> TypeGuard[Sequence[Any]]:
+    """Whether it is a list of any kind, such as a tuple, a range, Hydra's or NumPy's. Text is not."""
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def plain(value: object) -> Any:

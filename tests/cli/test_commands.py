@@ -113,7 +113,7 @@ def test_balance_flags_dead_cards_and_names_stay_text(cli, folder):
     assert "'=SUM(A1)" in [row[1] for row in csv.reader(io.StringIO((folder / "out.csv").read_text(encoding="utf-8")))]
 
 
-def test_play_asks_again_after_a_slip_and_leaves_a_replay(cli, name, folder, monkeypatch):
+def test_play_asks_again_after_a_typo_and_leaves_a_replay(cli, name, folder, monkeypatch):
     typed = ["", "nonsense", "999", *[str(number) for number in range(80)] * 400]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(typed)))
     code, text, _ = cli("play", "greedy", "--game", name, "--seed", 1, "--seat", 1, "--save", "game.json")

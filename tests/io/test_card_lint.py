@@ -1,4 +1,4 @@
-"""Slips in card sets, files of other formats and encodings, and letters that the font lacks."""
+"""Likely mistakes in card sets, files of other formats and encodings, and letters that the font lacks."""
 
 import csv
 import io
@@ -52,7 +52,7 @@ def test_other_tags_are_no_slip(tags):
     assert flaws(fridge_feast_v0, truck_with(tags)) == []
 
 
-def test_a_set_with_a_slip_keeps_its_digest_and_the_commands_show_the_slip(cli, tmp_path):
+def test_a_set_with_a_finding_keeps_its_digest_and_the_commands_show_the_finding(cli, tmp_path):
     warnings.simplefilter("default")
     (tmp_path / "mine.toml").write_text(truck_with('["tacos", "spicy"]'), encoding="utf-8")
     code, text, _ = cli("cards", tmp_path / "mine.toml")
@@ -62,7 +62,7 @@ def test_a_set_with_a_slip_keeps_its_digest_and_the_commands_show_the_slip(cli, 
 
 
 @pytest.mark.parametrize(
-    ("module", "text", "slip"),
+    ("module", "text", "finding"),
     [
         (fridge_feast_v0, TRUCK.replace('"lime"', '"jalapeno"'), "'jalapeño' and 'jalapeno' look alike"),
         (fridge_feast_v0, TRUCK.replace("Poppers", "Quesadillas"), "are two recipes"),
@@ -71,9 +71,9 @@ def test_a_set_with_a_slip_keeps_its_digest_and_the_commands_show_the_slip(cli, 
     ],
     ids=range(4),
 )
-def test_two_cards_whose_names_look_alike(module, text, slip):
-    with pytest.warns(UserWarning, match=slip):
-        assert slip in flaws(module, text)[0]
+def test_two_cards_whose_names_look_alike(module, text, finding):
+    with pytest.warns(UserWarning, match=finding):
+        assert finding in flaws(module, text)[0]
 
 
 def test_cards_that_make_no_difference():

@@ -21,6 +21,8 @@ from fridgefeast_env.io.key_values import key_values
 from fridgefeast_env.io.locks import locked
 from fridgefeast_env.io.stop_signals import StopSignals
 
+SAME_LAYOUT = fridge_feast_v0.random_cards(1, same_layout=True)
+
 
 def test_a_lock_keeps_a_second_holder_out_and_leaves_nothing(tmp_path):
     path = tmp_path / "new" / "folder" / ".lock"
@@ -103,6 +105,13 @@ def test_any_number_sequence_mapping_or_path_becomes_pythons_own():
             real_number(wrong, "skill", 0, 1)
     rules = fridge_feast_v0.new_game(num_players=np.int64(3), goal_cards=np.False_, first_player=np.int8(1)).rules
     assert rules.stored() == fridge_feast_v0.new_game(num_players=3, goal_cards=False, first_player=1).rules.stored()
+
+
+@pytest.mark.parametrize("sets", [UserList([None, UserDict(SAME_LAYOUT)]), np.array([None, SAME_LAYOUT])])
+def test_card_sets_may_be_any_sequence(sets):
+    env = fridge_feast_v0.env(cards=sets, max_rounds=np.float64(5))
+    names = {env.reset(seed=seed) or env.unwrapped.game.rules.cards.name for seed in range(8)}
+    assert names == {"standard", "random 1"}
 
 
 def test_parts_that_are_shared_or_circular_do_not_hang():

@@ -88,7 +88,7 @@ class LocalFoods(
         position.read_position(self.cards, self.tables, written, one)
 
     def hide(self, written: Json, seat: int) -> Json:
-        return {key: written[key] for key in schema.Table.model_fields}
+        return {key: written[key] for key in schema.Board.model_fields}
 
     def read_view(self, seen: schema.View, one: Records) -> None:
         position.read_position(self.cards, self.tables, seen, one)

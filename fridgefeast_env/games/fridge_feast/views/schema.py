@@ -59,7 +59,7 @@ class SeenPlayer(PlayerCards):
     has_goal: bool = Field(True, description="Read for the other seats only, and only with goal cards.")
 
 
-class Table(Model):
+class Board(Model):
     round: Annotated[int, between(1, MAX_ROUNDS), Whole]
     phase: Annotated[Literal["act", "cook", "choose", "over"], AnyCase]
     cooked_this_round: bool
@@ -72,13 +72,13 @@ class Table(Model):
     public_recipes: list[Name | None] = Field(min_length=2, max_length=2)
 
 
-class Position(shared.Position, Table):
+class Position(shared.Position, Board):
     ingredient_deck: Pile
     recipe_deck: Pile
     players: list[Player] = Field(min_length=2, max_length=MAX_SEATS)
 
 
-class View(shared.View, Table):
+class View(shared.View, Board):
     """What one seat sees of a game of Fridge Feast."""
 
     top_card: Name | None = Field(description="The top card of the ingredient deck; null if that is empty.")

@@ -5,7 +5,7 @@ from ....engine.arrays import Counts, Record
 from ....engine.record import NONE, PLAYING
 from ..cards.card_set import Cards
 from ..rules.state import CELLS, PHASES, SIDE
-from .schema import Table
+from .schema import Board
 
 SIDES = ("fresh", "spoiled")
 
@@ -63,7 +63,7 @@ def write_position(cards: Cards, seats: int, state: Record) -> Json:
 
 def hide(position: Json, seat: int) -> Json:
     """What a seat sees of those keys."""
-    view = {key: position[key] for key in Table.model_fields}
+    view = {key: position[key] for key in Board.model_fields}
     if position["player"] != seat and position["phase"] != "over":
         view |= {"phase": "act", "choice": None}  # That a recipe could be cooked is a secret.
     is_scored = position["end_reason"] not in (None, "forfeit")

@@ -8,7 +8,7 @@ from ....io.checks import Names, fold_key, within
 from ..cards.card_set import Cards, by_store
 from ..observation.rebuild import FAULTS, fault_in
 from ..rules.state import ALL_OUT, HUNGRY_DAYS_TO_LOSE, LAST_DAY, PHASES, STORES
-from .schema import Meal, Pantry, Stores, Table
+from .schema import Board, Meal, Pantry, Stores
 
 STORE_NAMES = Names(STORES, "store")
 
@@ -56,7 +56,7 @@ def write_position(cards: Cards, seats: int, state: Record) -> Json:
     }
 
 
-def read_position(cards: Cards, tables: Records, position: Table, one: Records) -> None:
+def read_position(cards: Cards, tables: Records, position: Board, one: Records) -> None:
     """Fill one state, whose turn is already written, refusing one that the rules could not play on from."""
     state = one[0]
     with within("stores"):

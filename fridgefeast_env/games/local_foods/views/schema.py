@@ -76,7 +76,7 @@ class Meal(Model):
     lone_food: Name | None = Field(None, description="The lone item that waits for a choice of card.")
 
 
-class Table(Model):
+class Board(Model):
     day: Day
     phase: Annotated[Literal["house", "first_meal", "travel", "shop", "second_meal", "over"], AnyCase]
     hungry_morning: bool = Field(False, description="The mover went hungry at today's first meal. Not read on day 1.")
@@ -86,11 +86,11 @@ class Table(Model):
     players: list[Player] = Field(min_length=2, max_length=MAX_SEATS)
 
 
-class Position(shared.Position, Table):
+class Position(shared.Position, Board):
     pass
 
 
-class View(shared.View, Table):
+class View(shared.View, Board):
     """What any seat sees of a game of Local Foods: all but the generator."""
 
 
