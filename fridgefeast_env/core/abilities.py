@@ -110,6 +110,10 @@ class HasRulesText(HasWords):
     def how_to_play(self) -> str:
         """The rules as these options make them, in Markdown: `##` headings, paragraphs, lists and bold text."""
 
+    def describe_seen(self, view: Json, action: int, /) -> str:
+        """A move in words, for any seat that sees it made in this view."""
+        return self.action_names()[action]
+
     def card_lists(self) -> dict[str, list[str]]:
         """A line for each card in play, under the title of its kind."""
         return {}

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class CardSets:
             self._listed = [self.rules]
             self._listed += [self._read_alike(cards[number], f"cards[{number}]") for number in range(1, len(cards))]
         else:
-            self.rules = cards if isinstance(cards, Ruleset) else kind.create(cards, **options)
+            self.rules = cards if isinstance(cards, Ruleset) else kind.create(cast(Cards, cards), **options)
             self._listed = [self.rules]
         self.count = FUNCTION_SETS if self.is_endless else len(self._listed)
 

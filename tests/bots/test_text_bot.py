@@ -60,6 +60,17 @@ def test_a_fault_of_the_caller_is_not_hidden_by_a_random_move():
         TextBot(mumble).act(game.view(1))
 
 
+def test_it_tells_the_model_of_the_latest_turns(name):
+    texts = []
+    bot = TextBot(lambda messages: texts.append(messages[1]["content"]) or first_move(messages))
+    options = {"days": 2} if name == "local_foods" else {}
+    result = evaluate(bot, "greedy", games=2, seed=0, game=name, **options)
+    turns = "".join(text.partition("Latest turns")[2].partition("Your legal")[0] for text in texts)
+    moves = ["cook the private recipe", "take spoiled"] if name == "fridge_feast" else ["buy ", "move into the"]
+    assert all(f": {move}" in turns for move in moves) and "Player 0: " in turns and "Player 1: " in turns
+    assert result.games == 2 and bot.random_moves == 0
+
+
 def test_evaluate_has_many_of_its_games_in_flight_and_the_result_is_the_same(name):
     waiting, together = iter(range(2)), threading.Barrier(2, timeout=60)
 

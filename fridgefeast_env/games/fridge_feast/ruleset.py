@@ -156,6 +156,9 @@ class FridgeFeast(
     def describe(self, written: Json, action: int) -> str:
         return narration.describe(self.cards, written, action)
 
+    def describe_seen(self, seen: Json, action: int) -> str:
+        return narration.describe_seen(self.cards, seen, action)
+
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return narration.narrate(before, action, after, seat)
 

@@ -102,6 +102,9 @@ class LocalFoods(
     def describe(self, written: Json, action: int) -> str:
         return narration.describe(self.cards, written, action)
 
+    def describe_seen(self, seen: Json, action: int) -> str:
+        return self.describe(seen, action)
+
     def narrate(self, before: Json, action: int, after: Json, seat: int) -> list[Json]:
         return narration.narrate(self.cards, before, action, after, self.options.rotate_first_player)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....core.contract import Json
 from ..cards.card_set import Cards, Recipe
-from ..rules.state import CELLS, COOK_FIRST, EXCHANGE, PASS, SIDE, USE_FRESH
+from ..rules.state import CELLS, COOK_FIRST, EXCHANGE, PASS, PRIVATE, SIDE, USE_FRESH
 
 Cells = list[Json | None]  # the fridge's cards, row by row
 
@@ -54,6 +54,14 @@ def describe(cards: Cards, position: Json, action: int) -> str:
         side = "fresh" if action == USE_FRESH else "spoiled"
         return f"use the {side} {need}"
     return ACTION_NAMES[action]
+
+
+def describe_seen(cards: Cards, view: Json, action: int) -> str:
+    """The same from any seat's view, which may not show the mover's private recipe."""
+    if COOK_FIRST <= action < COOK_FIRST + PRIVATE:
+        return f"cook {view['public_recipes'][action - COOK_FIRST]}"
+    is_secret = action == COOK_FIRST + PRIVATE and view["seat"] != view["player"]
+    return ACTION_NAMES[action] if is_secret else describe(cards, view, action)
 
 
 def narrate(before: Json, action: int, after: Json, seat: int) -> list[Json]:
