@@ -4,9 +4,10 @@
 /** @typedef {Record<string, Values>} Parts */
 import { observe as observeFridgeFeast } from "./fridge-feast/observation.js";
 import { readView as readFridgeFeast } from "./fridge-feast/view.js";
+import { range } from "./lists.js";
 import { observe as observeLocalFoods } from "./local-foods/observation.js";
 import { readView as readLocalFoods } from "./local-foods/view.js";
-import { isEntry, shown } from "./shapes.js";
+import { isEntry, refuse, shown } from "./shapes.js";
 import { checkGame } from "./view.js";
 
 const LAYOUT_FORMAT = 1;
@@ -54,7 +55,21 @@ export function inspect(/** @type {unknown} */ view, /** @type {Layout} */ layou
   }
   const isIdle = onlyAction !== null && table.player === table.seat;
   const legal = Int8Array.from(mask, (isLegal, action) => Number(isIdle ? action === onlyAction : isLegal));
+  if (table.player === table.seat) keepStatedMoves(legal, table.legal_actions.map(Number), assumed);
   return { observation, mask: legal, assumed, table, onlyAction };
+}
+
+/**
+ * Narrow a mask to the view's `legal_actions`, since the other engine will take no other. An empty list says nothing.
+ * @type {(mask: Int8Array, stated: number[], assumed: string[]) => void}
+ */
+function keepStatedMoves(mask, stated, assumed) {
+  const ours = range(mask.length).filter((action) => mask[action]);
+  const unstated = ours.filter((action) => !stated.includes(action));
+  if (stated.length === 0 || (unstated.length === 0 && stated.every((action) => mask[action]))) return;
+  if (unstated.length === ours.length) refuse("legal_actions", "our rules allow none of these moves here");
+  for (const action of unstated) mask[action] = 0;
+  assumed.push(`legal_actions: they differ from ours, [${ours.join(", ")}], so the move is one that is in both`);
 }
 
 /** @type {typeof import("./types.d.ts").encode} */

@@ -82,8 +82,9 @@ export interface SharedView<Options> {
   cards?: object | null;
   end_reason?: string | null;
   forfeiter?: number | null;
-  /** These three follow from the rest, and are not read. */
+  /** If it is given, the bot chooses among these. */
   legal_actions?: number[];
+  /** These two follow from the rest, and are not read. */
   scores?: number[];
   ranks?: number[];
 }

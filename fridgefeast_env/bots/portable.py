@@ -63,7 +63,7 @@ def samples(rules: Ruleset, policy: NetworkBot, count: int = SAMPLES) -> list[Js
 
 def _positions(rules: Ruleset, seed: int) -> Iterator[Game]:
     """Those of one game. Sound play and careless play reach different ones, so the games take turns."""
-    game, bot = new_game(rules, seed), bind("random" if seed % 2 else "greedy", rules, seed)
+    game, bot = new_game(rules, seed), bind("random" if seed % 2 else "greedy", rules, seed=seed)
     while not game.is_over:
         yield game.clone()
         game.step(bot.act(game.observe(game.player)))

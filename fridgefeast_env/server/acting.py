@@ -3,9 +3,7 @@
 import numpy as np
 
 from ..bots.base import Bot, Memory
-from ..bots.binding import bind
 from ..bots.network import NetworkBot
-from ..bots.policy_format import CARDS_KEY
 from ..bots.simple import RANDOM
 from ..bots.skill import move_chances
 from ..core.contract import Json
@@ -15,36 +13,35 @@ from .bodies import ActRequest
 from .errors import ApiError
 from .history import read_history, remember
 from .roster import Roster
-from .searches import Checkpoint
+from .searches import CancelCheck
 
 
-class Question:
+class ActHandler:
     """A request to `/v1/act`, checked and ready to be answered."""
 
     def __init__(self, roster: Roster, request: ActRequest) -> None:
         self._roster = roster
         self._request = request
-        self._offer = roster.offer_for_view(request.view)
-        self._reading = self._offer.read(request.view, {})
+        self._served = roster.for_view(request.view)
+        self._reading = self._served.read(request.view, {})
         game, seat = self._reading.game, self._reading.seat
         if game.is_over:
             raise ApiError("game_over", "the game is over, so there is no move to make")
         if seat != game.player:
             raise ApiError("not_your_turn", f"it is player {game.player}'s turn, and this is seat {seat}'s view")
         self._assumed = list(self._reading.assumed)
-        self._warnings: list[str] = []
-        self._bot = self._set_up(self._offer.bot(request.policy, game.rules, request.seed, request.skill))
+        self._bot = self._bind()
         self._has_history = bool(request.history) and self._bot.has_memory
 
     @property
     def is_slow(self) -> bool:
         return self._bot.searches or self._has_history
 
-    def answer(self, checkpoint: Checkpoint = lambda: None) -> Json:
+    def answer(self, check_cancelled: CancelCheck = lambda: None) -> Json:
         game, action = self._reading.game, self._reading.only_action
         seen = self._reading.observe()
         if action is None:
-            action, chances, value = self._decide(seen, self._remember(checkpoint))
+            action, chances, value = _decide(self._bot, seen, self._remember(check_cancelled))
             words = game.describe_all(seen["action_mask"].nonzero()[0].tolist())
             moves = [{"action": move, "text": text, "probability": chances[move]} for move, text in words.items()]
         else:
@@ -56,57 +53,57 @@ class Question:
             "moves": moves,
             "value": value,
             "assumed": self._assumed,
-            "warnings": self._warnings,
+            "warnings": self._warnings(),
         }
 
-    def _set_up(self, bot: Bot) -> Bot:
-        request = self._request
-        if request.simulations is not None and not bot.searches:
+    def _bind(self) -> Bot:
+        request, rules = self._request, self._reading.game.rules
+        if request.simulations is not None and not self._served.bot(request.policy, rules).searches:
             raise ValueError(f"simulations: the policy {request.policy!r} does not search")
-        if request.simulations is not None or request.deterministic is not None:
-            bot = bind(bot, bot.rules, simulations=request.simulations, deterministic=request.deterministic, warn=False)
+        return self._served.bot(
+            request.policy,
+            rules,
+            seed=request.seed,
+            skill=request.skill,
+            simulations=request.simulations,
+            deterministic=request.deterministic,
+        )
+
+    def _warnings(self) -> list[str]:
+        request, bot = self._request, self._bot
+        # A misfit starts with the bot's own name, which may be a path.
+        warnings = [request.policy + misfit.removeprefix(bot.name) for misfit in bot.misfits]
         if request.deterministic and (bot.searches or bot.policy is RANDOM):
-            self._warnings.append(f"deterministic: it has no effect on {request.policy}; a seed repeats its moves")
+            warnings.append(f"deterministic: it has no effect on {request.policy}; a seed repeats its moves")
         if request.history and not bot.has_memory:
-            self._warnings.append(f"history: it has no effect on {request.policy}, which has no memory")
-        if bot.network:
-            self._warn_of_other_rules(bot.network)
-        return bot
+            warnings.append(f"history: it has no effect on {request.policy}, which has no memory")
+        return warnings
 
-    def _warn_of_other_rules(self, network: NetworkBot) -> None:
-        rules, policy = self._reading.game.rules, self._request.policy
-        learned, metadata = network.file.trained_options, network.file.metadata
-        for key, value in vars(rules.options).items():
-            if key != "first_player" and learned.get(key, value) != value:
-                self._warnings.append(f"options.{key}: {policy} learned with {learned[key]}, not {value}")
-        if not network.reads_cards and metadata[CARDS_KEY] != rules.cards.digest:
-            self._warnings.append(f"cards: {policy} learned with other cards, and may play these very badly")
-
-    def _remember(self, checkpoint: Checkpoint) -> Memory | None:
+    def _remember(self, check_cancelled: CancelCheck) -> Memory | None:
         """What the bot would remember if it had sat through the history."""
         if not self._has_history:
             return None
-        moves = read_history(self._roster, self._offer, self._request.history, self._reading, checkpoint)
+        moves = read_history(self._roster, self._served, self._request.history, self._reading, check_cancelled)
         for number, (reading, _) in enumerate(moves):
             self._assumed += [f"history[{number}].{sentence}" for sentence in reading.assumed]
-        return remember(self._bot, moves, checkpoint)
+        return remember(self._bot, moves, check_cancelled)
 
-    def _decide(self, seen: Observation, memory: Memory | None) -> tuple[int, list[float], float | None]:
-        """The move, each action's probability, and the value. A search's last two are those of its network."""
-        bot, mask = self._bot, seen["action_mask"]
-        network = bot.network
-        if network is None:
-            action = bot.act(seen)
-            weights = mask if bot.policy is RANDOM else np.arange(len(mask)) == action
-            return action, (weights / weights.sum()).tolist(), None
-        logits, value = _run(network, seen, memory if network is bot else None)
-        if network is bot:
-            action = bot.network.pick(logits).item()
-        else:
-            action = bot.act(seen) if memory is None else bot.act(seen, memory)[0]
-        skill = 1 if self._request.skill is None else self._request.skill
-        is_greedy = network.file.is_deterministic and network.deterministic
-        return action, move_chances(logits, skill, is_greedy)[0].tolist(), value
+
+def _decide(bot: Bot, seen: Observation, memory: Memory | None) -> tuple[int, list[float], float | None]:
+    """The move, each action's probability, and the value. A search's last two are those of its network."""
+    network, mask = bot.network, seen["action_mask"]
+    if network is None:
+        action = bot.act(seen)
+        weights = mask if bot.policy is RANDOM else np.arange(len(mask)) == action
+        return action, (weights / weights.sum()).tolist(), None
+    if bot.searches:
+        logits, value = _run(network, seen, None)
+        action = bot.act(seen) if memory is None else bot.act(seen, memory)[0]
+    else:
+        logits, value = _run(network, seen, memory)
+        action = network.pick(logits).item()
+    is_greedy = network.file.is_deterministic and network.deterministic
+    return action, move_chances(logits, bot.skill, is_greedy)[0].tolist(), value
 
 
 def _run(network: NetworkBot, seen: Observation, memory: Floats | None) -> tuple[Floats, float | None]:

@@ -13,7 +13,7 @@ from .settings import MAX_HISTORY, MAX_SIMULATIONS
 Skill = Annotated[float, Field(ge=0, le=1), Whole]
 
 
-class Sent(Model):
+class RequestBody(Model):
     # FastAPI warns about a body whose checks are built later than its route.
     model_config = ConfigDict(defer_build=False)
 
@@ -31,14 +31,14 @@ class Rules(BaseModel):
     text: str = Field(description="In Markdown.")
 
 
-class Earlier(Sent):
+class Earlier(RequestBody):
     """A view that the seat had earlier in the game, and the move that was then played, by whichever seat."""
 
     view: Json = Field(description="From just before the move. It may leave out `options` and `cards`.")
     action: Annotated[int, Field(ge=0), Whole]
 
 
-class ActRequest(Sent):
+class ActRequest(RequestBody):
     policy: Name = Field("strong", description="One of those that GET /v1/policies lists.")
     view: Json = Field(description="The view of the seat to move.")
     seed: Annotated[int, between(0, 2**64 - 1), Whole] | None = Field(None, description="Makes the move repeatable.")
@@ -68,7 +68,7 @@ class ActReply(Move):
     warnings: list[str] = Field(description="Options that the policy did not learn, and keys that had no effect.")
 
 
-class NewGame(Sent):
+class NewGame(RequestBody):
     game: Name | None = Field(None, description="By default, the server's first.")
     players: list[Name] = Field(
         ["human", "strong"], min_length=2, max_length=MAX_SEATS, description="human or a policy."
@@ -85,7 +85,7 @@ class CreatedGame(BaseModel):
     tokens: dict[int, str] = Field(description="For each human seat. Send one as the header `X-Seat-Token`.")
 
 
-class MoveRequest(Sent):
+class MoveRequest(RequestBody):
     action: Annotated[int, Whole]
     turn: Annotated[int, Whole] | None = Field(None, description="That of the board which the player saw.")
     wait: bool = Field(True, description="Whether the bots reply before this returns.")
@@ -140,7 +140,7 @@ class GameEntry(CardsEntry):
     cards: dict[str, CardsEntry] = Field(description="The loaded card sets. The first is the default.")
 
 
-class ReviewRequest(Sent):
+class ReviewRequest(RequestBody):
     replay: Json = Field(description="As a hosted game or `fridgefeast play --save` gives it.")
     seat: Seat = Field(0, description="Whose views and events the steps hold.")
     policy: Name | None = Field(None, description="A network, or greedy. By default, the strongest that fits.")

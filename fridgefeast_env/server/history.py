@@ -9,22 +9,23 @@ from ..core.completion import HasLooseViews, Reading
 from ..core.game import Game
 from ..io.checks import within
 from .bodies import Earlier
-from .roster import Offer, Roster
-from .searches import Checkpoint
+from .roster import Roster
+from .searches import CancelCheck
+from .served_game import ServedGame
 
 
 def read_history(
-    roster: Roster, offer: Offer, history: Sequence[Earlier], now: Reading, checkpoint: Checkpoint
+    roster: Roster, served: ServedGame, history: Sequence[Earlier], now: Reading, check_cancelled: CancelCheck
 ) -> list[tuple[Reading, int]]:
     """Each earlier view with its action. All are checked before the bot spends time on any."""
     options = now.game.rules.options.model_dump()
     moves: list[tuple[Reading, int]] = []
     for number, earlier in enumerate(history):
-        checkpoint()
+        check_cancelled()
         with within(f"history[{number}]"):
-            if roster.offer_for_view(earlier.view) is not offer and earlier.view.get("cards") is not None:
+            if roster.for_view(earlier.view) is not served and earlier.view.get("cards") is not None:
                 raise ValueError("view: its cards are not those of the view to move in")
-            reading = offer.read(earlier.view, options)
+            reading = served.read(earlier.view, options)
             if reading.seat != now.seat or reading.game.is_over:
                 raise ValueError(f"view: it must be seat {now.seat}'s, from earlier in the same game")
             if _is_after(reading.game, now.game):
@@ -55,12 +56,12 @@ def _check_action(reading: Reading, action: int) -> None:
         )
 
 
-def remember(bot: Bot, moves: Sequence[tuple[Reading, int]], checkpoint: Checkpoint) -> Memory:
+def remember(bot: Bot, moves: Sequence[tuple[Reading, int]], check_cancelled: CancelCheck) -> Memory:
     """What the bot would remember if it had sat through these moves."""
     # It is another bot, so that the history uses up none of the seed's draws.
     seat = Seat(bind(bot, bot.rules, seed=0, warn=False), moves[0][0].seat)
     for reading, action in moves:
-        checkpoint()
+        check_cancelled()
         if reading.only_action is not None:
             continue
         seat.watch(reading.game, action)

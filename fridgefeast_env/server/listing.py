@@ -5,7 +5,8 @@ import re
 from ..bots.base import Bot
 from ..core.abilities import HasPage
 from ..core.contract import Json, Ruleset
-from .roster import Offer, Roster
+from .roster import Roster
+from .served_game import ServedGame
 
 DESCRIPTIONS = {
     "random": "Plays any legal move, with no plan at all.",
@@ -18,24 +19,24 @@ DESCRIPTIONS = {
 
 
 def listing(roster: Roster) -> Json:
-    return {game: _game(list(offers.values())) for game, offers in roster.offers.items()}
+    return {game: _game(list(sets.values())) for game, sets in roster.games.items()}
 
 
-def _game(offers: list[Offer]) -> Json:
-    kind = offers[0].kind
-    bots = {name: bot for offer in offers for bots in offer.bots.values() for name, bot in bots.items()}
+def _game(sets: list[ServedGame]) -> Json:
+    kind = sets[0].kind
+    bots = {name: bot for served in sets for bots in served.bots.values() for name, bot in bots.items()}
     return {
         "title": kind.title,
         "page": issubclass(kind, HasPage),
-        "policies": _policies(offers[0]),
+        "policies": _policies(sets[0]),
         "bots": {name: _bot(name, bot, bots) for name, bot in bots.items()},
         "options": _options(kind),
-        "cards": {offer.name: {"policies": _policies(offer)} for offer in offers},
+        "cards": {served.name: {"policies": _policies(served)} for served in sets},
     }
 
 
-def _policies(offer: Offer) -> Json:
-    return {str(seats): list(bots) for seats, bots in offer.bots.items()}
+def _policies(served: ServedGame) -> Json:
+    return {str(seats): list(bots) for seats, bots in served.bots.items()}
 
 
 def _bot(name: str, bot: Bot, offered: dict[str, Bot]) -> Json:

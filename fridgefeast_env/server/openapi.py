@@ -17,7 +17,8 @@ from ..core.game import Game, new_game
 from ..io.checks import Model
 from . import bodies
 from .errors import CAUSES
-from .roster import HUMAN, Offer, Roster
+from .roster import HUMAN, Roster
+from .served_game import ServedGame
 
 EXAMPLE_ROUNDS = 2  # An example comes from this far into a game, where there is something on the table.
 
@@ -51,7 +52,7 @@ class TypedBodies:
     """The bodies that hold views. A view is checked once, when it is read, so its type here only describes it."""
 
     def __init__(self, roster: Roster) -> None:
-        kinds = [offer.kind for offer in roster.default_offers()]
+        kinds = [served.kind for served in roster.defaults()]
         shown = functools.reduce(operator.or_, map(_shown_view, kinds))
         sent = Annotated[functools.reduce(operator.or_, map(_sent_view, kinds)), SkipValidation]  # type: ignore[valid-type]
         self.act = _retyped(bodies.ActRequest, view=sent, history=list[_retyped(bodies.Earlier, view=sent)])  # type: ignore[misc]
@@ -111,15 +112,15 @@ class Examples:
         self.new_game: dict[str, Example] = {}
         self.move: dict[str, Example] = {}
         self.review: dict[str, Example] = {}
-        for offer in roster.default_offers():
-            self._add(offer)
+        for served in roster.defaults():
+            self._add(served)
 
-    def _add(self, offer: Offer) -> None:
-        name, title = offer.kind.game, offer.kind.title
-        seats = next((seats for seats, bots in offer.bots.items() if bots), min(offer.bots))
-        policies = list(offer.bots[seats]) or [HUMAN]
+    def _add(self, served: ServedGame) -> None:
+        name, title = served.kind.game, served.kind.title
+        seats = next((seats for seats, bots in served.bots.items() if bots), min(served.bots))
+        policies = list(served.bots[seats]) or [HUMAN]
         policy = "strong" if "strong" in policies else policies[0]
-        game = new_game(offer.rules({"num_players": seats}), 0)
+        game = new_game(served.rules({"num_players": seats}), 0)
         opening = game.legal_actions()[0]
         self.game[name] = Example(summary=title, value=name)
         self.new_game[name] = Example(summary=title, value={"game": name, "players": [HUMAN, *[policy] * (seats - 1)]})
@@ -127,7 +128,7 @@ class Examples:
         game = _played_on(game, EXAMPLE_ROUNDS * seats)
         if policy != HUMAN:
             self.act[name] = Example(summary=title, value={"policy": policy, "view": game.view(game.player)})
-        if watcher := next((label for label, bot in offer.bots[seats].items() if bot.watches), None):
+        if watcher := next((label for label, bot in served.bots[seats].items() if bot.watches), None):
             self.act[f"{name} with history"] = Example(
                 summary=f"{title}, with the moves so far", value={"policy": watcher, **_first_reply(game.rules)}
             )

@@ -9,20 +9,20 @@ from ..core.contract import Json, Ruleset
 from ..io.checks import Names, whole_number
 from .bodies import ReviewRequest
 from .roster import Roster
-from .searches import Checkpoint
+from .searches import CancelCheck
 
 
-def review_with_views(roster: Roster, request: ReviewRequest, checkpoint: Checkpoint) -> Json:
+def review_with_views(roster: Roster, request: ReviewRequest, check_cancelled: CancelCheck) -> Json:
     if "game" in request.replay:
-        roster.offer(request.replay["game"])  # Only a game that is served is read.
+        roster.find(request.replay["game"])  # Only a game that is served is read.
     played = read_replay(request.replay)
     rules = played.start.rules
     seat = whole_number(request.seat, "seat", 0, rules.seats - 1)
     name, bot = _judge(roster, rules, request.policy)
-    review = review_game(played, Judge(bot, checkpoint), name)
+    review = review_game(played, Judge(bot, check_cancelled), name)
     told = 0
     for step, game in zip(review["steps"], played.games(), strict=True):
-        checkpoint()
+        check_cancelled()
         step["view"] = {key: value for key, value in game.view(seat).items() if key != "cards"}
         step["events"] = game.history.events(seat, told) if isinstance(rules, HasWords) else []
         told += len(step["events"])
@@ -31,8 +31,8 @@ def review_with_views(roster: Roster, request: ReviewRequest, checkpoint: Checkp
 
 def _judge(roster: Roster, rules: Ruleset, policy: str | None) -> tuple[str, Bot]:
     """`greedy` can judge any cards, so it is always there, even for a set that the server has not loaded."""
-    offer = roster.offer_for_rules(rules)
-    loaded = offer.bots.get(rules.seats, {}) if offer else {}
+    served = roster.for_rules(rules)
+    loaded = served.bots.get(rules.seats, {}) if served else {}
     judges = {"greedy": bind("greedy", rules)} | {name: bot for name, bot in loaded.items() if can_judge(bot)}
     if policy is None:
         policy = "strong" if "strong" in judges else list(judges)[-1]

@@ -16,7 +16,7 @@ from ..core.replays import Replay
 from ..io.checks import within
 from ..io.files import parse_json
 from . import bodies
-from .acting import Question
+from .acting import ActHandler
 from .errors import ApiError
 from .hosted.turns import Host
 from .listing import listing
@@ -80,11 +80,11 @@ class Api:
         )
         async def act(request: Request, body: Annotated[act_request, Body(openapi_examples=examples.act)]) -> Response:  # type: ignore[valid-type]
             """A policy's move for a view. Nothing is kept."""
-            question = Question(roster, body)
-            if not question.is_slow:
-                return _quick(question.answer())  # quicker than handing it to a thread
-            with searches.places.take():
-                return _quick(await searches.run(request, question.answer))
+            handler = ActHandler(roster, body)
+            if not handler.is_slow:
+                return _quick(handler.answer())  # quicker than handing it to a thread
+            with searches.limit.take():
+                return _quick(await searches.run(request, handler.answer))
 
         @self._router.get("/v1/policies", **self._about(dict[str, bodies.GameEntry]))
         async def policies() -> Response:
@@ -94,7 +94,7 @@ class Api:
         @self._router.get("/v1/schema/{game}", **self._about(Json, "invalid"))
         async def schema(game: Annotated[str, Path(openapi_examples=examples.game)]) -> Response:
             """The JSON Schema of a view."""
-            return JSONResponse(roster.offer(game).kind.view_model.model_json_schema())
+            return JSONResponse(roster.find(game).kind.view_model.model_json_schema())
 
         @self._router.get("/v1/layout/{game}", **self._about(Json, "invalid"))
         async def layout(
@@ -103,7 +103,7 @@ class Api:
             cards: CardsName = None,
         ) -> Response:
             """The cards, the actions and the parts of the observation."""
-            return JSONResponse(describe_layout(roster.offer(game, cards).rules({"num_players": num_players})))
+            return JSONResponse(describe_layout(roster.find(game, cards).rules({"num_players": num_players})))
 
         @self._router.get("/v1/rules/{game}", **self._about(bodies.Rules, "invalid"))
         async def rules(
@@ -116,7 +116,7 @@ class Api:
             with within("options"):
                 given = parse_json(options)
             chosen = bodies.NewGame.parse({"options": given}).options
-            ruleset = roster.offer(game, cards).rules({"num_players": num_players} | chosen)
+            ruleset = roster.find(game, cards).rules({"num_players": num_players} | chosen)
             return JSONResponse({"text": require_ability(ruleset, HasRulesText).how_to_play()})
 
         @self._router.post("/v1/review", **self._about(self._typed.review, *BODY_ERRORS, *SEARCH_ERRORS))
@@ -125,8 +125,8 @@ class Api:
         ) -> Response:
             """Each seat's chances at every step of a replay, and its costliest moves. This takes some seconds."""
             work = functools.partial(review_with_views, roster, body)
-            with searches.places.take():
-                return await searches.run(request, lambda checkpoint: JSONResponse(work(checkpoint)))
+            with searches.limit.take():
+                return await searches.run(request, lambda check_cancelled: JSONResponse(work(check_cancelled)))
 
     def add_game_routes(self, host: Host) -> None:
         examples, seat_reply = self._examples, self._typed.seat

@@ -15,7 +15,7 @@ from .stopping import deadline
 
 Result = TypeVar("Result")
 # Long work calls this between its steps. It raises once nobody waits for the result.
-Checkpoint = Callable[[], None]
+CancelCheck = Callable[[], None]
 
 
 async def until_hang_up(request: Request) -> None:
@@ -23,7 +23,7 @@ async def until_hang_up(request: Request) -> None:
         pass
 
 
-class Places:
+class ConcurrencyLimit:
     """A limit on how many requests may do one thing at a time."""
 
     def __init__(self, most: int, what: str) -> None:
@@ -43,18 +43,18 @@ class Places:
 
 class Searches:
     def __init__(self, most: int) -> None:
-        self.places = Places(most, "searches")
+        self.limit = ConcurrencyLimit(most, "searches")
         self._threads = ThreadPoolExecutor(SEARCHES_AT_ONCE, "search")
 
-    async def run(self, request: Request, work: Callable[[Checkpoint], Result]) -> Result:
+    async def run(self, request: Request, work: Callable[[CancelCheck], Result]) -> Result:
         """Do the work for a request that has taken a place. A hang-up or a shutdown drops it."""
         is_dropped = threading.Event()
 
-        def checkpoint() -> None:
+        def check_cancelled() -> None:
             if is_dropped.is_set():
                 raise CancelledError
 
-        job = asyncio.wrap_future(self._threads.submit(work, checkpoint))
+        job = asyncio.wrap_future(self._threads.submit(work, check_cancelled))
         hang_up = asyncio.ensure_future(until_hang_up(request))
         either: list[asyncio.Future[Any]] = [job, hang_up]
         try:

@@ -23,7 +23,7 @@ def add_page(router: APIRouter, roster: Roster) -> None:
         if isinstance(route, Mount) and isinstance(route.app, StaticFiles):
             route.app.follow_symlink = True  # the files of `/docs`
     page_files = _files_in(PAGE)
-    kinds = [offer.kind for offer in roster.default_offers()]
+    kinds = [served.kind for served in roster.defaults()]
     boards = {kind.game: _files_in(kind.page_folder) for kind in kinds if issubclass(kind, HasPage)}
 
     @router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)

@@ -23,7 +23,7 @@ from fridgefeast_env.core import registry
 from fridgefeast_env.core.completion import read_loose_view
 from tests.helpers import GAMES, ROOT, SAMPLES, playthrough
 from tests.server.javascript.card_sets import CARD_SETS
-from tests.server.javascript.damage import damaged
+from tests.server.javascript.damage import damaged, eight_recipes_cooked
 from tests.server.serving import running_server
 
 PACKAGE = ROOT / "examples/javascript"
@@ -174,6 +174,15 @@ def test_views_are_accepted_completed_and_refused_as_on_the_server(publish, serv
         assert_sees(answer, reading.game, reading.seat)
         outcomes["idle" if reading.only_action is not None else "completed" if reading.assumed else "whole"] += 1
     assert len(outcomes) == 4 and min(outcomes.values()) > 20, outcomes
+
+
+def test_it_chooses_within_a_views_legal_actions_and_remarks_as_the_server_does(publish, server):
+    views = [fridge_feast_v0.new_game(seed=0).view(0) | {"legal_actions": [3, 20]}, eight_recipes_cooked()]
+    answers = ask(publish("fridge_feast"), views)
+    for view, answer in zip(views, answers, strict=True):
+        served = server.post("/v1/act", json={"view": view, "policy": "strong-v1"}).json()
+        assert answer["assumed"] == served["assumed"] != []
+    assert answers[0]["moves"] == [{"action": 3, "probability": 1}]
 
 
 def test_a_refusal_names_its_cause(publish):

@@ -11,6 +11,7 @@ from fridgefeast_env.core.completion import read_loose_view
 from fridgefeast_env.server import create_app
 from tests.games.fridge_feast.positions import FRESH, PASS, SPOILED, after, player
 from tests.helpers import playthrough
+from tests.server.javascript.damage import eight_recipes_cooked
 
 GO_HOME, SERVE, USE_CARD = 5, 6, 7
 VIEW = fridge_feast_v0.new_game(seed=0).view(0)
@@ -18,7 +19,9 @@ VIEW = fridge_feast_v0.new_game(seed=0).view(0)
 
 @pytest.fixture(scope="module")
 def act():
-    client = TestClient(create_app(policy=["strong=strong-v1", "greedy"]))
+    client = TestClient(
+        create_app(policy=["strong=strong-v1", "master=master-v1", "greedy", "random"], only_cards=True)
+    )
     return lambda view, **keys: client.post("/v1/act", json={"view": view, "deterministic": True, **keys})
 
 
@@ -127,9 +130,29 @@ def test_an_impossible_view_is_still_refused(act, view, cause):
     assert reply.status_code == 422 and cause in reply.json()["detail"]
 
 
+@pytest.mark.parametrize("policy", ["strong", "master", "greedy", "random"])
+def test_the_move_is_one_of_the_views_own_legal_actions(act, policy):
+    usual = act(VIEW, policy=policy, seed=0).json()["action"]
+    allowed = [action for action in VIEW["legal_actions"] if action != usual][-2:]
+    reply = act(VIEW | {"legal_actions": [*allowed, PASS]}, policy=policy, seed=0)
+    assert reply.json()["action"] in allowed and [move["action"] for move in reply.json()["moves"]] == allowed
+    assert sum(move["probability"] for move in reply.json()["moves"]) == pytest.approx(1)
+    assert keys_assumed(reply) == ["legal_actions"]
+    refused = act(VIEW | {"legal_actions": [PASS]}, policy=policy)
+    assert refused.status_code == 422 and "legal_actions" in refused.json()["detail"]
+
+
+def test_a_new_round_after_a_seat_has_cooked_eight_recipes_draws_a_remark(act):
+    assert act(eight_recipes_cooked()).json()["assumed"] == [
+        "players[1].completed: our game would have ended before 8 recipes"
+    ]
+
+
 def test_the_reply_warns_of_options_that_the_policy_did_not_learn(act):
     view = fridge_feast_v0.new_game(seed=0, creative_chef=False, first_player=1).view(1)
-    assert act(view).json()["warnings"] == ["options.creative_chef: strong learned with True, not False"]
+    assert act(view).json()["warnings"] == [
+        "strong was trained with creative_chef=True, not False, so it may play worse"
+    ]
     assert act(view, policy="greedy").json()["warnings"] == []
 
 

@@ -5,7 +5,7 @@
 import { count, named, namesOf, range, sum } from "../lists.js";
 import { oneOf, refuse, shown } from "../shapes.js";
 import { checkTurn } from "../view.js";
-import { canCook, held, nextSides, PASS, SIDE, upToChoice, USE } from "./rules.js";
+import { canCook, held, nextSides, PASS, RECIPES_TO_END, SIDE, upToChoice, USE } from "./rules.js";
 import { viewReader } from "./shape.js";
 
 /** @typedef {ReturnType<typeof filledIn>} Table A view with every key, and every name as its card spells it. */
@@ -29,7 +29,17 @@ export function readView(view, layout) {
   fitRecipeDeck(table, cards, assumed);
   const onlyAction = checkStep(table, cards, assumed);
   if (onlyAction !== null) Object.assign(table, { phase: "act", choice: null });
-  return { table, assumed, onlyAction };
+  return { table, assumed: [...assumed, ...remarks(table)], onlyAction };
+}
+
+/** A seat cooks once a turn, and our game ends with the round in which one has enough recipes. */
+function remarks(/** @type {Table} */ { players, player, first_player }) {
+  const placeInRound = (/** @type {number} */ seat) => (seat - first_player + players.length) % players.length;
+  return players.flatMap(({ completed }, seat) => {
+    const hasHadTurn = placeInRound(seat) < placeInRound(player);
+    if (completed.length - Number(hasHadTurn) < RECIPES_TO_END) return [];
+    return [`players[${seat}].completed: our game would have ended before ${completed.length} recipes`];
+  });
 }
 
 function filledIn(/** @type {Draft} */ draft, /** @type {Cards} */ cards, /** @type {string[]} */ assumed) {

@@ -18,7 +18,7 @@ from ...io.checksums import digest
 from ..bodies import NewGame
 from ..errors import ApiError
 from ..roster import HUMAN, Roster
-from ..searches import Checkpoint
+from ..searches import CancelCheck
 
 MOVES_AT_ONCE = 50  # A bot that is left alone at the table has one long turn, which is stored in parts.
 
@@ -57,11 +57,11 @@ class HostedGame:
     def deal(cls, roster: Roster, request: NewGame) -> tuple[Self, dict[int, str]]:
         """A new game, and the tokens of its human seats."""
         seats = len(request.players)
-        offer = roster.offer(request.game or next(iter(roster.offers)), request.cards)
-        rules = offer.rules({"num_players": seats} | request.options)
+        served = roster.find(request.game or next(iter(roster.games)), request.cards)
+        rules = served.rules({"num_players": seats} | request.options)
         if rules.seats != seats:
             raise ValueError(f"num_players is {rules.seats}, but {seats} players are listed")
-        players = [HUMAN if fold(name) == HUMAN else offer.policy_name(name, seats) for name in request.players]
+        players = [HUMAN if fold(name) == HUMAN else served.policy_name(name, seats) for name in request.players]
         if HUMAN not in players:
             raise ValueError(f"players: at least one must be {HUMAN!r}")
         tokens = {seat: secrets.token_urlsafe(24) for seat, name in enumerate(players) if name == HUMAN}
@@ -69,9 +69,9 @@ class HostedGame:
         game = new_game(rules, seed)
         seating = Seating(
             game=rules.game,
-            cards=offer.name,
+            cards=served.name,
             players=players,
-            skill=_skills(request.skill, players, offer.bots[seats]),
+            skill=_skills(request.skill, players, served.bots[seats]),
             token_hashes=[digest(tokens[seat]) if seat in tokens else None for seat in range(seats)],
             seed=seed,
             start=game.to_dict(),
@@ -115,15 +115,15 @@ class HostedGame:
     def bots(self, roster: Roster) -> dict[int, Bot]:
         """The bots, by seat. A game may outlive the settings that it was dealt under."""
         rules, seating = self.game.rules, self.seating
-        offer = roster.offer_for_rules(rules)
+        served = roster.for_rules(rules)
         bots = {}
         for seat, name in enumerate(seating.players):
             if name == HUMAN:
                 continue
-            if offer is None or name not in offer.bots.get(rules.seats, {}):
+            if served is None or name not in served.bots.get(rules.seats, {}):
                 cause = f"this game needs the policy {name!r} with the cards {seating.cards!r}"
                 raise ApiError("bot_not_offered", f"{cause}, which this server no longer offers")
-            bots[seat] = offer.bot(name, rules, 0, seating.skill[seat])
+            bots[seat] = served.bot(name, rules, seed=0, skill=seating.skill[seat])
         return bots
 
     def after_move(self, seat: int, action: int, turn: int | None, bots: dict[int, Bot]) -> "HostedGame":
@@ -140,13 +140,13 @@ class HostedGame:
         hosted._count(seat)
         return hosted._keeping(driver)
 
-    def after_bots_turn(self, bots: dict[int, Bot], checkpoint: Checkpoint) -> "HostedGame":
+    def after_bots_turn(self, bots: dict[int, Bot], check_cancelled: CancelCheck) -> "HostedGame":
         """One bot's turn, or the first part of a very long one."""
         hosted = self._copy()
         game, seat = hosted.game, hosted.game.mover
         driver = hosted._driver(bots)
         for _ in range(MOVES_AT_ONCE):
-            checkpoint()
+            check_cancelled()
             hosted._reseed(bots)
             driver.let_bot_move()
             hosted._count(seat)

@@ -16,7 +16,7 @@ from ...core.contract import Json
 from ..bodies import MoveRequest, NewGame
 from ..errors import ApiError
 from ..roster import Roster
-from ..searches import Places, Searches
+from ..searches import ConcurrencyLimit, Searches
 from ..settings import MAX_WAITING_CLIENTS
 from ..stopping import shutdown
 from .game import HostedGame
@@ -30,7 +30,7 @@ class Host:
         self._roster = roster
         self._store = store
         self._searches = searches
-        self._waiting = Places(MAX_WAITING_CLIENTS, "waiting clients")
+        self._waiting = ConcurrencyLimit(MAX_WAITING_CLIENTS, "waiting clients")
         self._thinking: set[str] = set()  # the games in which one of this worker's requests is playing a bot's turn
 
     async def create(self, request: Request, new: NewGame) -> Json:
@@ -101,7 +101,7 @@ class Host:
     def _place(self, hosted: HostedGame, bots: dict[int, Bot]) -> AbstractContextManager[None]:
         """A place in the queue of searches, if the bots' reply may need one."""
         if hosted.is_bots_turn() and any(bot.searches for bot in bots.values()):
-            return self._searches.places.take()
+            return self._searches.limit.take()
         return nullcontext()
 
     async def _move_on(self, request: Request, id: str, hosted: HostedGame, bots: dict[int, Bot]) -> HostedGame:

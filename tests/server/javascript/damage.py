@@ -2,6 +2,8 @@
 
 import copy
 
+from fridgefeast_env import fridge_feast_v0
+
 ODD_VALUES = [None, True, False, -1, 0, 1, 2, 3, 4, 7, 61, 5000, 1.5, "2", "yes", "", "nothing", [], {}, [None], "over"]
 PHASES = ["act", "cook", "choose", "house", "first_meal", "travel", "shop", "second_meal"]
 
@@ -104,3 +106,11 @@ def damaged(views, count, chance):
         for change in chance.choice([[habit], [habit, habit], [slip], [habit, slip]]):
             change(view, other, chance)
         yield view
+
+
+def eight_recipes_cooked():
+    """The start of a round that our rules never reach."""
+    game = fridge_feast_v0.new_game(seed=0)
+    view = game.view(0)
+    view["players"][1]["completed"] = [{"name": name} for name in game.to_dict()["recipe_deck"][:8]]
+    return view | {"round": 20, "recipe_deck_size": view["recipe_deck_size"] - 8}
