@@ -1,106 +1,114 @@
-// The page's entry point: it starts the page, and leads from one screen to the next.
+// The page's entry point. The address decides the screen, so that reload, Back and Forward all work:
+//
+//   (nothing)               the form, and "Your games"
+//   #game=ID&seat=0         a stored seat's game
+//   #game=ID&token=TOKEN    an invitation, which becomes the above once its seat is stored
+//   #review=ID&seat=0       the review of a stored seat's game
+//   #review=TIME            the review of a file, which the browser's history holds
 import { call, onKeyNeeded } from "./api.js";
-import { askForKey, confirmDeal } from "./dialogs.js";
+import { askForKey, confirmOtherSeat } from "./dialogs.js";
 import { $ } from "./dom.js";
-import { closeGame, openGame } from "./play.js";
-import { attempt } from "./problems.js";
-import { openReview, readReplay } from "./review.js";
+import { openGame } from "./play.js";
+import { attempt, showError } from "./problems.js";
+import { readReplay, replayOf } from "./replays.js";
+import { openReview } from "./review.js";
 import { listSavedGames } from "./saved.js";
-import { showLoading, showScreen } from "./screens.js";
-import { forgetSeat, saveSeat, seatInAddress, showInAddress } from "./seats.js";
+import { go, showLoading, showScreen } from "./screens.js";
+import { gameAddress, reviewAddress, saveSeat, savedSeats, storedSeat } from "./seats.js";
 import { chosenGame, prepareSetup } from "./setup.js";
 
+const PASSING_TROUBLE = [0, 401, 429, 502, 503, 504]; // The address is kept, so that a reload tries it again.
+
 let listing; // the server's games, bots, options and card sets
-let current = null; // this tab's seat and its hosted game, unless it has none
+let visit = new AbortController(); // aborted when the user leaves the screen
+let lastSeat = null; // where "Back to the game" leads
 
 function showSetup() {
-  closeGame();
-  listSavedGames((seat) => attempt(() => play(seat)));
-  showScreen(
-    "setup",
-    Object.values(listing)
-      .filter((game) => game.page)
-      .map((game) => game.title)
-      .join(" · "),
-  );
-  $("back").hidden = !current;
-  $("games").querySelector(":checked")?.focus({ preventScroll: true });
+  const games = Object.values(listing).filter((game) => game.page);
+  listSavedGames(listing);
+  showScreen("setup", games.map((game) => game.title).join(" · "));
+  $("back").hidden = !lastSeat;
+  $("games").querySelector(":checked").focus({ preventScroll: true });
 }
 
-/** The server will not show this seat. Its token is kept: the refusal may have come from a proxy, or a restart. */
+/** A screen cannot be shown. Its seat's token is kept: the refusal may have come from a proxy, or a restart. */
 function leave(error) {
-  current = null;
-  showSetup();
-  if (error.status === 404) return "That game is not on the server. It may have expired, or been ended in another tab.";
-  if (error.status === 403) return "That link is not for any seat of the game. Check that all of it was copied.";
-  return error.message;
+  const seat = lastSeat;
+  lastSeat = null;
+  // A finished game outlives the server's copy, as its review.
+  if (seat?.replay && [404, 409].includes(error.status)) return go(reviewAddress(seat), { replace: true });
+  if (PASSING_TROUBLE.includes(error.status)) showSetup();
+  else go({}, { replace: true });
+  showError(error);
 }
 
-async function play(seat) {
+function heldSeat(id, seat) {
+  const held = storedSeat({ id, seat });
+  if (!held) throw new Error("This browser has no seat in that game. To join, ask for a link from its Invite button.");
+  return held;
+}
+
+/** The seat that a link is for, unless the user has another in that game and keeps to it. */
+async function invitedSeat(id, token) {
+  const held = savedSeats().filter((seat) => seat.id === id);
+  const own = held.find((seat) => seat.invitations) ?? held[0];
+  if (!own || own.token === token) return own ?? { id, token };
+  return (await confirmOtherSeat(own)) ? { id, token } : own;
+}
+
+async function play({ game, seat, token }, signal) {
   showLoading("Opening the game. A bot may be thinking…");
-  try {
-    current = await openGame(seat, listing, { review, showSetup, leave });
-    showInAddress(current.seat);
-  } catch (error) {
-    throw new Error(leave(error));
-  }
+  lastSeat = null;
+  lastSeat = token ? await invitedSeat(game, token) : heldSeat(game, seat);
+  lastSeat = await openGame(lastSeat, listing, signal, leave);
 }
 
-async function review(replay, seat) {
+async function review({ review: id, seat }, signal) {
   showLoading("A bot is going through the game. This takes a few seconds…");
-  closeGame();
+  if (id !== lastSeat?.id) lastSeat = null;
+  const own = history.state?.replay === undefined ? heldSeat(id, seat) : null;
+  await openReview(own ? await replayOf(own) : history.state.replay, own?.seat, listing, signal);
+  $("back").hidden = !lastSeat;
+}
+
+async function followAddress() {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const address = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
   try {
-    await openReview(replay, seat, listing);
-    $("back").hidden = !current;
-  } catch (error) {
-    if (current?.game.isOver) await play(current.seat);
+    if (address.game) await play(address, signal);
+    else if (address.review) await review(address, signal);
     else showSetup();
-    throw error;
+  } catch (error) {
+    if (!signal.aborted) leave(error);
   }
 }
 
 async function deal() {
   const request = chosenGame();
-  const old = current;
-  const isLive = old !== null && !old.game.isOver;
-  const isShared = isLive && old.game.state.players.filter((name) => name === "human").length > 1;
-  const consequence = isShared
-    ? "The others in your game will be left waiting for you. You can return to it from “Your games”."
-    : "The game that you are playing will end, and cannot be brought back.";
-  if (isLive && !(await confirmDeal(consequence))) return;
-
-  const { id, tokens } = await call("POST", "games", { body: request });
-  const ownSeat = request.players.indexOf("human");
-  const { [ownSeat]: token, ...invitations } = tokens;
-  const seat = saveSeat({
-    id,
-    token,
-    seat: ownSeat,
-    invitations,
-    title: listing[request.game].title,
-    players: request.players,
+  showLoading("Dealing…");
+  const { id, tokens } = await call("POST", "games", { body: request }).catch((error) => {
+    showSetup();
+    throw error;
   });
-
-  // Only now that the new game exists, and its token is stored, may the old one go.
-  if (old && !isShared) {
-    forgetSeat(old.seat);
-    // If this fails, the game just expires.
-    if (isLive) call("DELETE", `games/${old.seat.id}`, { token: old.seat.token }).catch(() => null);
-  }
-  await play({ ...seat, isNew: true });
+  const seat = request.players.indexOf("human");
+  const { [seat]: token, ...invitations } = tokens;
+  saveSeat({ id, token, seat, invitations, title: listing[request.game].title, players: request.players });
+  go(gameAddress({ id, seat }), { state: { isNew: true } });
 }
 
 async function start() {
   try {
     listing = await call("GET", "policies");
+    await prepareSetup(listing);
   } catch (error) {
     showLoading("The page could not start. Reload it to try again.");
     throw error;
   }
-  await prepareSetup(listing);
-  showSetup();
-  const seat = seatInAddress();
-  if (seat) await play(seat);
+  addEventListener("popstate", () => attempt(followAddress));
+  await followAddress();
 }
 
 $("setup").addEventListener("submit", (event) => {
@@ -110,11 +118,10 @@ $("setup").addEventListener("submit", (event) => {
 $("replay-file").addEventListener("change", ({ target }) => {
   const [file] = target.files;
   target.value = ""; // so that the same file can be picked again
-  if (file) attempt(async () => review(await readReplay(file)));
+  if (file) attempt(async () => go({ review: Date.now() }, { state: { replay: await readReplay(file) } }));
 });
-$("new").addEventListener("click", () => attempt(showSetup));
-$("back").addEventListener("click", () => attempt(() => play(current.seat)));
-addEventListener("hashchange", () => location.reload()); // An invitation was pasted into this tab.
+$("new").addEventListener("click", () => go({}));
+$("back").addEventListener("click", () => go(gameAddress(lastSeat)));
 
 onKeyNeeded(askForKey);
 attempt(start);

@@ -1,4 +1,4 @@
-// Loading a game's own part of the page. docs/page.md lists what its board.js exports.
+// Loading a game's own part of the page. docs/playing.md lists what its board.js exports.
 import { el } from "./dom.js";
 
 const sheets = new Map();

@@ -1,14 +1,15 @@
 // Questions and notices that open over the page.
+import { hasKey } from "./api.js";
 import { button, el } from "./dom.js";
 import { invitation } from "./seats.js";
 
-/** Show a dialog until it is closed, and say whether that was by its `yes` button. */
+/** Show a dialog until it is closed, and say whether that was by its `yes` button. A question's default is no. */
 function ask(id, title, body, { yes, no }) {
   const dialog = el("dialog", { id, "aria-labelledby": `${id}-title` });
   const answers = el(
     "div.answers",
-    no && button("no", no, () => dialog.close()),
-    el("button.primary.yes", { value: "yes" }, yes),
+    no && button(`no.${id === "confirm" ? "primary" : ""}`, no, () => dialog.close()),
+    el(`button.yes.${id === "confirm" ? "" : "primary"}`, { value: "yes" }, yes),
   );
   dialog.append(el("form", { method: "dialog" }, el("h2", { id: `${id}-title` }, title), body, answers));
   document.body.append(dialog);
@@ -21,13 +22,15 @@ function ask(id, title, body, { yes, no }) {
   });
 }
 
-export function confirmDeal(consequence) {
-  return ask("confirm", "Deal a new game?", el("p", consequence), { yes: "Deal", no: "Keep my game" });
+export function confirmForget() {
+  const consequence = "You will lose your seat in the game, and its replay. This cannot be undone.";
+  return ask("confirm", "Forget this game?", el("p", consequence), { yes: "Forget it", no: "Keep it" });
 }
 
-export function confirmForget() {
-  const consequence = "This browser will lose its seat in the game.";
-  return ask("confirm", "Forget this game?", el("p", consequence), { yes: "Forget it", no: "Keep it" });
+export function confirmOtherSeat(own) {
+  const text = `You have seat ${own.seat + 1} in this game. The link is for another seat, and shows that player's secrets.`;
+  const answers = { yes: "Take the other seat", no: "Go to my seat" };
+  return ask("confirm", "This link is for another player", el("p", text), answers);
 }
 
 export async function askForKey(wasRefused) {
@@ -40,7 +43,8 @@ export async function askForKey(wasRefused) {
 }
 
 export function showRules(title, rules) {
-  return ask("rules", `How to play ${title}`, el("div.rules", { tabindex: 0 }, rules), { yes: "Got it" });
+  const body = el("div.rules", { tabindex: 0 }, rules, el("div.end"));
+  return ask("rules", `How to play ${title}`, body, { yes: "Got it" });
 }
 
 /** The links to a game's other seats. `invitations` holds their tokens, by seat. */
@@ -54,6 +58,12 @@ export function showInvitations({ id, invitations }) {
     // Browsers give a clipboard only to pages on HTTPS or on this computer.
     return el("div.invitation", el("label", `Player ${Number(seat) + 1}`, link), Boolean(navigator.clipboard) && copy);
   });
-  const note = el("p", "Send each person their own link. Whoever has a link plays that seat and sees its secrets.");
-  return ask("invitations", "Invite the other players", [note, rows], { yes: "Done" });
+  const notes = [
+    "Send each person their own link. Whoever has a link plays that seat and sees its secrets.",
+    hasKey() && "They will also need this server's API key. The link does not hold it, so send it too.",
+    ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname) &&
+      "These links work only on this computer. For others, open this page at an address that they can reach.",
+  ];
+  const body = [notes.map((note) => note && el("p", note)), rows];
+  return ask("invitations", "Invite the other players", body, { yes: "Done" });
 }

@@ -37,12 +37,13 @@ export function fill(node, ...parts) {
   return build(node, [], parts);
 }
 
-/** Give a <select> the choices [value, label], and select the first wanted value that is among them. */
+/** Give a <select> the choices [value, label, group], and select the first wanted value that is among them. */
 export function offer(select, choices, ...wanted) {
-  fill(
-    select,
-    choices.map(([value, label]) => el("option", { value }, label)),
-  );
+  fill(select);
+  for (const [label, group] of Map.groupBy(choices, (choice) => choice[2])) {
+    const options = group.map(([value, text]) => el("option", { value }, text));
+    select.append(...(label ? [el("optgroup", { label }, options)] : options));
+  }
   const found = wanted.find((one) => choices.some(([value]) => String(value) === String(one)));
   if (found !== undefined) select.value = found;
   return select;

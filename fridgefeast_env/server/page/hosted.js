@@ -2,13 +2,11 @@
 //
 // Every move names the `turn` that the player saw, so the server plays it on that position or not at all. Only one
 // request is out at a time, so replies cannot overtake each other. After any doubt, the game is fetched again.
-import { call } from "./api.js";
+import { RETRY_MS, callGame, pause } from "./api.js";
 
 const BOT_PAUSE_MS = 600; // so that each bot's turn can be seen
-const RETRY_MS = 2000;
-const REFUSALS = [401, 403, 404]; // asking again would not help
-
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const REFUSALS = [401, 403, 404, 409]; // asking again would not help
+const MOVED_ON = ["stale_turn", "not_your_turn", "game_over"];
 
 function untilVisible() {
   if (!document.hidden) return null;
@@ -21,14 +19,16 @@ export class HostedGame {
   #seat;
   #listener;
   #watching = new AbortController();
-  #isClosed = false;
+  #closed;
 
   /**
    * @param seat The game's `id` and the seat's `token`.
    * @param listener Has `changed(state, previous)`, `troubled(text)`, which gets null when the trouble is over, and
    *   `refused(error)`, after which nothing more is fetched.
+   * @param closed An AbortSignal, after which nothing more is fetched or told.
    */
-  constructor(seat, listener) {
+  constructor(seat, listener, closed) {
+    this.#closed = closed;
     this.#seat = seat;
     this.#listener = listener;
   }
@@ -39,29 +39,31 @@ export class HostedGame {
 
   /** Fetch the position. Call `watch` once it has been drawn. */
   async load() {
-    this.state = await this.#call("GET", "");
+    this.state = await callGame(this.#seat, "GET", "", { signal: this.#closed });
   }
 
-  /** Play a move on the position in `state`. */
-  async play(action) {
-    if (this.isMoving) return;
+  /** Play some moves in a row, from the position in `state`, and say whether all went well. */
+  async play(actions) {
     this.isMoving = true;
     this.#watching.abort();
+    let { state } = this;
     let failure = null;
     try {
-      this.#accept(await this.#call("POST", "/moves", { body: { action, turn: this.state.turn, wait: false } }));
+      for (const action of actions)
+        state = await callGame(this.#seat, "POST", "/moves", { body: { action, turn: state.turn, wait: false } });
     } catch (error) {
       failure = error;
     }
     this.isMoving = false;
+    this.#accept(state);
     this.watch(failure);
+    return !failure && !this.#closed.aborted;
   }
 
   /** Follow the game until it ends. `failure` is the error of a move whose fate is in doubt. */
   async watch(failure = null) {
-    if (this.#isClosed) return;
     this.#watching = new AbortController();
-    const { signal } = this.#watching;
+    const signal = AbortSignal.any([this.#watching.signal, this.#closed]);
     let isCutOff = false;
     while (!this.isOver && !signal.aborted) {
       const isInDoubt = failure !== null || isCutOff;
@@ -69,7 +71,7 @@ export class HostedGame {
       // A browser has few connections to a server, so a hidden tab holds none while the move is its own.
       if (this.state.moves.length) await untilVisible();
       try {
-        const state = await this.#call("GET", isInDoubt ? "" : `?after=${this.state.turn}`, { signal });
+        const state = await callGame(this.#seat, "GET", isInDoubt ? "" : `?after=${this.state.turn}`, { signal });
         if (signal.aborted) return;
         const hasMovedOn = this.#accept(state);
         if (isInDoubt) this.#listener.troubled(failure && fateOfMove(failure, hasMovedOn));
@@ -85,23 +87,10 @@ export class HostedGame {
     }
   }
 
-  close() {
-    this.#isClosed = true;
-    this.#watching.abort();
-  }
-
-  replay() {
-    return this.#call("GET", "/replay");
-  }
-
-  #call(method, path, details) {
-    return call(method, `games/${encodeURIComponent(this.#seat.id)}${path}`, { ...details, token: this.#seat.token });
-  }
-
   /** Take a reply as the position, and say whether it is a new one. */
   #accept(state) {
     const previous = this.state;
-    if (this.#isClosed || state.turn === previous.turn) return false;
+    if (this.#closed.aborted || state.turn === previous.turn) return false;
     this.state = state;
     this.#listener.changed(state, previous);
     return true;
@@ -109,8 +98,9 @@ export class HostedGame {
 }
 
 function fateOfMove(failure, hasMovedOn) {
-  if (failure.status === 409)
+  if (MOVED_ON.includes(failure.cause))
     return "The game had already moved on, so nothing more was played. This is the table now.";
   if (hasMovedOn) return "The reply to your move was lost, but the game went on. This is the table now.";
+  if (failure.status === 0) return "Your move did not reach the server, so it was not played. You can play it now.";
   return `Your move was not played. ${failure.message}`;
 }

@@ -14,12 +14,12 @@ function turnsOf(lines) {
 }
 
 /** Each line is {index, seat, text, tone}: its event's place, and a `tone` of "good", "bad", "minor" or none. */
-export function drawNews(lines, { events, names, told }) {
+export function drawNews(lines, { view, events, names, told }) {
   const turns = turnsOf(lines);
   const firstNew = told ?? turns.at(-names.length)?.lines[0].index ?? 0; // After a reload, the last round is news.
   const items = turns.map(({ seat, lines }) =>
     el(
-      `li.${lines.at(-1).index >= firstNew ? "new" : "old"}.${seat === null ? "general" : `seat-${seat}`}`,
+      `li.${lines.at(-1).index >= firstNew ? "new" : "old"}.${seat === null ? "general" : `seat-${seat}`}.${seat === view.seat ? "own" : ""}`,
       seat !== null && el("strong.name", `${names[seat]}: `),
       lines.map(({ text, tone = "" }) => el(`span.${tone}`, `${text} `)),
     ),
@@ -42,10 +42,13 @@ function expand(isOpen) {
   showLatest();
 }
 
+/** If the news does not fit, the style sheet keeps the player's own losses in view, and the rest behind "More". */
 function showLatest() {
-  $("log").scrollTop = $("log").scrollHeight;
-  const firstNew = $("log").querySelector(".new");
-  $("news").classList.toggle("clipped", firstNew !== null && firstNew.offsetTop < $("log").scrollTop);
+  const log = $("log");
+  $("news").classList.remove("clipped");
+  const firstNew = log.querySelector(".new");
+  $("news").classList.toggle("clipped", firstNew !== null && firstNew.offsetTop < log.scrollHeight - log.clientHeight);
+  log.scrollTop = log.scrollHeight;
 }
 
 $("more-news").addEventListener("click", () => expand($("more-news").ariaExpanded !== "true"));

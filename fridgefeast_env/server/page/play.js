@@ -1,116 +1,121 @@
 // The play screen: a hosted game on the table, with its hints, invitations and ending.
 import { call, fetchCards } from "./api.js";
 import { useBoard } from "./boards.js";
-import { showInvitations, showRules } from "./dialogs.js";
-import { $, button, el } from "./dom.js";
+import { showInvitations } from "./dialogs.js";
+import { $, button } from "./dom.js";
 import { HostedGame } from "./hosted.js";
 import { onKey } from "./keyboard.js";
-import { labelMove } from "./moves.js";
-import { attempt, showProblem } from "./problems.js";
-import { isShowing, showScreen } from "./screens.js";
-import { saveSeat } from "./seats.js";
-import { drawTable, showStatus } from "./table.js";
-import { seatNames } from "./words.js";
+import { labelMove, showPreview } from "./moves.js";
+import { attempt, showError, showProblem } from "./problems.js";
+import { replayOf, saveReplay } from "./replays.js";
+import { go, isShowing, link, showScreen } from "./screens.js";
+import { gameAddress, reviewAddress, saveSeat } from "./seats.js";
+import { fillForm } from "./setup.js";
+import { drawTable, explainRules, showStatus } from "./table.js";
+import { capital, seatNames } from "./words.js";
 
 const ADVISERS = ["master", "strong", "greedy"]; // Hints come from the first of these that is on offer.
 
-let open = null; // the game on the table, and all that drawing it needs
+// The game on the table, and all that drawing it needs. Its `drafts` are moves that are shown but not yet sent, each
+// with the view and the events after it.
+let open = null;
 
-/**
- * Put a seat's game on the table, and give {seat, game}.
- * `exits` lead off this screen: `review(replay, seat)`, `showSetup()`, and `leave(error)`, which gives a message.
- */
-export async function openGame({ isNew, ...known }, listing, exits) {
-  closeGame();
-  const game = new HostedGame(known, {
-    changed,
-    troubled: showProblem,
-    refused: (error) => showProblem(exits.leave(error)),
-  });
+const position = () => open.drafts.at(-1) ?? open.game.state;
+
+/** Put a seat's game on the table until `signal` aborts, and give the seat. `refused` gets the error that ends it. */
+export async function openGame(known, listing, signal, refused) {
+  const game = new HostedGame(known, { changed, troubled: showProblem, refused }, signal);
   await game.load();
   const { view, players } = game.state;
   const about = listing[view.game];
-  const seat = saveSeat({ ...known, seat: view.seat, title: about.title, players });
+  const seat = saveSeat({ ...known, seat: view.seat, title: about.title, players, opened: Date.now() });
   const [board, cards] = await Promise.all([
     useBoard(view.game),
     fetchCards(view.game, game.state.cards, players.length),
   ]);
-  open = { game, seat, about, board, cards, exits, told: null };
+  signal.throwIfAborted();
+  open = { game, seat, about, board, cards, signal, told: null, drafts: [], hinted: null };
+  const isNew = history.state?.isNew;
+  history.replaceState(null, "", link(gameAddress(seat)));
 
   showScreen("play", about.title);
   $("invite").hidden = !Object.keys(seat.invitations ?? {}).length;
   draw();
-  (game.isOver ? $("result") : $("board")).focus({ preventScroll: true });
+  if (!game.isOver) $("board").focus({ preventScroll: true });
   game.watch();
-  welcome(isNew && !$("invite").hidden);
-  return { seat, game };
-}
-
-export function closeGame() {
-  open?.game.close();
-  open = null;
+  welcome(open, isNew && !$("invite").hidden).catch(showError);
+  return seat;
 }
 
 /** Show the rules the first time that this browser plays a game, and then the links for the other people. */
-async function welcome(hasGuests) {
-  const { game, seat, about, board } = open;
+async function welcome({ game, seat, signal }, hasGuests) {
   const item = `fridgefeast.taught:${game.state.view.game}`;
   if (!localStorage.getItem(item)) {
-    await showRules(about.title, board.rules(game.state.view.options));
+    await explainRules();
     localStorage.setItem(item, "true");
   }
-  if (hasGuests) await showInvitations(seat);
+  if (hasGuests && !signal.aborted) await showInvitations(seat);
 }
 
 function changed(state, previous) {
   if (previous.moves.length) open.told = previous.events.length; // All that follows your last move is news.
+  open.drafts = [];
   draw();
-  if (open.game.isOver) {
-    scrollTo(0, 0);
-    $("result").focus({ preventScroll: true });
-  }
 }
 
 function draw() {
-  const { game, board, cards, told, about } = open;
-  const { view, events, moves, players, thinking } = game.state;
+  const { game, seat, board, cards, told, about, drafts } = open;
+  const { players, thinking, score_parts: scoreParts } = game.state;
+  const { view, events } = position();
   const names = seatNames(players, view.seat);
-  const scene = { view, events, cards, names, told };
-  drawTable(board, scene, { moves, onPlay: play, endButtons: endButtons() });
+  open.scene = { view, events, cards, names, told, scoreParts, takeBack: drafts.length ? takeBack : null };
+  drawTable(board, open.scene, { onPlay: play, endButtons: endButtons() });
 
-  const isOwnTurn = moves.length > 0;
-  if (game.isOver) showStatus("over", "Game over", board.clock(scene));
-  else if (isOwnTurn) showStatus("own", `Your turn: ${board.task(scene)}`, board.clock(scene));
-  else if (thinking) showStatus("waiting", `${names[view.player]} is thinking…`, board.clock(scene));
-  else showStatus("waiting", `Waiting for ${names[view.player]}…`, board.clock(scene));
+  const isOwnTurn = view.legal_actions.length > 0;
+  const clock = board.clock(open.scene);
+  if (game.isOver) showStatus("over", "Game over", clock);
+  else if (isOwnTurn) showStatus("own", `Your turn: ${board.task(open.scene)}`, clock);
+  else if (thinking) showStatus("waiting", `${names[view.player]} is thinking…`, clock);
+  else showStatus("waiting", `Waiting for ${names[view.player]}…`, clock);
   document.title = isOwnTurn ? `Your turn · ${about.title}` : about.title;
   $("hint").hidden = game.isOver || !adviser();
   $("hint").ariaDisabled = String(!isOwnTurn);
+  if (!game.isOver) return;
+  scrollTo(0, 0);
+  $("result").focus({ preventScroll: true });
+  replayOf(seat).catch(() => null); // "Your games" tries again.
 }
 
+/** Draft a move, or send it after the drafts. Say whether that went well. */
 async function play(action) {
   showProblem(null);
-  $("board").ariaBusy = "true";
-  const { game } = open;
-  await game.play(action);
-  $("board").ariaBusy = String(game.isMoving);
+  const { game, board, scene, drafts } = open;
+  const draft = board.draft?.(scene, action);
+  if (!draft) return game.play([...drafts.map((one) => one.action), ...(position().isWhole ? [] : [action])]);
+  drafts.push({ ...draft, action });
+  draw();
+  return true;
+}
+
+function takeBack() {
+  if (open.game.isMoving) return;
+  open.drafts.pop();
+  draw();
 }
 
 function endButtons() {
-  const { game, seat, exits } = open;
+  const { seat } = open;
   return [
-    button("primary", "Review game", () => attempt(async () => exits.review(await game.replay(), seat.seat)), {
-      id: "review-game",
-    }),
-    button("plain", "Save replay", () => attempt(saveReplay), { id: "save" }),
-    button("plain", "Play again", () => attempt(exits.showSetup)),
+    button("primary", "Review game", () => go(reviewAddress(seat)), { id: "review-game" }),
+    button("plain", "Save replay", () => attempt(async () => saveReplay(await replayOf(seat))), { id: "save" }),
+    button("plain", "Play again", playAgain, { id: "again" }),
   ];
 }
 
-async function saveReplay() {
-  const replay = await open.game.replay();
-  const file = new Blob([JSON.stringify(replay)], { type: "application/json" });
-  el("a", { href: URL.createObjectURL(file), download: `${replay.game}-replay.json` }).click();
+function playAgain() {
+  const { view, cards, players } = open.game.state;
+  fillForm({ game: view.game, cards, players, options: view.options });
+  go({});
 }
 
 function adviser() {
@@ -120,13 +125,22 @@ function adviser() {
 }
 
 async function hint() {
-  const { game } = open;
-  const { view, turn, moves } = game.state;
+  const { view } = position();
+  const { signal } = open;
   const policy = adviser();
-  if (!moves.length || !policy) return;
-  const reply = await call("POST", "act", { body: { policy, view, deterministic: true } });
-  const isStillWanted = open?.game === game && game.state.turn === turn;
-  if (isStillWanted) labelMove(reply.action, "Hint", `Hint from ${policy}: ${reply.text}.`)?.focus();
+  if (!view.legal_actions.length || !policy || open.hinted === view) return;
+  open.hinted = view;
+  showPreview(null, `${capital(policy)} is thinking of a hint…`);
+  const isStillWanted = () => !signal.aborted && position().view === view;
+  let [action] = view.legal_actions;
+  try {
+    if (view.legal_actions.length > 1)
+      ({ action } = await call("POST", "act", { body: { policy, view, deterministic: true }, signal }));
+  } finally {
+    open.hinted = null;
+    if (isStillWanted()) showPreview(null);
+  }
+  if (isStillWanted()) labelMove(action, "Hint", `Hint from ${capital(policy)}:`)?.focus();
 }
 
 $("hint").addEventListener("click", () => attempt(hint));

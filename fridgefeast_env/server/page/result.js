@@ -1,10 +1,12 @@
 // The end of a game: who won, why it ended, what made the difference, and the table of scores.
 import { el } from "./dom.js";
-import { listed, number, plural, sentences, signed } from "./words.js";
+import { listed, number, ordinal, plural, sentences, signed } from "./words.js";
 
 function verdict({ view, names }, winners) {
-  if (winners.length > 1) return `${listed(winners.map((seat) => names[seat]))} share the win`;
-  return `${names[winners[0]]} won${names[winners[0]] === "You" && view.end_reason !== "forfeit" ? "!" : ""}`;
+  const won = `${listed(winners.map((seat) => names[seat]))} ${winners.length > 1 ? "share the win" : "won"}`;
+  const ownRank = view.ranks[names.indexOf("You")];
+  if (ownRank > 0 && names.length > 2) return `${won}. You came ${ordinal(ownRank + 1)}.`;
+  return ownRank === 0 && view.end_reason !== "forfeit" ? `${won}!` : won;
 }
 
 /** Compare the winner with the viewer, or with the runner-up if the viewer won. */
@@ -44,12 +46,17 @@ function scoreTable({ view, names }, rows) {
       ),
     ),
     el("tbody", [...rows, { label: "Total", points: view.scores }].map(row)),
+    names.length > 2 && el("tfoot", row({ label: "Place", points: view.ranks.map((rank) => ordinal(rank + 1)) })),
   );
 }
 
 export function result(board, scene, buttons) {
   const { view, names } = scene;
-  const { reason, rows, notes } = board.ending(scene);
+  const { reason, notes } = board.ending(scene);
+  const rows = Object.keys(scene.scoreParts[0]).map((part) => {
+    const [label, ahead, behind = ahead] = board.scoreWords[part];
+    return { label, ahead, behind, points: scene.scoreParts.map((parts) => parts[part]) };
+  });
   const winners = view.ranks.flatMap((rank, seat) => (rank === 0 ? [seat] : []));
   return [
     el(

@@ -15,3 +15,12 @@ export function showLoading(text) {
   $("loading").textContent = text;
   showScreen("loading");
 }
+
+export const link = (fields) =>
+  location.pathname + location.search + `#${new URLSearchParams(fields)}`.replace(/#$/, "");
+
+/** Go to the screen at an address. With `replace`, Back will not return to this one. */
+export function go(fields, { replace = false, state = null } = {}) {
+  history[replace ? "replaceState" : "pushState"](state, "", link(fields));
+  dispatchEvent(new PopStateEvent("popstate"));
+}

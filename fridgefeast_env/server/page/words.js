@@ -9,6 +9,8 @@ export const number = (value) => String(value).replace("-", "−");
 export const signed = (value) => (value > 0 ? `+${value}` : number(value));
 export const plural = (count, noun) => `${number(count)} ${noun}${Math.abs(count) === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const ordinal = (place) => ["1st", "2nd", "3rd"][place - 1] ?? `${place}th`;
+export const toneOf = (points) => ["bad", "", "good"][Math.sign(points) + 1];
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
 /** Join the sentences that are there, leaving out false, null and "". */

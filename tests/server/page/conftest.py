@@ -1,13 +1,13 @@
 import pytest
 
-from tests.server.page.browsing import EXAMPLE_CARDS, chromium, new_visitor
+from tests.server.page.browsing import chromium, new_visitor
 from tests.server.serving import running_server
 
 
 @pytest.fixture(scope="package")
 def client():
-    cards = [word for source in ("standard", *EXAMPLE_CARDS.values()) for word in ("--cards", source)]
-    with running_server(*cards, "--policy", "greedy", "--policy", "random", "--policy", "strong") as client:
+    bots = ["strong-v1", "strong", "greedy", "easy", "random"]
+    with running_server(*(word for bot in bots for word in ("--policy", bot))) as client:
         yield client
 
 

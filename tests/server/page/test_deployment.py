@@ -47,7 +47,7 @@ def test_a_prefix_and_a_key(page, prefixed):
     fill_form(page, "fridge_feast", ["human", "greedy", "human"])
     page.click("#deal")
     link = page.input_value("#invitations input")
-    assert link.startswith(f"{prefixed}#")
+    assert link.startswith(f"{prefixed}#") and "also need this server's API key" in page.inner_text("#invitations")
     page.reload()
     press(page, 16)
     expect(page.locator("#task")).to_have_text("Waiting for Player 3…")

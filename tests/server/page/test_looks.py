@@ -5,7 +5,7 @@ import tomllib
 import pytest
 from playwright.sync_api import expect
 
-from tests.server.page.browsing import EXAMPLE_CARDS, MOVES, Stage, phone, position, visit
+from tests.server.page.browsing import EXAMPLE_CARDS, MOVES, Stage, fifth_day, phone, position, press, starving, visit
 
 pytestmark = pytest.mark.slow
 
@@ -54,6 +54,28 @@ def test_on_a_phone_the_news_opens_without_moving_the_board(visitor, server):
     page.tap("#news.clipped #more-news")
     expect(page.locator("#log .new").first).to_be_in_viewport(ratio=1)
     assert page.locator(".fridge").bounding_box() == fridge
+
+
+def test_on_a_phone_your_own_penalties_stay_in_view(visitor, server):
+    page = visitor(**phone(*PHONES[1]))
+    Stage(page, server, starving(fifth_day(num_players=4), money=7, hungry_days=0))
+    press(page, 0)
+    penalties = page.locator("#log .own.new .bad")
+    expect(penalties).to_have_count(2)
+    assert page.is_visible("#news.clipped")
+    for penalty in penalties.all():
+        expect(penalty).to_be_in_viewport(ratio=0.9)
+
+
+def test_every_food_of_a_shipped_set_has_a_drawing(page, server, client):
+    visit(page, server)
+    foods = set()
+    for game, about in client.get("/v1/policies").json().items():
+        for cards in about["cards"]:
+            found = client.get(f"/v1/layout/{game}", params={"cards": cards}).json()["cards"]
+            foods |= {food["name"].lower() for food in found.get("ingredients") or found["foods"]}
+    drawn = page.evaluate("async () => Object.keys((await import('./page/drawings.js')).DRAWINGS)")
+    assert "sausage" in foods and foods - set(drawn) == set()
 
 
 def test_foods_with_no_drawing_differ_in_more_than_their_letters(page, server):

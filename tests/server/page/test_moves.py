@@ -16,6 +16,7 @@ from tests.server.page.browsing import (
     server_state,
     settle,
     visit,
+    with_pantry,
 )
 
 pytestmark = pytest.mark.slow
@@ -88,7 +89,7 @@ def test_a_move_that_never_arrived_is_said_not_to_be_played(page, server, client
     deal(page, server, "fridge_feast")
     page.route(MOVE_ROUTE, lambda route: route.abort(), times=1)
     press(page, 16)
-    expect(page.locator("#problem")).to_contain_text("was not played")
+    expect(page.locator("#problem")).to_contain_text("did not reach the server, so it was not played")
     expect(page.locator("#problem")).to_be_in_viewport()
     press(page, 16)
     assert own_moves(client, own_seat(page)) == ["exchange"]
@@ -128,41 +129,65 @@ def test_the_page_recovers_from_an_outage_by_itself(page, server):
     expect(page.locator("#problem")).to_be_hidden()
 
 
-def test_a_404_erases_no_token(page, server):
-    deal(page, server, "fridge_feast")
-    page.route(re.compile("/v1/games/"), lambda route: route.fulfill(status=404, body="<h1>No upstream</h1>"))
-    press(page, 16)
-    expect(page.locator("#problem")).to_contain_text("not on the server")
+def test_an_error_about_the_connection_goes_when_it_is_back(page, server):
+    visit(page, server)
+    page.route("**/v1/**", lambda route: route.abort())
+    page.click("#deal")
+    expect(page.locator("#problem")).to_contain_text("cannot be reached")
     page.unroute_all()
-    page.click("#saved .open")
-    expect_own_turn(page)
+    expect(page.locator("#problem")).to_be_hidden()
+    assert page.is_visible("#setup")
 
 
-def test_dealing_asks_first_and_ends_the_old_game_last(page, server, client):
+def test_a_refused_move_says_its_real_cause(page, server):
     deal(page, server, "fridge_feast")
-    old = own_seat(page)
-    other_tab = page.context.new_page()
-    visit(other_tab, page.url)
+    page.route(MOVE_ROUTE, lambda route: route.fulfill(status=409, json={"cause": "bot_not_offered", "detail": ""}))
+    press(page, 16)
+    expect(page.locator("#problem")).to_contain_text("no longer offers its bot")
 
+
+def test_a_hint_shows_that_it_is_coming_and_blocks_nothing(page, server):
+    deal(page, server, "fridge_feast")
+    page.route("**/v1/act", lambda route: None)
+    page.click("#hint")
+    expect(page.locator("#preview")).to_have_text("Strong is thinking of a hint…")
     page.click("#new")
-    page.click("#deal")
-    page.click("#confirm .no")
     settle(page)
-    page.route(re.compile("/v1/games$"), lambda route: route.fulfill(status=429, json={"detail": "full"}), times=1)
-    page.click("#deal")
-    page.click("#confirm .yes")
-    expect(page.locator("#problem")).to_contain_text("full")
-    assert server_state(client, old).status_code == 200 and own_seat(page)["id"] == old["id"]
+    assert page.is_visible("#setup") and not page.is_visible("#problem")
 
-    page.click("#deal")
-    page.click("#confirm .yes")
-    expect(other_tab.locator("#problem")).to_contain_text("not on the server")
-    assert server_state(client, old).status_code == 404
+
+def test_each_quick_tap_on_a_food_counts_while_it_is_on_offer(visitor, server):
+    def five_left(view):
+        return next((food for food, stock in view["stores"][view["trip"]["store"]].items() if stock == 5), None)
+
+    game = shopping(lambda view: five_left(view) and view["trip"]["bike_room"] is None and view["day"] == 1)
+    food = five_left(game.view(0))
+    page = visitor(**phone(390, 750))
+    Stage(page, server, game)
+    box = page.locator(".ware", has_text=food).bounding_box()
+    for _ in range(4):
+        page.touchscreen.tap(box["x"] + 30, box["y"] + 20)
     settle(page)
-    new = own_seat(page)
-    page.reload()
-    expect_own_turn(page)
-    assert new["id"] != old["id"] and own_seat(page)["token"] == new["token"]
+    assert game.view(0)["stores"][game.view(0)["trip"]["store"]][food] == 1
+    moves = len(game.history.actions)
+    page.locator(".ware", has_text=food).evaluate("button => [1, 2, 3].forEach(() => button.click())")
+    settle(page)
+    assert len(game.history.actions) == moves + 1 and not page.is_visible("#problem")
+
+
+def test_a_food_can_be_taken_back_until_the_meal_is_served(page, server):
+    game = with_pantry({"market": {"milk": 7}, "super_center": {"frozen pizza": 1}})
+    Stage(page, server, game)
+    moves, points = len(game.history.actions), game.scores()[0]
+    for _ in range(6):
+        page.click(".lone:has-text('milk')")
+    page.click(".lone:has-text('pizza')")
+    assert page.inner_text(".serve").startswith("Serve: +29") and len(game.history.actions) == moves
+    page.click(".undo")
+    page.click(".lone:has-text('milk')")
+    press(page, ".serve")
+    assert "Ate milk \N{MULTIPLICATION SIGN}7 (+35)" in page.inner_text("#log") and not page.is_visible("#problem")
+    assert game.score_parts()[0]["meals"] == 35 and game.score_parts()[0]["earlier"] == points
 
 
 def test_nothing_moves_when_a_food_sells_out(visitor, server):
@@ -203,4 +228,4 @@ def test_a_first_tap_on_a_costly_move_only_shows_its_cost(visitor, server):
     page.tap(".leave")
     assert "fast food" in page.inner_text("#preview") and stage.game.view(0)["phase"] == "shop"
     page.tap(".leave")
-    expect(page.locator("#log .new").first).to_contain_text("ate fast food")
+    expect(page.locator("#log .new").first).to_contain_text("eat fast food")

@@ -39,15 +39,26 @@ def test_two_people_and_a_bot_see_each_others_moves(visitor, server, client):
     expect(host.locator("#task")).to_contain_text("Your turn")
 
 
-def test_two_tabs_of_one_browser_keep_their_own_seats(page, server):
+def test_a_dealer_who_opens_a_guests_link_is_asked_first(page, server):
     link = invite(page, server, ["human", "human"])
-    guest = page.context.new_page()
-    visit(guest, link)
+    other_tab = page.context.new_page()
+    other_tab.goto(link)
+    expect(other_tab.locator("#confirm")).to_contain_text("You have seat 1")
+    other_tab.keyboard.press("Enter")
+    expect(other_tab.locator("#task")).to_contain_text("Your turn")
+
+    other_tab.goto(link)
+    other_tab.click("#confirm .yes")
+    expect(other_tab.locator("#task")).to_have_text("Waiting for Player 1…")
     page.reload()
     expect(page.locator("#task")).to_contain_text("Your turn")
-    assert (own_seat(page)["seat"], own_seat(guest)["seat"]) == (0, 1)
+    assert (own_seat(page)["seat"], own_seat(other_tab)["seat"]) == (0, 1)
     page.click("#invite")
-    assert page.input_value("#invitations input") == link
+    assert page.input_value("#invitations input") == link and "API key" not in page.inner_text("#invitations")
+
+    visit(page, server)
+    expect(page.locator("#saved li", has_text="seat 1")).to_contain_text("Waiting for you")
+    expect(page.locator("#saved li", has_text="seat 2")).to_contain_text("Waiting for Player 1")
 
 
 def test_a_new_deal_leaves_a_shared_game_to_return_to(page, server, client):
@@ -56,7 +67,6 @@ def test_a_new_deal_leaves_a_shared_game_to_return_to(page, server, client):
     page.click("#new")
     page.select_option("#seat-1", "greedy")
     page.click("#deal")
-    page.click("#confirm .yes")
     expect(page.locator("#table")).to_be_visible()
     page.click("#new")
     page.locator("#saved li", has_text="Player 2").locator(".open").click()
@@ -70,6 +80,6 @@ def test_a_damaged_link_says_so(visitor, server):
     visit(guest, link[:-3])
     assert "all of it was copied" in guest.inner_text("#problem")
     guest.goto(host.url)  # An address from the bar has no token.
-    expect(guest.locator("#problem")).to_contain_text("holds no seat")
+    expect(guest.locator("#problem")).to_contain_text("has no seat")
     guest.goto(link)
     expect(guest.locator("#task")).to_have_text("Waiting for Player 1…")

@@ -8,7 +8,7 @@ import pytest
 
 from fridgefeast_env.core.game import Game
 from tests.helpers import playthrough
-from tests.server.page.browsing import EXAMPLE_CARDS, numbers, starving, visit
+from tests.server.page.browsing import EXAMPLE_CARDS, numbers, position, starving, visit
 
 pytestmark = pytest.mark.slow
 
@@ -17,12 +17,19 @@ PREVIEWS = """async (text) => {
   const { preview } = await import(`./boards/${game}/board.js`);
   return JSON.stringify(views.map((view) => view.legal_actions.map((action) => preview({ view, cards }, action))));
 }"""
+DRAFTS = """async (text) => {
+  const { cards, scenes } = JSON.parse(text);
+  const { draft } = await import("./boards/local_foods/board.js");
+  return JSON.stringify(scenes.map(([view, action]) => draft({ view, cards, events: [] }, action)));
+}"""
 NEWS = """async ({ game, scene }) => (await import(`./boards/${game}/board.js`)).news(JSON.parse(scene))"""
 TAKES = range(16)
 COOK_ACTIONS = range(17, 20)
 PASS = 20
 USE_FRESH = 21
+STAY = 0
 CYCLE = 4
+LEAVE = 5
 SERVE = 6
 
 
@@ -128,10 +135,11 @@ def test_local_foods_previews(page, server, cards):
         after, events = played(game, action)
         today = {event["type"] for event in events if (event["seat"], event.get("day")) == (game.player, view["day"])}
         if view["phase"] in ("travel", "shop"):
-            tonight = text.partition("Too few are left")[0]
-            said = {"fast_food": "fast food" in tonight, "hunger": "go hungry" in tonight, "out": "be out" in tonight}
-            assert said == {kind: kind in today for kind in said}, text
-            assert ("Then you make a meal" in text) == (after.view(0)["phase"] == "second_meal")
+            words = {"fast_food": "fast food tonight", "hunger": "hungry tonight", "out": "be out"}
+            said = {kind: phrase in text for kind, phrase in words.items()}
+            goes_on = after.view(0)["phase"] == "shop"
+            assert goes_on or said == {kind: kind in today for kind in said}, text
+            assert goes_on != (action in (STAY, LEAVE) or "ends your shopping" in text or "buy nothing there" in text)
             if "which leaves" in text and after.player == game.player and not any(said.values()):
                 assert f"leaves ${after.view(0)['players'][game.player]['money']}." in text
             met.update(today)
@@ -144,6 +152,69 @@ def test_local_foods_previews(page, server, cards):
                 assert {view["meal"]["points"] + points for points in shown} == {min(totals), max(totals)}, text
                 met.update(range=len(totals) > 1)
     assert all(met[case] for case in ("fast_food", "hunger", "out", "buy", "range")), met
+
+
+def least_loss(game, action):
+    """By the engine: whether a move must put the mover out, and the least that it loses by tomorrow morning."""
+    seat, day = game.player, game.view(0)["day"]
+    after, _ = played(game, action)
+    view = after.view(seat)
+    if view["phase"] == "shop":
+        prices = [getattr(food, view["trip"]["store"]) for food in game.rules.cards.foods]
+        first = game.rules.num_actions - len(prices)
+        cheapest = min(view["legal_actions"][1:], key=lambda buy: prices[buy - first].price)
+        return min(least_loss(after, LEAVE), least_loss(after, cheapest))
+    while not after.is_over and (after.player != seat or after.view(0)["day"] == day):
+        legal = after.legal_actions()
+        is_own_meal = after.player == seat and SERVE not in legal
+        after.step(legal[-1] if is_own_meal else legal[0])  # The last is a lone food, so the meal is of four.
+    events = [event for event in after.events(seat) if event["seat"] == seat]
+    loss = -sum(event["points"] for event in events if event["type"] in ("fast_food", "hunger"))
+    return any(event["type"] == "out" for event in events), loss
+
+
+def test_each_trip_and_purchase_states_the_least_that_it_must_lose(page, server):
+    visit(page, server)
+    trips = [
+        position("local_foods", lambda view, day=day: (view["phase"], view["day"]) == ("travel", day), days=9)
+        for day in (4, 7, 9)
+    ]
+    purses = [(7, 0, 0), (7, 0, 2), (12, 2, 0), (4, 5, 0), (16, 3, 0)]
+    games = [
+        starving(game, money=money, pantry={"market": {"milk": items}}, hungry_days=hungry_days)
+        for game in trips
+        for money, items, hungry_days in purses
+    ]
+    games += [after for game in games if (after := played(game, CYCLE)[0]).view(0)["phase"] == "shop"]
+    losses = {id(game): {action: least_loss(game, action) for action in game.legal_actions()} for game in games}
+    met = set()
+    for game, action, preview in previews(page, games):
+        loss = losses[id(game)][action]
+        said = sum(map(int, re.findall("\\(\N{MINUS SIGN}(\\d+) points", preview["text"])))
+        assert ("be out" in preview["text"], said) == loss, preview["text"]
+        assert preview["isCostly"] == (loss > min(losses[id(game)].values())), preview["text"]
+        met.add((game.view(0)["phase"], loss[1], preview["isCostly"]))
+    assert {("travel", 60, True), ("travel", 35, False), ("shop", 60, True), ("shop", 0, False)} <= met, met
+
+
+def test_a_drafted_meal_is_the_engines(page, server):
+    visit(page, server)
+    meals = [game for game in positions("local_foods", range(2), days=4, greed=0.8) if game.view(0)["meal"]]
+    steps = [(game, action) for game in meals for action in game.legal_actions() if action != SERVE]
+    scenes = [[game.view(game.player), action] for game, action in steps]
+    request = json.dumps({"cards": meals[0].rules.cards.model_dump(), "scenes": scenes})
+    met = set()
+    for (game, action), draft in zip(steps, json.loads(page.evaluate(DRAFTS, request)), strict=True):
+        after, events = played(game, action)
+        served = [event["points"] for event in events if event["type"] == "meal"]
+        assert draft["isWhole"] == bool(served)
+        assert all(ours.items() <= theirs.items() for ours, theirs in zip(draft["events"], events, strict=not served))
+        if served:
+            assert [draft["view"]["meal"]["points"]] == served and draft["view"]["legal_actions"] == [SERVE]
+        else:
+            assert draft["view"] == after.view(game.player)
+        met.add((draft["isWhole"], draft["view"]["meal"]["recipe"] is None))
+    assert len(met) == 3
 
 
 def test_serving_warns_of_the_next_morning(page, server):

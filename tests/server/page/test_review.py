@@ -1,20 +1,27 @@
 """Opening a replay, and stepping through it."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
 from fridgefeast_env.core import replays
 from tests.helpers import SAMPLES
-from tests.server.page.browsing import EXAMPLE_CARDS, MOVES, numbers, phone, position, settle, visit
+from tests.server.page.browsing import (
+    EXAMPLE_CARDS,
+    MOVES,
+    deal,
+    finish,
+    numbers,
+    phone,
+    position,
+    settle,
+    upload,
+    visit,
+)
 
 pytestmark = pytest.mark.slow
-
-
-def upload(page, content):
-    data = content if isinstance(content, bytes) else json.dumps(content).encode()
-    page.set_input_files("#replay-file", {"name": "game.json", "mimeType": "application/json", "buffer": data})
 
 
 def open_review(page, server, replay):
@@ -73,9 +80,44 @@ def test_an_unfinished_replay_with_other_cards_opens(page, server):
 
 
 def test_a_file_that_is_no_replay_is_refused_with_the_cause(page, server):
-    visit(page, server)
-    for content, cause in [(b"name = 1", "not JSON"), (b" " * (5 << 20), "too large"), ({"format": 1}, "missing")]:
+    deal(page, server, "fridge_feast", max_rounds=1)
+    finish(page)
+    page.click("#new")
+    for content, cause in [(b"name = 1", "not a replay"), (b" " * (5 << 20), "too large"), ({"format": 1}, "missing")]:
         upload(page, content)
         expect(page.locator("#problem")).to_contain_text(cause)
         settle(page)
-        assert page.is_visible("#setup")
+        assert page.is_visible("#setup") and page.url == server
+
+
+def test_a_review_outlives_reload_and_back_and_saves_its_replay(page, server):
+    replay = replays.record(position("fridge_feast", lambda view: view["round"] == 3), ["human", "greedy"])
+    open_review(page, server, replay)
+    page.select_option("#review-seat", "1")
+    settle(page)
+    page.click("#step-on")
+    page.reload()
+    expect(page.locator("#step-count")).to_contain_text("2 of")
+    assert page.input_value("#review-seat") == "1"
+    page.go_back()
+    expect(page.locator("#setup")).to_be_visible()
+    page.go_forward()
+    with page.expect_download() as download:
+        page.click("#save-review")
+    assert json.loads(download.value.path().read_text()) == replay
+    assert re.fullmatch(r"fridge_feast-\d{4}(-\d\d){5}\.json", download.value.suggested_filename)
+
+
+def test_a_chance_that_rises_after_a_mistake_is_called_luck(page, server):
+    def with_two_mistakes(route):
+        review = route.fetch().json()
+        own = [step for step in review["steps"][:-1] if step["player"] == 0]
+        for step in review["steps"]:
+            step["chances"][0] = 0.5 if step["step"] <= own[0]["step"] else 0.7
+        better = {"best_action": 16, "best_text": "exchange", "cost": 0.1}
+        review["costliest"][0] = [step | better for step in own[:2]]
+        route.fulfill(json=review)
+
+    page.route("**/v1/review", with_two_mistakes)
+    open_review(page, server, replays.record(position("fridge_feast", lambda view: view["round"] == 4), []))
+    assert ["luck" in text for text in page.locator(".costly-move").all_inner_texts()] == [True, False]

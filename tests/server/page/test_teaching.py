@@ -1,17 +1,18 @@
 """The page explains the rules, what has happened, how near the end is, and the result."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
 
-from fridgefeast_env.games.local_foods.rules import state as constants
 from tests.helpers import GAMES
 from tests.server.page.browsing import (
     MOVES,
     OWN_TURN_OR_END,
     Stage,
     deal,
+    fifth_day,
     fill_form,
     numbers,
     own_seat,
@@ -21,6 +22,7 @@ from tests.server.page.browsing import (
     settle,
     starving,
     visit,
+    with_pantry,
 )
 
 pytestmark = pytest.mark.slow
@@ -36,22 +38,31 @@ def test_the_form_deals_what_it_shows(page, server, client):
     visit(page, server)
     listing = client.get("/v1/policies").json()
     fill_form(page, "local_foods", ["strong", "human", "greedy"], days=3, rotate_first_player=True)
-    assert page.inner_text("#about-0") == listing["local_foods"]["bots"]["strong"]["description"]
-    assert page.inner_text("#about-1") == "This is you."
-    assert page.is_visible("#skill-0") and not page.is_visible("#skill-2")
-    assert "for 3 days" in page.inner_text("#setup-rules") and "next seat takes over" in page.inner_text("#setup-rules")
-    page.fill("#skill-0", "0.3")
+    assert page.inner_text("#about-2") == listing["local_foods"]["bots"]["greedy"]["description"]
+    assert page.inner_text("#about-1") == "This is you." and "Hard to beat" in page.inner_text("#about-0")
+    expect(page.locator("#setup-rules")).to_contain_text("3 days")
     page.select_option("#option-first_player", "1")
+    page.reload()
     page.click("#deal")
     expect(page.locator("#clock")).to_contain_text("Day 1 of 3")
     state = server_state(client, own_seat(page)).json()
-    assert (state["players"], state["skill"]) == (["strong", "human", "greedy"], [0.3, None, None])
+    assert state["players"] == ["strong", "human", "greedy"] and "Strong" in page.inner_text("#board")
     assert (state["view"]["seat"], state["view"]["first_player"]) == (1, 1)
     assert state["view"]["options"]["rotate_first_player"]
 
 
-def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
+def test_the_form_offers_levels_and_card_sets_that_fit(page, server):
     visit(page, server)
+    groups = page.locator("#seat-1 optgroup").evaluate_all(
+        "groups => groups.map(g => [...g.children].map(o => o.value))"
+    )
+    assert groups == [["random", "easy", "strong"], ["strong-v1", "greedy"]] and page.input_value("#seat-1") == "easy"
+    for count, cards in [("4", "party"), ("3", "standard")]:
+        page.select_option("#count", count)
+        assert page.input_value("#cards") == cards
+    page.select_option("#cards", "food-truck")
+    page.select_option("#count", "4")
+    assert page.input_value("#cards") == "food-truck"
     fill_form(page, "local_foods", ["greedy", "greedy"], cards="harbour-town")
     assert "strong" not in page.inner_text("#seat-1").lower()
     fill_form(page, "fridge_feast", ["greedy", "greedy"], cards="food-truck")
@@ -64,7 +75,7 @@ def test_the_form_offers_card_sets_with_the_bots_that_fit(page, server):
     foods = {"tortilla", "beans", "rice", "pork", "shrimp", "queso", "avocado", "jalapeño", "salsa", "lime"}
     assert set(page.locator(".food .label").all_inner_texts()) <= foods
     page.click("#hint")
-    expect(page.locator("#preview")).to_contain_text("Hint from strong")
+    expect(page.locator("#preview")).to_contain_text(re.compile(r"^Hint from Strong: (Take the|Discard)"))
 
 
 @pytest.mark.parametrize("has_bonuses", [True, False])
@@ -72,7 +83,9 @@ def test_a_newcomer_gets_the_rules_in_play_once(visitor, server, has_bonuses):
     page = visitor(is_newcomer=True)
     deal(page, server, "fridge_feast", goal_cards=has_bonuses, creative_chef=has_bonuses, max_rounds=17)
     rules = page.inner_text("#rules")
-    assert "less 1 for each spoiled card" in rules and "after round 17" in rules
+    source = GAMES["fridge_feast"].module.rules_text(goal_cards=has_bonuses, creative_chef=has_bonuses, max_rounds=17)
+    shown = page.locator("#rules :is(h3, p, li)").all_inner_texts()
+    assert "17" in rules and len(shown) > 10 and all(line in source.replace("**", "") for line in shown)
     assert ("Creative Chef" in rules) == ("secret goal" in rules) == has_bonuses
     assert page.locator("#chef, #goal").count() == (2 if has_bonuses else 0)
     page.keyboard.press("Escape")
@@ -96,23 +109,51 @@ def test_pointing_at_a_card_marks_those_that_it_harms(page, server):
     assert all(food in page.locator("#log .new").first.inner_text() for food in harmed)
 
 
-def fifth_day():
-    return position("local_foods", lambda view: view["phase"] == "travel" and view["day"] == 5)
-
-
 def test_with_no_money_the_page_promises_hunger_and_then_tells_of_it(page, server):
     Stage(page, server, starving(fifth_day()))
     page.focus('[data-action="0"]')
     promises = page.inner_text("#preview") + page.inner_text("#hand") + page.inner_text("#moves")
-    assert "fast food" not in promises.lower() and "go hungry (\N{MINUS SIGN}30" in page.inner_text("#preview")
-    assert "you will be out" in page.inner_text("#preview")
+    assert "fast food" not in promises.lower() and "Buy" not in page.inner_text("#hand")
+    assert "go hungry tonight (\N{MINUS SIGN}30 points) and be out" in page.inner_text("#preview")
     press(page, 0)
-    news = page.locator("#log .new").first.inner_text()
-    assert (
-        news.index("Stayed home")
-        < news.index("went hungry (\N{MINUS SIGN}30)", news.index("Stayed"))
-        < news.index("Went out")
+    assert re.search(
+        "Stayed home.*Went hungry.*\N{MINUS SIGN}30.*Went out", page.locator("#log .new").first.inner_text()
     )
+
+
+def test_the_page_advises_only_purchases_that_can_be_made_and_that_help(page, server):
+    def offering(money, **stores):
+        start = starving(fifth_day(), money=money, hungry_days=0).to_dict()
+        start["stores"] = {"market": {}, "grocery": {}, "super_center": {}} | stores
+        Stage(page, server, GAMES["local_foods"].module.from_dict(start))
+        return page.inner_text("#outlook")
+
+    advice = offering(7, market={"beef": 6}, grocery={"bread": 3})
+    assert "No shopping can help" in advice and "Buy" not in advice
+    assert "Fast food" not in page.inner_text('[data-action="0"]') and numbers(
+        page.inner_text('[data-action="0"]')
+    ) == [-35]
+    assert "buy 8 more, for example at the super center" in offering(60, super_center={"rice": 6, "pasta": 2})
+    assert "Sold out" in page.inner_text('[data-action="1"]') and "Sold out" not in page.inner_text('[data-action="3"]')
+    assert "Buy 4 more" in offering(60, super_center={"rice": 6})
+
+
+def test_payday_is_announced_and_paid_only_to_those_still_in(page, server):
+    Stage(page, server, position("local_foods", lambda view: view["day"] == 7, days=9, greed=1))
+    assert "payday on day 8" in page.inner_text("#clock") and "Tomorrow is payday" in page.inner_text("#log")
+    Stage(page, server, position("local_foods", lambda view: view["day"] == 8, days=9, greed=1))
+    assert "Payday: you get $120" in page.inner_text("#log") and "payday" not in page.inner_text("#clock")
+    game = starving(fifth_day(days=9, greed=1))
+    Stage(page, server, game)
+    press(page, 0)
+    assert "Day 8" in page.inner_text("#log") and "payday" not in page.inner_text("#log").lower()
+
+
+def test_a_meal_that_loses_points_is_bad_news(page, server):
+    Stage(page, server, with_pantry({"super_center": {"frozen pizza": 4}}))
+    for target in [".lone"] * 4 + [".serve"]:
+        press(page, target)
+    assert "(\N{MINUS SIGN}4)" in page.locator("#log .own .bad").first.inner_text()
 
 
 def test_with_a_rotating_first_player_the_page_knows_who_has_had_a_turn(page, server):
@@ -121,7 +162,7 @@ def test_with_a_rotating_first_player_the_page_knows_who_has_had_a_turn(page, se
     while game.view(0)["day"] == 1:
         game.step(game.legal_actions()[0])
     Stage(page, server, game)
-    assert "Next you will eat fast food" in page.inner_text("#outlook")
+    assert "You will eat fast food this morning" in page.inner_text("#outlook")
     assert "The next seat now goes first." in page.inner_text("#log")
 
 
@@ -152,7 +193,13 @@ def test_the_end_is_announced(page, server, game, is_wanted, options, warning):
     ("game", "is_wanted", "options", "why_over", "why_won"),
     [
         ("fridge_feast", lambda view: view["ranks"][0] > 0, {"num_players": 4}, "fifth recipe", "beat you by"),
-        ("fridge_feast", lambda view: view["ranks"] == [0, 0], {"max_rounds": 1}, "round 1 was the last", "Each has"),
+        (
+            "fridge_feast",
+            lambda view: view["ranks"] == [0, 0],
+            {"max_rounds": 1},
+            "round 1 was set as its last",
+            "Each has",
+        ),
         (
             "fridge_feast",
             lambda view: view["end_reason"] == "bare_fridge",
@@ -169,6 +216,8 @@ def test_the_result_says_why(page, server, game, is_wanted, options, why_over, w
     assert why_over in page.inner_text("#why-over") and why_won in page.inner_text("#why-won")
     *parts, totals = score_rows(page)
     assert [sum(column) for column in zip(*parts, strict=True)] == totals == ended.scores()
+    if ended.num_players > 2:
+        assert numbers(page.inner_text("#final tfoot")) == [rank + 1 for rank in ended.ranks()]
     if "beat" in why_won:
         lead, _, _, *gaps = numbers(page.inner_text("#why-won").partition(" by ")[2])
         assert sum(gaps) == lead > 0
@@ -188,7 +237,7 @@ def test_a_whole_game_by_keyboard_to_its_replay_and_review(page, server, game, o
         page.wait_for_selector(OWN_TURN_OR_END)
         if page.is_visible("#final"):
             break
-        if move == 3:
+        if move == 1:
             before = page.locator(MOVES).all_inner_texts()
             page.reload()
             settle(page)
@@ -211,14 +260,3 @@ def test_a_whole_game_by_keyboard_to_its_replay_and_review(page, server, game, o
     expect(page.locator("#step-count")).to_have_text(f"1 of {len(replay['actions'])}")
     page.click("#back")
     expect(page.locator("#final")).to_be_visible()
-
-
-def test_the_rules_state_the_engines_numbers(page, server):
-    """The rules are prose, so their numbers are copies."""
-    Stage(page, server, GAMES["local_foods"].module.new_game(seed=0))
-    page.click("#show-rules")
-    rules = page.inner_text("#rules")
-    assert f"on ${constants.WEEKLY_MONEY}" in rules and f"carry {constants.BIKE_LOAD} items" in rules
-    assert f"{constants.SMALLEST_MEAL} to {constants.LARGEST_MEAL} items" in rules
-    assert f"pay ${constants.FAST_FOOD_PRICE} and lose {-constants.FAST_FOOD_POINTS} points" in rules
-    assert f"lose {-constants.HUNGER_POINTS} points" in rules

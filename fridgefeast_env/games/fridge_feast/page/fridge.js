@@ -13,18 +13,17 @@ export function fridge(scene) {
   const places = view.fridge
     .flat()
     .map((card, cell) => (card ? food(scene, card, cell, wanted, recent) : gap(scene, cell, recent)));
-  const size = el("span.roomy", `(deck of ${view.ingredient_deck_size})`);
+  const size = el("span.roomy", `(${view.ingredient_deck_size} in the deck)`);
   const next = view.top_card
-    ? ["Next:", picture(view.top_card, cards.ingredients), el("span.next", view.top_card), size]
-    : "Empty deck";
+    ? ["Next card:", picture(view.top_card, cards.ingredients), el("span.next", view.top_card), size]
+    : "The deck is empty";
   const legend = el(
     "p.faint.fridge-legend",
-    el("span.deck", next),
-    el("span", el("b.good", "★"), " needed"),
-    el("span", el("b.bad", "⚠"), " harms", el("span.roomy", " others")),
-    el("span", el("b.keeps", "∞"), " condiment"),
+    el("span", el("b.good", "★"), " a recipe needs it"),
+    el("span", el("b.bad", "⚠2"), " taking it ruins 2 others"),
+    el("span", el("b.keeps", "∞"), " never spoils"),
   );
-  return el("section", { "aria-label": "The fridge" }, el("div.fridge", places), legend);
+  return [el("section", { "aria-label": "The fridge" }, el("div.fridge", places), el("p.faint.deck", next)), legend];
 }
 
 function food({ view, cards, move }, card, cell, wanted, recent) {
@@ -32,14 +31,14 @@ function food({ view, cards, move }, card, cell, wanted, recent) {
   const harmed = spoils.length + (rots === null ? 0 : 1);
   const keeps = isCondiment(cards, card.name);
   const isNew = recent.some((event) => event.cells?.includes(cell));
-  const label = `${card.spoiled ? "spoiled " : ""}${card.name}, row ${Math.floor(cell / SIDE) + 1}, column ${(cell % SIDE) + 1}`;
   return move(
     ["food", card.spoiled && "spoiled", keeps && "condiment", isNew && "changed"].filter(Boolean).join("."),
     cell,
-    { "aria-label": label, "data-place": cell },
+    { "data-place": cell },
     picture(card.name, cards.ingredients),
     el("span.label", card.name),
     card.spoiled && el("span.stamp", "SPOILED"),
+    el("span.unseen", `, row ${Math.floor(cell / SIDE) + 1}, column ${(cell % SIDE) + 1}`),
     keeps && el("span.badge.keeps", "∞"),
     wanted.includes(card.name) && el("span.badge.good", "★"),
     harmed > 0 && el("span.badge.bad", `⚠${harmed}`),

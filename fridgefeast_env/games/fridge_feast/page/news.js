@@ -1,6 +1,6 @@
 // Events in words. An event does not say what cooking did to the rest of a hand, so the hands are followed here.
 import { named } from "../../page/cards.js";
-import { counted, listed, signed } from "../../page/words.js";
+import { counted, listed, signed, toneOf } from "../../page/words.js";
 import { SIDE, cooking } from "./forecast.js";
 
 /** The side that met each of a recipe's needs. */
@@ -20,8 +20,8 @@ function cooked(cards, event, hand) {
   const spoiled = event.spoiled_used.length ? ` with spoiled ${counted(event.spoiled_used)}` : "";
   return [
     {
-      text: `Cooked ${event.private ? "the secret " : ""}${event.name}${spoiled} (${signed(outcome.points)}).`,
-      tone: "good",
+      text: `Cooked ${event.private ? "the private " : ""}${event.name}${spoiled} (${signed(outcome.points)}).`,
+      tone: toneOf(outcome.points),
     },
     outcome.spoils.length > 0 && { text: `The ${counted(outcome.spoils)} in hand spoiled.`, tone: "bad" },
     outcome.discards.length > 0 && { text: `Discarded spoiled ${counted(outcome.discards)}.`, tone: "bad" },
@@ -38,14 +38,24 @@ function linesOf(cards, event, hand) {
     case "spoil":
       return [{ text: `That spoiled the ${counted(event.names)}.` }];
     case "refill":
-      return [{ text: `Row ${Math.floor(event.cells[0] / SIDE) + 1} got ${listed(event.names)}.`, tone: "minor" }];
+      return [
+        {
+          text: `Row ${Math.floor(event.cells[0] / SIDE) + 1} was refilled with ${listed(event.names)}.`,
+          tone: "minor",
+        },
+      ];
     case "exchange":
-      return [{ text: event.discarded ? `Exchanged ${event.discarded}.` : "Went to the recipe deck." }];
+      return [
+        { text: event.discarded ? `Discarded the private ${event.discarded}.` : "Had no private recipe to discard." },
+      ];
     case "cook":
       return cooked(cards, event, hand);
     case "public_recipe":
       return [
-        { text: event.name ? `${event.name} took its place.` : "No recipe was left for its place.", tone: "minor" },
+        {
+          text: event.name ? `The new public recipe is ${event.name}.` : "No recipe was left for its place.",
+          tone: "minor",
+        },
       ];
     case "draw":
       return [{ text: event.name ? `Drew ${event.name}.` : "No recipe was left to draw." }];

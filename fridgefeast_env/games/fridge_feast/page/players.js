@@ -42,7 +42,7 @@ export function goalInWords(goal) {
   const bound = goal.at_least ?? goal.at_most;
   const side = goal.at_least === null ? "at most" : "at least";
   if (goal.count === "spoiled") return `cook with ${side} ${plural(bound, "spoiled card")}`;
-  const kind = { private: "secret", public: "public" }[goal.count];
+  const kind = goal.count !== "recipes" && goal.count;
   return `cook ${side} ${plural(bound, [kind, goal.tag, "recipe"].filter(Boolean).join(" "))}`;
 }
 
@@ -62,14 +62,16 @@ function goalBonus({ view, cards }) {
     `Secret goal: ${goal.name}`,
     goal.points,
     isMet,
-    `To earn it, ${goalInWords(goal)}. So far: ${count}.`,
+    `To earn it, ${goalInWords(goal)}. You have ${count} so far.`,
   );
 }
 
 function chefBonus({ view, names }) {
   const chef = creativeChef(view.players);
   const standing =
-    chef === null ? "Nobody leads." : `In the lead: ${names[chef]}, with ${view.players[chef].spoiled_used.length}.`;
+    chef === null
+      ? "Nobody leads."
+      : `In the lead: ${names[chef]}, with ${plural(view.players[chef].spoiled_used.length, "card")}.`;
   return bonus(
     "chef",
     "Creative Chef",

@@ -6,6 +6,7 @@ import {
   EXCHANGE,
   PASS,
   RECIPES_TO_END,
+  USE_FRESH,
   cookingMove,
   creativeChef,
   goalProgress,
@@ -48,7 +49,7 @@ function take({ view, cards }, cell) {
 
 function exchange({ view }) {
   const recipe = view.players[view.seat].private_recipe;
-  const swap = recipe ? `Discard ${recipe}, and draw a new secret recipe.` : "Draw a secret recipe, if one is left.";
+  const swap = recipe ? `Discard ${recipe}, and draw a new private recipe.` : "Draw a private recipe, if one is left.";
   return { text: `${swap} You take no card this turn.`, isCostly: Boolean(recipe) };
 }
 
@@ -57,10 +58,12 @@ function cook({ view, cards }, action) {
   const penalty = spoiledUsed.length
     ? ` (${recipe.points}, less ${spoiledUsed.length} for spoiled ${counted(spoiledUsed)})`
     : "";
+  const side = `Use a ${action === USE_FRESH ? "fresh" : "spoiled"} card: ${recipe.name}`;
+  const what = action < USE_FRESH ? `Cook ${recipe.name}: it` : side;
   const bonuses = bonusChanges(view, cards, player);
   const isLast = player.completed.length === RECIPES_TO_END;
   const text = sentences(
-    `${recipe.name} scores ${plural(points, "point")}${penalty}${hasChoice ? ", if you go on to pick fresh cards" : ""}.`,
+    `${what} scores ${plural(points, "point")}${penalty}${hasChoice ? ", if you go on to pick fresh cards" : ""}.`,
     spoils.length > 0 && `Your ${counted(spoils)} will spoil.`,
     discards.length > 0 && `Your spoiled ${counted(discards)} will be discarded.`,
     bonuses,

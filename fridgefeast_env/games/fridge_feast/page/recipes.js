@@ -17,7 +17,11 @@ import {
 export function recipes(scene) {
   const { view, cards, move } = scene;
   const longest = Math.max(...cards.recipes.map((recipe) => recipe.needs.length));
-  const exchange = move("exchange", EXCHANGE, view.players[view.seat].private_recipe ? "Exchange" : "Draw");
+  const exchange = move(
+    "exchange",
+    EXCHANGE,
+    view.players[view.seat].private_recipe ? "Exchange recipe" : "Draw a recipe",
+  );
   const node = el(
     "section.recipes",
     { "aria-label": "Recipes" },
@@ -30,7 +34,7 @@ export function recipes(scene) {
 }
 
 function recipeCard({ view, cards, move }, name, slot) {
-  const kind = slot === PRIVATE_SLOT ? "secret" : "public";
+  const kind = slot === PRIVATE_SLOT ? "private" : "public";
   const action = COOK_FIRST + slot;
   if (!name) return move(`recipe.${kind}`, action, el("span.faint", `No ${kind} recipe is left.`));
   const recipe = named(cards.recipes, name);
@@ -65,7 +69,7 @@ function recipeCard({ view, cards, move }, name, slot) {
 
 function countsForGoal(view, cards, recipe, kind) {
   const goal = named(cards.goals, view.players[view.seat].goal);
-  if (!goal?.tag || goal.count === (kind === "secret" ? "public" : "private")) return false;
+  if (!goal?.tag || !["recipes", kind].includes(goal.count)) return false;
   return recipe.tags.some((tag) => tag.toLowerCase() === goal.tag.toLowerCase());
 }
 

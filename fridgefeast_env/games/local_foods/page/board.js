@@ -1,4 +1,5 @@
-// Local Foods' part of the page. docs/page.md says what each export is for.
+// Local Foods' part of the page. docs/playing.md says what each export is for.
+import { picture } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
 import { cookbook } from "./cookbook.js";
 import { STORES } from "./forecast.js";
@@ -7,11 +8,15 @@ import { playerPanel } from "./players.js";
 import { shelf, shop } from "./stores.js";
 import { houses, travel } from "./travel.js";
 
-export { ending } from "./ending.js";
+export { ending, scoreWords } from "./ending.js";
 export { news } from "./news.js";
+export { draft } from "./plate.js";
 export { preview } from "./preview.js";
-export { cover, optionLabels, rules, summary } from "./rules.js";
 export { clock, task } from "./status.js";
+
+export const summary = "Feed yourself on a budget. Local food scores more, and costs more.";
+export const cover = () => ["carrot", "berries", "bread", "apple"].map((name) => picture(name));
+export const optionLabels = { first_player: "Who starts", rotate_first_player: "Take turns to go first" };
 
 const PANELS = { house: houses, first_meal: meal, travel, shop, second_meal: meal };
 

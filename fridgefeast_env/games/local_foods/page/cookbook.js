@@ -20,7 +20,7 @@ export function cookbook({ view, cards }, visited) {
   const items = entries.map(({ recipe, states }) =>
     el(
       "li",
-      el("h3", recipe.name, el("span.faint", ` ×${recipe.needs.length}`)),
+      el("h3", recipe.name, el("span.faint", ` scores its cards' points ×${recipe.needs.length}`)),
       el(
         "div.chips",
         recipe.needs.map((name, place) =>
@@ -35,9 +35,5 @@ export function cookbook({ view, cards }, visited) {
     el("span.chip.on-sale", visited ? "on sale here" : "on sale"),
     el("span.chip.missing", "not on sale"),
   );
-  return el(
-    "section.panel.wide",
-    el("div.cookbook-top", el("h2", "Recipes: the cards' points, times their number"), legend),
-    el("ul.plain.cookbook", items),
-  );
+  return el("section.panel.wide", el("div.cookbook-top", el("h2", "Recipes"), legend), el("ul.plain.cookbook", items));
 }

@@ -10,9 +10,6 @@ export const INSTANT_POINTS = -1;
 export const BIKE_LOAD = 6;
 export const SMALLEST_MEAL = 4;
 export const LARGEST_MEAL = 7;
-export const FAST_FOOD_PRICE = 5;
-export const FAST_FOOD_POINTS = -5;
-export const HUNGER_POINTS = -30;
 export const HUNGRY_DAYS_TO_LOSE = 3;
 export const WEEK = 7;
 export const WEEKLY_MONEY = 120;
@@ -21,6 +18,7 @@ export const storeOf = (key) => STORES.find((store) => store.key === key);
 export const pointsOf = (food, store) => (food.instant ? INSTANT_POINTS : store.points);
 export const closestStore = (house) =>
   STORES.reduce((best, store) => (house[store.key] < house[best.key] ? store : best));
+export const isOut = (player) => player.hungry_days === HUNGRY_DAYS_TO_LOSE;
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** Every action in order, as {kind, subject}. The subject is its store, house, recipe or food. */
@@ -95,40 +93,4 @@ export function turnOf(view, seat) {
   const seats = view.players.length;
   const moved = view.options.rotate_first_player ? Math.floor(view.day / 2) : 0;
   return (seat + seats - ((view.first_player + moved) % seats)) % seats;
-}
-
-/** What a meal is for a player with these items and dollars: "meal", "fast_food" or "hunger". */
-export function mealWith(items, money) {
-  if (items >= SMALLEST_MEAL) return "meal";
-  return money >= FAST_FOOD_PRICE ? "fast_food" : "hunger";
-}
-
-/** The same for tomorrow's first meal, after any payday; null if the game ends first. */
-export function breakfastWith(view, items, money) {
-  if (view.day === view.options.days) return null;
-  return mealWith(items, money + (view.day % WEEK === 0 ? WEEKLY_MONEY : 0));
-}
-
-/**
- * A move that travels, buys or goes home: its `cost`, the `money` and `items` after it, and the `store`, if any.
- * If it ends the shopping, `evening` is the meal that follows, and `goesOut` whether that puts the player out.
- */
-export function shopping(view, cards, { kind, subject }) {
-  const player = view.players[view.seat];
-  const house = named(cards.houses, player.house);
-  const store = { drive: subject, cycle: closestStore(house), buy: storeOf(view.trip?.store) }[kind];
-  const bought = kind === "buy" ? 1 : 0;
-  let cost = 0;
-  if (kind === "drive") cost = house[store.key];
-  if (kind === "buy") cost = subject[store.key].price;
-  const money = player.money - cost;
-  const items = pantryOf(cards, player).length + bought;
-
-  const canBuy = ([name, stock]) =>
-    stock > (name === subject?.name ? bought : 0) && named(cards.foods, name)[store.key].price <= money;
-  const isBikeFull = kind === "buy" && view.trip.bike_room === 1;
-  const goesOn = store !== undefined && !isBikeFull && Object.entries(view.stores[store.key]).some(canBuy);
-  const evening = goesOn ? null : mealWith(items, money);
-  const goesOut = evening === "hunger" && view.hungry_morning && player.hungry_days === HUNGRY_DAYS_TO_LOSE - 1;
-  return { store, cost, money, items, evening, goesOut };
 }

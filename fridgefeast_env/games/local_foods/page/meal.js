@@ -1,7 +1,8 @@
 // The panel for making a meal. What could be eaten when it began keeps its place until it is served.
 import { picture } from "../../page/cards.js";
-import { el } from "../../page/dom.js";
+import { button, el } from "../../page/dom.js";
 import { capital, number, plural, signed } from "../../page/words.js";
+import { afterMeal, penalty } from "./advice.js";
 import {
   LARGEST_MEAL,
   SMALLEST_MEAL,
@@ -19,7 +20,7 @@ function onPlate({ view, events }) {
   return used.slice(Math.max(used.length - view.meal.items, 0));
 }
 
-function plate({ view, cards, move }, used) {
+function plate({ view, cards, move, takeBack }, used) {
   const { items, points } = view.meal;
   const places = Array.from({ length: LARGEST_MEAL }, (_, place) =>
     el(
@@ -29,10 +30,13 @@ function plate({ view, cards, move }, used) {
   );
   const label = items < SMALLEST_MEAL ? `Add ${SMALLEST_MEAL - items} more` : `Serve: ${signed(points)}`;
   const summary = `${plural(items, "item")} on the plate, for ${plural(points, "point")}`;
+  const outcome = afterMeal(view, cards, 0);
+  const warning = outcome.isWorse && penalty(outcome);
   return el(
     "div.counter",
     el("div.plate", { role: "img", "aria-label": summary }, places),
-    move("serve.primary", actionFor(cards, "serve"), label),
+    button("move.undo", "Take back", takeBack, { disabled: !takeBack && "", "data-move": "take back" }),
+    move(warning ? "serve" : "serve.primary", actionFor(cards, "serve"), label, warning),
   );
 }
 
@@ -40,7 +44,7 @@ function plate({ view, cards, move }, used) {
 function worth({ view, cards }, kind, subject) {
   if (!view.legal_actions.includes(actionFor(cards, kind, subject))) return null;
   const { most, least } = dishPoints(view, cards, { kind, subject });
-  return most === least ? signed(most) : `${number(least)}–${number(most)}`;
+  return most === least ? signed(most) : `${number(least)} to ${number(most)}`;
 }
 
 function cardChoice(scene) {
@@ -49,7 +53,7 @@ function cardChoice(scene) {
   if (!food)
     return el(
       "p.card-choice.faint",
-      `Eat ${SMALLEST_MEAL} to ${LARGEST_MEAL} items. A recipe scores its cards' points times their number.`,
+      `Eat ${SMALLEST_MEAL} to ${LARGEST_MEAL} items. Foods score more in a recipe than alone.`,
     );
   const buttons = STORES.map((store) =>
     move(

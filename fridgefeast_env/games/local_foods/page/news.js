@@ -1,7 +1,8 @@
 // Events in words. A trip's purchases become one sentence, and so do a meal's dishes.
 import { named } from "../../page/cards.js";
-import { counted, sentences, signed } from "../../page/words.js";
-import { FAST_FOOD_PRICE, WEEK, WEEKLY_MONEY, storeOf } from "./forecast.js";
+import { counted, sentences, signed, toneOf } from "../../page/words.js";
+import { FAST_FOOD } from "./advice.js";
+import { WEEK, WEEKLY_MONEY, isOut, storeOf } from "./forecast.js";
 
 /** The recipes and lone foods that a run of `recipe` and `use` events put on the plate. */
 function dishesOf(cards, steps) {
@@ -21,7 +22,7 @@ function dishesOf(cards, steps) {
 }
 
 /** The line for an event, given the run of purchases or of a meal's steps that leads up to it. */
-function lineOf({ cards, view }, event, run) {
+function lineOf({ cards, view }, event, run, isIn) {
   switch (event.type) {
     case "house":
       return { text: `Moved into the ${event.name}.` };
@@ -36,14 +37,17 @@ function lineOf({ cards, view }, event, run) {
     case "use":
       return { text: `On the plate: ${counted(dishesOf(cards, [...run, event]))}.` };
     case "meal":
-      return { text: `Ate ${counted(dishesOf(cards, run)) || "a meal"} (${signed(event.points)}).`, tone: "good" };
+      return {
+        text: `Ate ${counted(dishesOf(cards, run)) || "a meal"} (${signed(event.points)}).`,
+        tone: toneOf(event.points),
+      };
     case "fast_food":
       return {
-        text: `Had too little food, so ate fast food for $${FAST_FOOD_PRICE} (${signed(event.points)}).`,
+        text: `Had to eat fast food for $${FAST_FOOD.price} (${signed(event.points)}).`,
         tone: "bad",
       };
     case "hunger":
-      return { text: `Had too little food and money, so went hungry (${signed(event.points)}).`, tone: "bad" };
+      return { text: `Went hungry, for lack of food and money (${signed(event.points)}).`, tone: "bad" };
     case "out":
       return { text: "Went out of the game, after three hungry days.", tone: "bad" };
     case "day":
@@ -52,7 +56,8 @@ function lineOf({ cards, view }, event, run) {
           `Day ${event.day}.`,
           event.day % 2 === 0 && "Stores restocked.",
           event.day % 2 === 0 && view.options.rotate_first_player && "The next seat now goes first.",
-          event.day % WEEK === 1 && `Payday: $${WEEKLY_MONEY}.`,
+          isIn && event.day % WEEK === 0 && event.day < view.options.days && "Tomorrow is payday.",
+          isIn && event.day % WEEK === 1 && `Payday: you get $${WEEKLY_MONEY}.`,
         ),
       };
     case "forfeit":
@@ -68,12 +73,14 @@ const LEADS_TO = { buy: ["buy"], recipe: ["recipe", "use", "meal"], use: ["recip
 
 export function news({ events, cards, view }) {
   const lines = [];
+  const wentOut = events.findIndex((event) => event.type === "out" && event.seat === view.seat);
+  const isIn = (index) => !isOut(view.players[view.seat]) || index < wentOut;
   let run = [];
   events.forEach((event, index) => {
     if (LEADS_TO[event.type]?.includes(events[index + 1]?.type)) {
       run.push(event);
     } else {
-      lines.push({ ...lineOf({ cards, view }, event, run), index, seat: event.seat });
+      lines.push({ ...lineOf({ cards, view }, event, run, isIn(index)), index, seat: event.seat });
       run = [];
     }
   });

@@ -2,9 +2,9 @@
 import { named, picture } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
 import { capital, plural, signed } from "../../page/words.js";
-import { actionFor, pantryOf, pointsOf, shopping, storeOf } from "./forecast.js";
+import { bestShopping, penalty, shopping } from "./advice.js";
+import { actionFor, pantryOf, pointsOf, storeOf } from "./forecast.js";
 import { completedBy } from "./preview.js";
-import { penalty } from "./travel.js";
 
 /** The foods on a store's shelf, with those that sold out on this visit, so that nothing moves into their places. */
 function foodsOnVisit({ view, events, cards }, store) {
@@ -16,12 +16,16 @@ function goodOnSale({ view, cards, move }, store, food, pantry) {
   const stock = new Map(Object.entries(view.stores[store.key])).get(food.name);
   const held = pantry.filter((card) => card.name === food.name).length;
   const { price, origin } = food[store.key];
+  const supply = `${stock ? `${stock} left` : "Sold out"}${held ? ` · have ${held}` : ""}`;
+  const action = actionFor(cards, "buy", food);
+  const outcome = view.legal_actions.includes(action) && shopping(view, cards, { kind: "buy", subject: food });
+  const warning = outcome && outcome.loss > bestShopping(view, cards).loss && penalty(outcome);
   return move(
     "option.ware",
-    actionFor(cards, "buy", food),
+    action,
     picture(food.name, cards.foods),
-    el("span.spread", el("strong.label", food.name), el("span", `$${price}`)),
-    el("span.detail.label", stock ? `${stock} left` : "Sold out", held > 0 && ` · have ${held}`),
+    el("strong.label", food.name),
+    el("span.spread", warning || el("span.detail.label", supply), el("span", `$${price}`)),
     el("span.detail.label.origin", origin),
     food.instant && el("b.flag.bad", signed(pointsOf(food, store))),
     stock > 0 && completedBy(cards, pantry, food.name).length > 0 && el("b.flag.good", "★"),
@@ -33,7 +37,7 @@ export function shop(scene) {
   const store = storeOf(view.trip.store);
   const pantry = pantryOf(cards, view.players[view.seat]);
   const warning = penalty(shopping(view, cards, { kind: "leave" }));
-  const room = view.trip.bike_room ? ` · bike takes ${view.trip.bike_room}` : "";
+  const room = view.trip.bike_room ? ` · room for ${view.trip.bike_room}` : "";
   return el(
     `section.panel.store.${store.key}`,
     el(
@@ -61,10 +65,10 @@ export function shelf({ view, cards }, store) {
       "li",
       { title: `${name}: ${food[store.key].origin}, ${stock} in stock` },
       picture(name, cards.foods),
-      el("span.label", name),
+      el("span", name),
       food.instant && el("b.bad", signed(pointsOf(food, store))),
       completedBy(cards, pantry, name).length > 0 && el("b.good", { title: "Completes a recipe" }, "★"),
-      el("span.price", `$${food[store.key].price} `, el("span.faint", `×${stock}`)),
+      el("span.price", `$${food[store.key].price} `, el("span.faint", `(${stock} left)`)),
     );
   });
   return el(

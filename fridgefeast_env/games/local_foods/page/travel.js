@@ -1,17 +1,9 @@
 // The panels for picking a house, and for choosing where to shop.
 import { named } from "../../page/cards.js";
 import { el } from "../../page/dom.js";
-import { number, plural } from "../../page/words.js";
-import {
-  BIKE_LOAD,
-  FAST_FOOD_POINTS,
-  FAST_FOOD_PRICE,
-  HUNGER_POINTS,
-  STORES,
-  actionFor,
-  closestStore,
-  shopping,
-} from "./forecast.js";
+import { plural } from "../../page/words.js";
+import { penalty, shopping } from "./advice.js";
+import { BIKE_LOAD, STORES, actionFor, closestStore } from "./forecast.js";
 
 export function houses({ view, cards, names, move }) {
   const buttons = cards.houses.map((house) => {
@@ -34,19 +26,26 @@ export function houses({ view, cards, names, move }) {
   return el("section.panel", el("h2", "Pick a house"), el("p.faint", note), el("div.options", buttons));
 }
 
-/** For a move's button: the missed meal that it would lead to, if any. */
-export function penalty({ evening, goesOut }) {
-  if (evening === "fast_food")
-    return el("span.detail.bad", `Fast food: ${number(FAST_FOOD_POINTS)}, $${FAST_FOOD_PRICE}`);
-  return evening === "hunger" && el("span.detail.bad", `Hunger: ${number(HUNGER_POINTS)}${goesOut ? ", and out" : ""}`);
+/** Why a trip would be in vain, if it would. */
+function obstacle(view, outcome) {
+  if (!outcome) return el("span.detail", "You cannot pay the fare");
+  if (!outcome.store || outcome.goesOn) return null;
+  const isSoldOut = Object.keys(view.stores[outcome.store.key]).length === 0;
+  return el("span.detail.bad", isSoldOut ? "Sold out" : "Nothing that you can afford");
 }
 
 export function travel({ view, cards, move }) {
   const house = named(cards.houses, view.players[view.seat].house);
   const option = (kind, subject, look, title, detail) => {
-    const action = actionFor(cards, kind, subject);
-    const warning = view.legal_actions.includes(action) && penalty(shopping(view, cards, { kind, subject }));
-    return move(`option.${look}`, action, el("strong", title), el("span.detail", detail), warning);
+    const outcome = shopping(view, cards, { kind, subject });
+    return move(
+      `option.${look}`,
+      actionFor(cards, kind, subject),
+      el("strong", title),
+      el("span.detail", detail),
+      obstacle(view, outcome),
+      outcome && penalty(outcome),
+    );
   };
   const closest = closestStore(house);
   const drives = STORES.map((store) =>
