@@ -9,21 +9,35 @@ from .envs.dense import register_dense_ids
 
 if TYPE_CHECKING:
     from .arena.evaluation import Evaluation, evaluate
+    from .arena.standings import Standings
+    from .arena.tournament import tournament
     from .bots.binding import load_policy
     from .bots.text_bot import TextBot
     from .core.game import Game
     from .envs.entry import load_game
 
-__all__ = ["Evaluation", "Game", "TextBot", "evaluate", "load_game", "load_policy", "register_game"]
+__all__ = [
+    "Evaluation",
+    "Game",
+    "Standings",
+    "TextBot",
+    "evaluate",
+    "load_game",
+    "load_policy",
+    "register_game",
+    "tournament",
+]
 
 # These import Numba, so they load when first used, and the command's help does not wait for them.
 _HOMES = {
     "Evaluation": ".arena.evaluation",
     "Game": ".core.game",
+    "Standings": ".arena.standings",
     "TextBot": ".bots.text_bot",
     "evaluate": ".arena.evaluation",
     "load_game": ".envs.entry",
     "load_policy": ".bots.binding",
+    "tournament": ".arena.tournament",
 }
 _GAME_MODULES = ("fridge_feast_v0", "local_foods_v0")
 

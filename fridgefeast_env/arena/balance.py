@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +16,7 @@ from ..core.card_inputs import HasCardInputs
 from ..core.contract import Json, Ruleset
 from ..engine.arrays import Records
 from ..reports import figures, intervals
-from ..reports.intervals import Estimate, Packed
+from ..reports.intervals import Estimate, Ratios
 from ..reports.tables import to_text
 from . import matches
 from .isolation.fault_handling import LocalRunner, Runner
@@ -25,91 +25,136 @@ from .isolation.workers import completed, local_workers
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RESULTS_FORMAT = 1
+RESULTS_FORMAT = 2
 LENGTH = "Game length"  # the one table that holds no shares
 PLACES = ("1st", "2nd", "3rd", "4th")
+FALSE_ALARMS = 0.05  # the chance that a comparison of two sets that play alike lists any change
+
+Row = tuple[str, str]  # a table's title, and a name in it
 
 
 class _Counted(NamedTuple):
     """What is kept of one match."""
 
-    rows: list[tuple[str, str]]  # each row's table and name
-    counts: Packed  # (games, 2, rows): numerators and denominators
+    rows: list[list[Row]]  # for each card set
+    ratios: dict[Row, Ratios]  # one ratio for each card set
     fault: str | None
 
 
 class Survey:
-    """Games of one bot against itself, and the counts from those that are finished."""
+    """Games of one bot against itself, and the counts from those that are finished.
 
-    def __init__(self, rules: Ruleset, games: int, seed: int | None, random_openings: bool) -> None:
-        self._rules = rules
+    With a second ruleset, each deal's seed is played under both, and the two are compared.
+    """
+
+    def __init__(self, rulesets: Sequence[Ruleset], games: int, seed: int | None, random_openings: bool) -> None:
+        self._rulesets = rulesets
         self._random_openings = random_openings
         self._matches = [
             dataclasses.replace(match, random_openings=random_openings)
-            for match in matches.split(seed, games, [[0] * rules.seats])
+            for match in matches.split(seed, games, [[0] * rulesets[0].seats])
         ]
-        self._rows: list[tuple[str, str]] = []
-        self._counts: dict[int, Packed] = {}
-        self._fault: str | None = None
+        self._total: _Counted | None = None
+        self._games = 0
 
-    def play(self, executor: Executor, runner: Callable[[], Runner]) -> None:
-        """Play every game. `runner` is called where the games are played."""
-        jobs = ((match, functools.partial(_play, self._rules, runner, match)) for match in self._matches)
+    def play(self, executor: Executor, runners: Sequence[Callable[[], Runner]]) -> None:
+        """Play every game. Each ruleset's runner is called where the games are played."""
+        jobs = ((match, functools.partial(_play, self._rulesets, runners, match)) for match in self._matches)
         with tqdm(total=sum(match.deals for match in self._matches), unit=" games", leave=False) as bar:
             for match, counted in completed(executor, jobs):
-                self._rows = self._rows or counted.rows
-                if counted.rows != self._rows:
-                    raise ValueError(f"the tally of {self._rules.title} must have the same rows for any games")
-                self._counts[match.number] = counted.counts
-                self._fault = self._fault or counted.fault
+                self._total = counted if self._total is None else self._added(self._total, counted)
+                self._games += match.deals
                 bar.update(match.deals)
 
     def results(self) -> Json | None:
         """The document that `--json` writes, if any games are finished."""
-        blocks = [self._counts[number] for number in sorted(self._counts)]
-        if not blocks:
+        if self._total is None:
             return None
-        tables: dict[str, Json] = {}
-        for (title, name), estimate in zip(self._rows, intervals.ratios(blocks), strict=True):
-            if estimate is not None:
-                tables.setdefault(title, {})[name] = estimate._asdict()
-        flags = self._rules.cards.flaws()
-        if self._fault:
-            flags = [*flags, f"the bot forfeited games: it {self._fault}"]
+        rules = self._rulesets[0]
+        flags = rules.cards.flaws()
+        if self._total.fault:
+            flags = [*flags, f"the bot forfeited games: it {self._total.fault}"]
         results = {
             "format": RESULTS_FORMAT,
-            "game": self._rules.game,
-            **self._rules.stored(),
-            "games": sum(len(block.codes) for block in blocks),
+            "game": rules.game,
+            **rules.stored(),
+            "games": self._games,
             "seed": self._matches[0].seed,
             "random_openings": self._random_openings,
             "flags": flags,
-            "tables": tables,
+            "tables": _tables(self._total, 0),
         }
-        if len(blocks) < len(self._matches):
+        if len(self._rulesets) > 1:
+            results["against"] = {"tables": _tables(self._total, 1), "changes": _changes(self._total)}
+        if self._games < sum(match.deals for match in self._matches):
             results["stopped"] = True
         return results
 
+    def _added(self, total: _Counted, more: _Counted) -> _Counted:
+        if more.rows != total.rows:
+            raise ValueError(f"the tally of {self._rulesets[0].title} must have the same rows for any games")
+        ratios = {row: sums + more.ratios[row] for row, sums in total.ratios.items()}
+        return _Counted(total.rows, ratios, total.fault or more.fault)
+
 
 def default_bot(rules: Ruleset) -> str:
-    """A designer's cards get the strongest network, where one can play them. The standard set keeps its yardstick."""
-    is_custom = "cards" in rules.stored()
-    return "strong" if is_custom and isinstance(rules, HasCardInputs) else "greedy"
+    """It depends on the game alone, so that two reports differ only by their cards."""
+    return "strong" if isinstance(rules, HasCardInputs) else "greedy"
 
 
 def measure(rules: Ruleset, bot: Bot, games: int, seed: int | None, random_openings: bool = False) -> Json:
     """The results of a whole survey, for a bot in this process."""
-    survey = Survey(rules, games, seed, random_openings)
-    survey.play(local_workers(1, trusted=True), functools.partial(LocalRunner, bot))
+    survey = Survey([rules], games, seed, random_openings)
+    survey.play(local_workers(1, trusted=True), [functools.partial(LocalRunner, bot)])
     return survey.results() or {}
 
 
-def _play(rules: Ruleset, runner: Callable[[], Runner], match: matches.Match) -> _Counted:
-    played = matches.play(rules, [runner()], match)
-    tables = _tally(rules, played.states)
-    pairs = {(title, name): pair for title, table in tables.items() for name, pair in table.items()}
-    counts = np.array(list(pairs.values()), np.float64).T
-    return _Counted(list(pairs), Packed.of(counts), played.faults.get(0))
+def _play(rulesets: Sequence[Ruleset], runners: Sequence[Callable[[], Runner]], match: matches.Match) -> _Counted:
+    by_set = []
+    fault = None
+    for rules, runner in zip(rulesets, runners, strict=True):
+        played = matches.play(rules, [runner()], match)
+        tables = _tally(rules, played.states)
+        by_set.append({(title, name): pair for title, table in tables.items() for name, pair in table.items()})
+        fault = fault or played.faults.get(0)
+    missing = np.zeros((2, match.deals))
+    ratios = {
+        row: Ratios.of(np.concatenate([np.array(counts.get(row, missing), np.float64) for counts in by_set]))
+        for row in set().union(*by_set)
+    }
+    return _Counted([list(counts) for counts in by_set], ratios, fault)
+
+
+def _tables(total: _Counted, card_set: int) -> dict[str, Json]:
+    tables: dict[str, Json] = {}
+    for title, name in total.rows[card_set]:
+        if samples := total.ratios[title, name].samples(card_set):
+            estimate = (
+                intervals.share(samples) if title != LENGTH and 0 <= samples.mean <= 1 else intervals.points(samples)
+            )
+            low, high = estimate.ends()
+            tables.setdefault(title, {})[name] = {"value": estimate.value, "low": low, "high": high}
+    return tables
+
+
+def _changes(total: _Counted) -> list[Json]:
+    """The rows that differ by more than chance. Holm's method allows for how many rows are compared."""
+    compared = []
+    for title, name in total.rows[0]:
+        ratios = total.ratios[title, name]
+        now, before = ratios.samples(0), ratios.samples(1)
+        if now and before:
+            size = min(now.size, before.size)
+            variance = ratios.variance_of_difference() + 1 / size**2  # as in `intervals.points`
+            change = intervals.student(now.mean - before.mean, variance, size - 1)
+            entry = {"table": title, "name": name, "against": before.mean, "value": now.mean, "change": change.value}
+            compared.append((intervals.p_value(change.value, variance, size - 1), entry | {"interval": change.ends()}))
+    changes = []
+    for place, (p_value, entry) in enumerate(sorted(compared, key=lambda pair: pair[0])):
+        if p_value > FALSE_ALARMS / (len(compared) - place):
+            break
+        changes.append(entry)
+    return changes
 
 
 def _tally(rules: Ruleset, finished: Records) -> Tally:
@@ -130,8 +175,25 @@ def as_text(results: Json) -> str:
     blocks = [f"{results['games']:,} games of {results['bot']}{openings}, seed {results['seed']}, with 95% intervals"]
     for title, rows in results["tables"].items():
         form = Estimate.as_number if title == LENGTH else Estimate.as_percent
-        blocks.append(f"{title}\n" + to_text([["", name, form(Estimate(**row))] for name, row in rows.items()]))
+        blocks.append(f"{title}\n" + to_text([["", name, form(_estimate(row))] for name, row in rows.items()]))
+    if "against" in results:
+        blocks.append(_changes_as_text(results["against"]))
     return "\n\n".join(blocks + [f"FLAG: {flag}" for flag in results["flags"]])
+
+
+def _changes_as_text(against: Json) -> str:
+    if not against["changes"]:
+        return f"Against {against['cards']}, nothing changed by more than chance"
+    rows = [["", "", against["cards"], "these cards", "change"]]
+    for row in against["changes"]:
+        form = ".1f" if row["table"] == LENGTH else ".1%"
+        change = Estimate.from_json(row["change"], row["interval"]).as_number(f"+{form}")
+        rows.append([row["table"], row["name"], format(row["against"], form), format(row["value"], form), change])
+    return f"Against {against['cards']}, these changed by more than chance\n{to_text(rows)}"
+
+
+def _estimate(row: Json) -> Estimate:
+    return Estimate.from_json(row["value"], (row["low"], row["high"]))
 
 
 def as_rows(results: Json) -> list[list[object]]:
@@ -153,5 +215,5 @@ def as_figure(results: Json) -> "Figure":
     for half, column in zip(figure.subfigures(1, 2, squeeze=False)[0], columns, strict=True):
         panels = half.subplots(len(column), 1, height_ratios=heights(column), squeeze=False)[:, 0]
         for axes, (title, rows) in zip(panels, column.items(), strict=True):
-            figures.bars(axes, title, {name: Estimate(**row) for name, row in rows.items()})
+            figures.bars(axes, title, {name: _estimate(row) for name, row in rows.items()})
     return figure

@@ -1,5 +1,6 @@
 """Playing bots against each other in batches. A match depends on its seed alone, so any process may play it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -48,6 +49,7 @@ class Played:
     states: Records
     faults: dict[int, str] = field(default_factory=dict)  # the first fault of each bot that forfeited
     moves: list[list[int]] = field(default_factory=list)
+    random_moves: Counter[int] = field(default_factory=Counter)  # by bot; see `Bot.random_moves`
 
 
 def split(seed: int | None, deals: int, seatings: Sequence[Sequence[int]]) -> list[Match]:
@@ -102,6 +104,7 @@ def _play_group(
     for row, moves in zip(rows.tolist(), driver.moves or [], strict=False):
         played.moves[row] = moves
     for number, contestant in enumerate(contestants):
+        played.random_moves[number] += runners[number].random_moves()
         if contestant.fault:
             played.faults.setdefault(number, contestant.fault)
     return rows[np.any([contestant.void for contestant in contestants], axis=0)]

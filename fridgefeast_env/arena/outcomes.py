@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core import states
 from ..core.contract import Json, Ruleset
@@ -24,25 +25,34 @@ class Outcomes:
     forfeits: list[int]  # a pair of counts
     faults: list[str | None]  # a pair: each bot's first
     moves: list[list[int]]  # of the first games, if they were kept
+    random_moves: list[int]  # a pair of counts
+    score_parts: dict[str, list[int]]  # a pair of sums for each part; empty if they were not kept
 
     @classmethod
     def of(cls, rules: Ruleset, played: Played) -> Self:
         """The outcomes of one of the matches that `evaluation.plan` makes."""
         seats = np.arange(rules.seats)
-        from_lone_seat = seats[:, None], (seats[:, None] + seats) % rules.seats
-        found = states.Results._make(
-            array.reshape(-1, rules.seats, rules.seats)[:, *from_lone_seat]
-            for array in states.results(rules, played.states)
-        )  # Each is now (deals, seatings, seats).
+
+        def from_lone_seat(array: NDArray[Any]) -> NDArray[Any]:
+            """From (games, seats) to (deals, seatings, seats), with the lone bot's seat first."""
+            by_deal = array.reshape(-1, rules.seats, rules.seats)
+            return by_deal[:, seats[:, None], (seats[:, None] + seats) % rules.seats]
+
+        found = states.Results._make(map(from_lone_seat, states.results(rules, played.states)))
+        # The margins of `found` are for rewards, and hold a penalty for a forfeit.
+        margins = (found.scores * rules.seats - found.scores.sum(axis=2, keepdims=True)) / (rules.seats - 1)
+        parts = rules.score_parts(played.states)
         forfeiters = played.states["forfeiter"]
         own_forfeits = int((forfeiters == np.arange(len(forfeiters)) % rules.seats).sum())
         return cls(
             shares=found.shares[..., :2].mean(axis=1),
-            margins=found.margins[..., :2].mean(axis=1),
+            margins=margins[..., :2].mean(axis=1),
             ahead=(1 + np.sign(found.ranks[..., 1:] - found.ranks[..., :1])).sum(axis=(1, 2)) / 2,
             forfeits=[own_forfeits, int((forfeiters >= 0).sum()) - own_forfeits],
             faults=[played.faults.get(side) for side in range(2)],
             moves=played.moves[: DEALS_SAVED * rules.seats],
+            random_moves=[played.random_moves[side] for side in range(2)],
+            score_parts={name: from_lone_seat(part)[..., :2].sum(axis=(0, 1)).tolist() for name, part in parts.items()},
         )
 
     @classmethod
@@ -52,9 +62,15 @@ class Outcomes:
             shares=np.concatenate([part.shares for part in parts]),
             margins=np.concatenate([part.margins for part in parts]),
             ahead=np.concatenate([part.ahead for part in parts]),
-            forfeits=[sum(part.forfeits[side] for part in parts) for side in range(2)],
+            forfeits=_added([part.forfeits for part in parts]),
             faults=[next((part.faults[side] for part in parts if part.faults[side]), None) for side in range(2)],
             moves=parts[0].moves,
+            random_moves=_added([part.random_moves for part in parts]),
+            score_parts={
+                name: _added([part.score_parts[name] for part in parts])
+                for name in parts[0].score_parts
+                if all(part.score_parts for part in parts)
+            },
         )
 
     def to_json(self) -> Json:
@@ -65,3 +81,7 @@ class Outcomes:
     def from_json(cls, stored: Json) -> Self:
         arrays: Json = {key: np.array(stored[key], np.float64) for key in ("shares", "margins", "ahead")}
         return cls(**stored | arrays)
+
+
+def _added(pairs: list[list[int]]) -> list[int]:
+    return [sum(side) for side in zip(*pairs, strict=True)]

@@ -1,7 +1,8 @@
 """A tournament's results: ratings, win shares and margins, as JSON, as text and as a plot."""
 
-import dataclasses
+import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,82 +10,101 @@ import numpy as np
 from ..core.contract import Json, Ruleset
 from ..engine.arrays import Doubles
 from ..reports import figures, intervals
-from ..reports.intervals import Estimate
+from ..reports.intervals import Estimate, Samples
 from ..reports.tables import to_text
 from .evaluation import summarise
 from .outcomes import Outcomes
+from .ratings import Pair, ratings
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RESULTS_FORMAT = 1
-RATING_RESAMPLES = 200
-ELO = 400 / np.log(10)
-
-Pair = tuple[int, int]  # the bot that sits alone, and the bot in the other seats
+RESULTS_FORMAT = 2
 
 
-def results(rules: Ruleset, labels: Sequence[str], seed: int, played: Mapping[Pair, Outcomes]) -> Json:
-    """The document that `--json` writes, from every pairing's outcomes on the same deals."""
+@dataclass(frozen=True, eq=False)
+class Standings:
+    """The result of `tournament`. Printing it gives the arena's tables.
+
+    Attributes:
+        names: The bots, in the order in which they were given. The arrays have this order too.
+        matrix: `matrix[i, j]` is the win share of bot `i`, alone against a table of bot `j`. The diagonal, which is
+            not played, holds an even share.
+        ratings: On the Elo scale. The anchor's is 0; with no anchor, their mean is.
+    """
+
+    names: list[str]
+    matrix: Doubles
+    ratings: Doubles
+    _document: Json = field(repr=False)
+
+    def to_json(self) -> Json:
+        """Every figure with its interval, as `fridgefeast arena --json` writes them."""
+        return copy.deepcopy(self._document)
+
+    def __str__(self) -> str:
+        return as_text(self._document)
+
+
+def standings(
+    rules: Ruleset, labels: Sequence[str], played: Mapping[Pair, Outcomes], anchor: int | None, about: Json
+) -> Standings:
+    """From every pairing's outcomes on the same deals. `about` goes into the JSON as it is."""
     seats = rules.seats
-    deals = len(next(iter(played.values())).shares)
-    own_shares = np.zeros((deals, len(labels)))  # summed over the pairings in which a bot sits alone
-    own_margins = np.zeros((deals, len(labels)))
-    ahead = np.zeros((deals, len(labels), len(labels)))  # how often one bot finishes ahead of another
-    forfeits = [0] * len(labels)
-    faults: dict[int, str] = {}
+    rated = ratings({pair: outcomes.ahead for pair, outcomes in played.items()}, seats * (seats - 1), anchor)
+    matrix = np.full((len(labels), len(labels)), 1 / seats)
     pairings = []
     for (one, other), outcomes in played.items():
-        for side, bot in enumerate((one, other)):
-            if side == 0 or seats == 2:
-                own_shares[:, bot] += outcomes.shares[:, side]
-                own_margins[:, bot] += outcomes.margins[:, side]
-            forfeits[bot] += outcomes.forfeits[side]
-            if fault := outcomes.faults[side]:
-                faults[bot] = fault
-        ahead[:, one, other] += outcomes.ahead
-        ahead[:, other, one] += seats * (seats - 1) - outcomes.ahead
-        summary = dataclasses.asdict(summarise(rules, outcomes))
-        pairings.append({"bot": labels[one], "opponents": labels[other], **summary})
-
-    shares = intervals.means(own_shares / (len(labels) - 1))
-    margins = intervals.means(own_margins / (len(labels) - 1))
+        matrix[one, other] = outcomes.shares[:, 0].mean()
+        if seats == 2:
+            matrix[other, one] = outcomes.shares[:, 1].mean()
+        pairings.append({"bot": labels[one], "opponents": labels[other], **summarise(rules, outcomes).to_json()})
     bots = [
-        {"bot": label, "forfeits": forfeits[bot], "fault": faults.get(bot)}
-        | {"rating": rating.value, "rating_interval": rating[1:]}
-        | {"win_share": shares[bot].value, "interval": shares[bot][1:]}
-        | {"margin": margins[bot].value, "margin_interval": margins[bot][1:]}
-        for bot, (label, rating) in enumerate(zip(labels, _ratings(ahead), strict=True))
+        {"bot": label, "rating": rating.value, "rating_interval": rating.ends(), **_overall(rules, bot, played)}
+        for bot, (label, rating) in enumerate(zip(labels, rated, strict=True))
     ]
-    return {
+    document = {
         "format": RESULTS_FORMAT,
         "game": rules.game,
         **rules.stored(),
-        "seed": seed,
-        "games_per_pairing": deals * seats,
+        **about,
+        "games_per_pairing": pairings[0]["games"],
+        "anchor": None if anchor is None else labels[anchor],
+        "names": list(labels),
+        "matrix": matrix.tolist(),
         "bots": sorted(bots, key=lambda bot: -bot["rating"]),
         "pairings": pairings,
     }
+    return Standings(list(labels), matrix, np.array([rating.value for rating in rated]), document)
 
 
-def _ratings(ahead: Doubles) -> list[Estimate]:
-    """Bradley-Terry strengths on the Elo scale, with a mean of 0."""
-    import choix
-
-    def fit(wins: Doubles) -> Doubles:
-        # Half a win each way keeps the rating of a bot that never loses finite.
-        return ELO * choix.ilsr_pairwise_dense(wins + 0.5 * (1 - np.eye(len(wins))), max_iter=10_000, tol=1e-6)
-
-    draws = np.array([fit(wins) for wins in intervals.resampled_sums(ahead, RATING_RESAMPLES)])
-    return list(map(intervals.estimate, fit(ahead.sum(axis=0)), draws.T))
+def _overall(rules: Ruleset, bot: int, played: Mapping[Pair, Outcomes]) -> Json:
+    """A bot's means over the pairings in which it sits alone, and its faults in all."""
+    sides = [(outcomes, pair.index(bot)) for pair, outcomes in played.items() if bot in pair]
+    alone = [(outcomes, side) for outcomes, side in sides if side == 0 or rules.seats == 2]
+    share = intervals.share(Samples.of(np.mean([outcomes.shares[:, side] for outcomes, side in alone], axis=0)))
+    margin = intervals.points(Samples.of(np.mean([outcomes.margins[:, side] for outcomes, side in alone], axis=0)))
+    scored = [(outcomes, side) for outcomes, side in alone if outcomes.score_parts]
+    games = rules.seats * sum(len(outcomes.shares) for outcomes, _ in scored)
+    parts = scored[0][0].score_parts if scored else {}
+    return {
+        "win_share": share.value,
+        "interval": share.ends(),
+        "margin": margin.value,
+        "margin_interval": margin.ends(),
+        "score_parts": {name: sum(each.score_parts[name][side] for each, side in scored) / games for name in parts},
+        "forfeits": sum(outcomes.forfeits[side] for outcomes, side in sides),
+        "fault": next(filter(None, (outcomes.faults[side] for outcomes, side in sides)), None),
+        "random_moves": sum(outcomes.random_moves[side] for outcomes, side in sides),
+    }
 
 
 def _share(row: Json) -> Estimate:
-    return Estimate(row["win_share"], *row["interval"])
+    return Estimate.from_json(row["win_share"], row["interval"])
 
 
 def _named(row: Json, key: str) -> Estimate:
-    return Estimate(row[key], *row[f"{key}_interval"])
+    return Estimate.from_json(row[key], row[f"{key}_interval"])
 
 
 def as_text(results: Json) -> str:
@@ -93,23 +113,25 @@ def as_text(results: Json) -> str:
     def outcome(row: Json) -> list[str]:
         return [_share(row).as_percent(), _named(row, "margin").as_number("+.1f")]
 
-    bots = [
-        [row["bot"], _named(row, "rating").as_number("+.0f"), *outcome(row), str(row["forfeits"])]
-        for row in results["bots"]
-    ]
+    def rating(row: Json) -> str:
+        return "0 (the anchor)" if row["bot"] == results["anchor"] else _named(row, "rating").as_number("+.0f")
+
+    bots = [[row["bot"], rating(row), *outcome(row), str(row["forfeits"])] for row in results["bots"]]
     pairings = [[row["bot"], row["opponents"], *outcome(row)] for row in results["pairings"]]
-    return "\n\n".join(
-        [
-            f"{results['games_per_pairing']:,} games a pairing, seed {results['seed']}, with 95% intervals",
-            to_text([["bot", "rating", "win share", "margin", "forfeits"], *bots]),
-            to_text([["bot", "against a table of", "win share", "margin"], *pairings]),
-            *(
-                f"{row['bot']} forfeited {row['forfeits']:,} games: it {row['fault']}"
-                for row in results["bots"]
-                if row["fault"]
-            ),
-        ]
-    )
+    blocks = [
+        f"{results['games_per_pairing']:,} games a pairing, seed {results['seed']}, with 95% intervals",
+        to_text([["bot", "rating", "win share", "margin", "forfeits"], *bots]),
+        to_text([["bot", "against a table of", "win share", "margin"], *pairings]),
+    ]
+    if scored := [row for row in results["bots"] if row["score_parts"]]:
+        points = [[row["bot"], *(f"{mean:+.1f}" for mean in row["score_parts"].values())] for row in scored]
+        blocks.append(to_text([["points a game", *scored[0]["score_parts"]], *points]))
+    for row in results["bots"]:
+        if row["fault"]:
+            blocks.append(f"{row['bot']} forfeited {row['forfeits']:,} games: it {row['fault']}")
+        if row["random_moves"]:
+            blocks.append(f"{row['bot']} made {row['random_moves']:,} random moves, after replies that were no move")
+    return "\n\n".join(blocks)
 
 
 def as_figure(results: Json) -> "Figure":

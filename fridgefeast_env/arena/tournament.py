@@ -1,34 +1,107 @@
 """Every bot against a table of every other, on the same deals."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
+import pickle
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from typing import Any
 
 from tqdm import tqdm
 
+from ..bots.base import Bot
+from ..bots.binding import rules_for
+from ..bots.policy import Source
 from ..core import replays, states
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
-from . import evaluation, matches, standings
+from ..io.checks import fold, real_number
+from ..io.files import PathLike
+from . import evaluation, matches
 from .isolation.entrants import Entrant, fingerprints
-from .isolation.workers import completed
+from .isolation.workers import completed, local_workers
 from .outcomes import DEALS_SAVED, Outcomes
 from .progress import ProgressFile
-from .standings import Pair
+from .ratings import Pair
+from .standings import Standings, standings
 
 MAX_BOTS = 64
+
+
+def tournament(
+    bots: Sequence[Source] | Mapping[str, Source],
+    games: int = 1000,
+    seed: int | None = None,
+    *,
+    anchor: Source | None = None,
+    progress: PathLike | None = None,
+    workers: int | None = None,
+    move_seconds: float | None = None,
+    game: str | None = None,
+    **options: Any,
+) -> Standings:
+    """Play every bot against a table of every other, on the same deals. `fridgefeast arena` runs this.
+
+    The bots play in this process, unless `workers` or `move_seconds` is given. Then each of your bots is pickled and
+    sent to a process of its own, where a crash costs it one game.
+
+    Args:
+        bots: 2 to 64 of what `evaluate` takes, or a dict of them by the names that the results are to use.
+        games: How many for each pairing, rounded up to whole deals.
+        seed: Fixes the deals and the bots' random choices.
+        anchor: The bot whose rating is 0, or its name.
+        progress: A file that keeps the finished games. Those that it already holds are not played again.
+        workers: How many processes play at once.
+        move_seconds: A limit on each move of your bots.
+        game: The game's name or id. It and its options default to those of the first bot from `load_policy`.
+        **options: The game's options, such as `num_players` and `cards`.
+    """
+    if isinstance(bots, str):
+        raise ValueError(f"a tournament takes a list of bots, not the text {bots!r}")
+    sources = list(bots.values() if isinstance(bots, Mapping) else bots)
+    check_size(len(sources))
+    rules = rules_for(next((source for source in sources if isinstance(source, Bot)), sources[0]), game, options)
+    seconds = None if move_seconds is None else real_number(move_seconds, "move_seconds")
+    entrants = [Entrant.of(source, rules, None, seconds) for source in sources]
+    is_local = workers is None and seconds is None
+    if is_local:
+        entrants = [dataclasses.replace(entrant, is_trusted=True) for entrant in entrants]
+    else:
+        _check_picklable(entrants)
+    labels = list(map(str, bots)) if isinstance(bots, Mapping) else labels_of(entrants)
+    anchored = [label for label, source in zip(labels, sources, strict=True) if source is anchor]
+    contest = Tournament(rules, entrants, games, seed, labels, anchored[0] if anchored else anchor)
+    file = None if progress is None else ProgressFile(progress)
+    is_trusted = all(entrant.is_trusted for entrant in entrants)
+    with file.locked() if file else contextlib.nullcontext(), local_workers(workers or 1, trusted=is_trusted) as pool:
+        contest.play(pool, file, shows_bar=False)
+    result = contest.standings()
+    assert result is not None
+    for row in result.to_json()["bots"]:
+        if row["fault"]:
+            warnings.warn(f"{row['bot']} forfeited {row['forfeits']:,} games: it {row['fault']}", stacklevel=2)
+    return result
 
 
 class Tournament:
     """The matches of every pairing, and the outcomes of those that are finished."""
 
-    def __init__(self, rules: Ruleset, entrants: Sequence[Entrant], games: int, seed: int | None) -> None:
+    def __init__(
+        self,
+        rules: Ruleset,
+        entrants: Sequence[Entrant],
+        games: int,
+        seed: int | None,
+        labels: Sequence[str] = (),
+        anchor: object = None,
+    ) -> None:
         self.rules = rules
-        self.labels = _labels([entrant.name for entrant in entrants])
+        self.labels = list(labels) or labels_of(entrants)
         self._entrants = entrants
+        self._anchor = None if anchor is None else _number_of(str(anchor), self.labels)
         self._games = games
         self._has_own_seed = seed is not None
         self._matches = evaluation.plan(rules, games, seed)
@@ -37,7 +110,6 @@ class Tournament:
         self._played: dict[Pair, dict[int, Outcomes]] = {
             (one, other): {} for one, other in pairs(range(len(entrants)), 2)
         }
-        self._fingerprints: list[str] = []
 
     @property
     def games_planned(self) -> int:
@@ -49,11 +121,12 @@ class Tournament:
         """In the finished matches of all pairings."""
         return self.rules.seats * sum(len(part.shares) for parts in self._played.values() for part in parts.values())
 
-    def play(self, executor: Executor, progress: ProgressFile | None = None) -> None:
+    def play(self, executor: Executor, progress: ProgressFile | None = None, shows_bar: bool = True) -> None:
         """Play the matches that are left. Those that the progress file holds are taken from it, and the rest added."""
-        self._fingerprints = fingerprints(self._entrants, executor)
+        is_needed = progress is not None or any(entrant.bot is None for entrant in self._entrants)
+        known_as = fingerprints(self._entrants, executor) if is_needed else []
         if progress is not None:
-            self._go_on_from(progress)
+            self._go_on_from(progress, known_as)
         # Every pairing gets through its first deals first, so that a tournament that is stopped has results.
         jobs = (
             ((pair, match.number), functools.partial(_play, self.rules, [self._entrants[bot] for bot in pair], match))
@@ -61,32 +134,31 @@ class Tournament:
             for pair, played in self._played.items()
             if match.number not in played
         )
-        with tqdm(total=self.games_planned, initial=self.games_played, unit=" games") as bar:
+        bar = tqdm(total=self.games_planned, initial=self.games_played, unit=" games", disable=not shows_bar)
+        try:
             for (pair, number), outcomes in completed(executor, jobs):
                 self._played[pair][number] = outcomes
                 if progress is not None:
-                    progress.add(_entry(pair, number, outcomes))
+                    bots = [(self.labels[bot], known_as[bot][0]) for bot in pair]
+                    progress.add({"bots": bots, "match": number, "outcomes": outcomes.to_json()})
                 bar.update(len(outcomes.shares) * self.rules.seats)
+        finally:
+            bar.close()
+            if progress is not None:
+                self._note_changes_from_play(progress, known_as)
 
-    def save(self, progress: ProgressFile) -> None:
-        """Write all that has been played to a new progress file."""
-        progress.start(self._description())
-        for pair, played in self._played.items():
-            for number, outcomes in played.items():
-                progress.add(_entry(pair, number, outcomes))
-
-    def results(self) -> Json | None:
+    def standings(self) -> Standings | None:
         """The results on the deals that every pairing has finished, if there are any."""
         numbers = sorted(set.intersection(*map(set, self._played.values())))
         if not numbers:
             return None
         played = {pair: Outcomes.joined([parts[number] for number in numbers]) for pair, parts in self._played.items()}
-        results = standings.results(self.rules, self.labels, self._matches[0].seed, played)
+        about: Json = {"seed": self._matches[0].seed}
         if self._entrants[0].move_seconds is not None:
-            results["move_seconds"] = self._entrants[0].move_seconds
+            about["move_seconds"] = self._entrants[0].move_seconds
         if len(numbers) < len(self._matches):
-            results["stopped"] = True
-        return results
+            about["stopped"] = True
+        return standings(self.rules, self.labels, played, self._anchor, about)
 
     def sample_names(self) -> Iterator[str]:
         """The names that `sample_games` will give."""
@@ -106,37 +178,62 @@ class Tournament:
         return sum(match.deals for match in self._matches) * self.rules.seats
 
     def _description(self) -> Json:
-        """What the outcomes depend on."""
+        """What the outcomes depend on, besides the bots."""
         return {
             "game": self.rules.id,
             "options": self.rules.options.model_dump(exclude_defaults=True),
             "cards": self.rules.cards.digest,
-            "bots": self.labels,
-            "fingerprints": self._fingerprints,
             "games": self._games_per_pairing(),
             "seed": self._matches[0].seed,
             "move_seconds": self._entrants[0].move_seconds,
         }
 
-    def _go_on_from(self, progress: ProgressFile) -> None:
-        entries = progress.read()
-        stored = next(entries, None)
+    def _go_on_from(self, progress: ProgressFile, known_as: list[list[str]]) -> None:
+        stored, entries = progress.read()
         if stored is None:
-            progress.start(self._description())
+            progress.write(self._description())
             return
         if not self._has_own_seed:
             self._matches = evaluation.plan(self.rules, self._games, stored["seed"])
         _check_same(progress.name, stored, self._description())
-        # Nothing is taken from a file with a damaged line.
-        finished = [(tuple(entry["pair"]), entry["match"], Outcomes.from_json(entry["outcomes"])) for entry in entries]
-        for pair, number, outcomes in finished:
-            self._played[pair][number] = outcomes
+        if progress.is_outdated:
+            renamed = {(label, former): now for label, (now, former) in zip(self.labels, known_as, strict=True)}
+            for entry in entries:
+                entry["bots"] = [(label, renamed.get((label, former), former)) for label, former in entry["bots"]]
+            progress.write(stored, entries)
+
+        first_seen = {entry["became"]: entry["was"] for entry in entries if "became" in entry}
+        for prints in known_as:
+            prints[:] = first_seen.get(prints[0], prints[0]), prints[0]
+        numbers = {(label, known_as[bot][0]): bot for bot, label in enumerate(self.labels)}
+        stored_bots = set()
+        for entry in filter(lambda entry: "match" in entry, entries):
+            bots = [tuple(bot) for bot in entry["bots"]]
+            stored_bots.update(bots)
+            if all(bot in numbers for bot in bots):
+                self._take((numbers[bots[0]], numbers[bots[1]]), entry["match"], Outcomes.from_json(entry["outcomes"]))
+        for label in sorted({label for label, _ in stored_bots} & {label for label, _ in numbers.keys() - stored_bots}):
+            warnings.warn(f"{label} has changed since its games in {progress.name}, so it plays anew", stacklevel=4)
+
+    def _take(self, pair: Pair, number: int, outcomes: Outcomes) -> None:
+        if pair not in self._played:  # Two players were listed in the other order.
+            if self._played[pair[1], pair[0]]:
+                return
+            self._played = {pair if key == pair[::-1] else key: parts for key, parts in self._played.items()}
+        self._played[pair][number] = outcomes
+
+    def _note_changes_from_play(self, progress: ProgressFile, known_as: list[list[str]]) -> None:
+        """An object in this process may count its moves, or fill a cache. It is still the bot that played."""
+        for entrant, (was, before) in zip(self._entrants, known_as, strict=True):
+            now = entrant.fingerprints() if entrant.is_trusted else None
+            if isinstance(now, list) and now[0] not in (was, before):
+                progress.add({"was": was, "became": now[0]})
 
 
 def check_size(bots: int) -> None:
     """Refuse too few or too many bots, before any is loaded."""
     if not 2 <= bots <= MAX_BOTS:
-        raise ValueError(f"an arena needs 2 to {MAX_BOTS} bots, not {bots}")
+        raise ValueError(f"a tournament needs 2 to {MAX_BOTS} bots, not {bots}")
 
 
 def _play(rules: Ruleset, entrants: Sequence[Entrant], match: matches.Match) -> Outcomes:
@@ -144,26 +241,37 @@ def _play(rules: Ruleset, entrants: Sequence[Entrant], match: matches.Match) -> 
     return Outcomes.of(rules, matches.play(rules, runners, dataclasses.replace(match, keep_moves=match.number == 0)))
 
 
-def _labels(names: Sequence[str]) -> list[str]:
-    """A name that comes again gets a number."""
+def labels_of(entrants: Sequence[Entrant]) -> list[str]:
+    """The bots' names. One that comes again gets a number."""
+    names = [entrant.name for entrant in entrants]
     return [f"{name} #{names[:at].count(name) + 1}" if name in names[:at] else name for at, name in enumerate(names)]
+
+
+def _number_of(anchor: str, labels: list[str]) -> int:
+    if anchor in labels:
+        return labels.index(anchor)
+    if fold(anchor) not in map(fold, labels):
+        raise ValueError(f"the anchor {anchor} must be one of the tournament's bots: {', '.join(labels)}")
+    return list(map(fold, labels)).index(fold(anchor))
+
+
+def _check_picklable(entrants: Sequence[Entrant]) -> None:
+    for entrant in entrants:
+        try:
+            pickle.dumps(entrant)
+        except Exception as error:
+            advice = "leave out workers and move_seconds, or name it as module:object"
+            raise ValueError(f"{entrant.name} cannot be sent to another process ({error}); {advice}") from None
 
 
 def _sample_name(pair: Pair, row: int) -> str:
     return f"bot{pair[0]}-bot{pair[1]}-game{row}"
 
 
-def _entry(pair: Pair, number: int, outcomes: Outcomes) -> Json:
-    return {"pair": pair, "match": number, "outcomes": outcomes.to_json()}
-
-
 def _check_same(name: str, stored: Json, wanted: Json) -> None:
     """Refuse another tournament's file. The time limit may change, since a hung bot is a reason to stop and set one."""
-    for key in ("game", "options", "cards", "bots", "games", "seed"):
+    for key in ("game", "options", "cards", "games", "seed"):
         if stored[key] != wanted[key]:
             raise ValueError(f"{name}: this is from another tournament, with {key} {stored[key]}, not {wanted[key]}")
-    for label, before, now in zip(wanted["bots"], stored["fingerprints"], wanted["fingerprints"], strict=True):
-        if before != now:
-            raise ValueError(f"{name}: this is from another tournament: {label} has changed (from {before} to {now})")
     if stored["move_seconds"] != wanted["move_seconds"]:
         warnings.warn(f"{name} was begun with another --move-seconds, and its games stand as they are", stacklevel=1)

@@ -106,6 +106,15 @@ class Bot(ABC):
     def skill(self) -> float:
         return 1.0 if self.settings.skill is None else self.settings.skill
 
+    @property
+    def random_moves(self) -> int:
+        """How many moves it has left to chance because it could not choose, as a `TextBot` does after bad replies."""
+        return 0
+
+    def fingerprint_parts(self) -> object:
+        """What its play depends on, besides the rules and the seed; see `io.code_fingerprint`."""
+        return self.network.model if self.network else self.name, self.settings._replace(seed=None)
+
     def new_generator(self, seed: int | None) -> Any:
         return seeds.generator(seed, Stream.BOTS)
 

@@ -26,7 +26,7 @@ def load_policy(
     """A bot for a game with these options. Wherever it is sent to play, it is fitted to the cards and options there.
 
     Args:
-        policy: A shipped bot's name, such as `"strong"`, or the path of an `.onnx` policy file.
+        policy: A shipped bot's name, such as `"strong"`, the path of an `.onnx` policy file, or a URL.
         game: The game's name or id.
         seed: Fixes the bot's random choices.
         deterministic: Whether a network takes its best move, rather than sampling. By default its file says.
@@ -35,7 +35,7 @@ def load_policy(
         **options: The game's options, such as `num_players` and `cards`.
     """
     rules = registry.ruleset(game, **options)
-    bot = bind(policy, rules, seed=seed, skill=skill, simulations=simulations, deterministic=deterministic)
+    bot = bind(policy, rules, seed=seed, skill=skill, simulations=simulations, deterministic=deterministic, urls=True)
     if deterministic and (bot.searches or bot.policy is RANDOM):
         warnings.warn(f"deterministic has no effect on {bot.name}; a seed repeats its moves", stacklevel=2)
     return bot
@@ -50,6 +50,7 @@ def bind(
     simulations: int | None = None,
     deterministic: bool | None = None,
     code: bool = False,
+    urls: bool = False,
     warn: bool = True,
 ) -> Bot:
     """A new bot for these rules. A policy that cannot play them is refused.
@@ -57,9 +58,10 @@ def bind(
     Args:
         source: Anything that `resolve` takes. A bot brings its own settings, which those given here replace.
         code: Whether text may be `module:object`, which runs that code.
+        urls: Whether text may be a URL, which is then contacted.
         warn: Whether to warn of the bot's `misfits`.
     """
-    policy, settings = resolve(source, rules, code=code)
+    policy, settings = resolve(source, rules, code=code, urls=urls)
     settings = Settings(
         settings.seed if seed is None else seed,
         settings.skill if skill is None else checked_skill(skill),

@@ -59,6 +59,13 @@ class MixtureBot(Bot):
         if settings.seed is not None:
             self.reset(settings.seed)
 
+    @property
+    def random_moves(self) -> int:
+        return sum(bot.random_moves for bot in self.bots)
+
+    def fingerprint_parts(self) -> object:
+        return self.shares, self.bots
+
     def reset(self, seed: int | None = None) -> None:
         super().reset(seed)
         for number, bot in enumerate(self.bots):

@@ -25,7 +25,7 @@ class Opponent:
 
     def __init__(self, source: Source, sets: CardSets) -> None:
         self.source = source
-        self.bot = bind(source, sets.rules)  # for set 0
+        self.bot = bind(source, sets.rules, urls=True)  # for set 0
         self._sets = sets
         self._by_set: dict[int, Bot] = {}
         self._seeded: set[int] = set()

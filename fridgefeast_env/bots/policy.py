@@ -15,18 +15,20 @@ from .network import FilePolicy
 from .search_policy import SearchPolicy
 from .shipped import SEARCHING, ShippedPolicy, shipped_policies
 from .simple import SIMPLE_POLICIES
+from .url_bot import UrlBot, is_url
 from .user_bot import Player, UserPolicy
 
 Source = PathLike | Player | Policy | Mapping[Any, float]
 SAVED_MODELS = (".zip", ".pt", ".pth")
 
 
-def resolve(source: Source, rules: Ruleset, *, code: bool = False) -> tuple[Policy, Settings]:
+def resolve(source: Source, rules: Ruleset, *, code: bool = False, urls: bool = False) -> tuple[Policy, Settings]:
     """The policy, with the settings that come with it. `rules` only say which game's bots are meant.
 
     Args:
         source: A shipped bot's name, a policy file's path, a policy, a bot, a user's object, or weights by any of them.
         code: Whether text may be `module:object`, for a bot or for a class or function that makes one.
+        urls: Whether text may be a URL. Only what the user has typed or passed in a call may be.
     """
     if isinstance(source, Bot):
         if source.rules.id != rules.id:
@@ -37,10 +39,14 @@ def resolve(source: Source, rules: Ruleset, *, code: bool = False) -> tuple[Poli
     policy: Policy
     if isinstance(source, Policy):
         policy = source
+    elif isinstance(source, str) and is_url(source):
+        if not urls:
+            raise ValueError(f"{source}: a URL is a bot only in an evaluation, in the arena, or as an env's opponent")
+        policy = UserPolicy(UrlBot(source).answering())
     elif isinstance(source, str | os.PathLike):
         policy = _named(source, rules)
     elif isinstance(source, Mapping) and not hasattr(source, "act"):
-        policy = Mixture([(*resolve(part, rules, code=code), weight) for part, weight in source.items()])
+        policy = Mixture([(*resolve(part, rules, code=code, urls=urls), weight) for part, weight in source.items()])
     else:
         policy = UserPolicy(source)
     return policy, Settings()

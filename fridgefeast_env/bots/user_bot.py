@@ -81,6 +81,14 @@ class UserBot(Bot):
         if hasattr(player, "watch") and not self.has_memory:
             self.misfits = (f"{player!r} has no initial_memory, so its watch is never called",)
 
+    @property
+    def random_moves(self) -> int:
+        count = getattr(self.player, "random_moves", 0)
+        return count if isinstance(count, int) else 0
+
+    def fingerprint_parts(self) -> object:
+        return self.player
+
     def reset(self, seed: int | None = None) -> None:
         if hasattr(self.player, "reset"):
             self.player.reset(seed)

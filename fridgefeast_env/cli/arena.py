@@ -2,8 +2,8 @@
 
 import contextlib
 import itertools
-import os
 import sys
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,18 +17,19 @@ from ..bots.shipped import shipped_policies
 from ..bots.simple import SIMPLE_POLICIES
 from ..core import replays
 from ..core.abilities import HasPositions, require_ability
-from ..core.contract import Json, Ruleset
+from ..core.contract import Ruleset
 from ..io.checks import fold
 from ..io.files import write_json
 from ..io.outputs import REPLAY, Output, check_folder, check_outputs, json_output
 from ..reports import figures
 from .flags import BOTS, add_game, add_report, add_seed, add_time_limit, add_workers, count
-from .shared import entrants_of, executor_of, report, rules_of, write_each
+from .shared import entrants_of, executor_of, keep_earlier_outputs, report, rules_of, write_each
 
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("bots", nargs="+", metavar="BOT", help=BOTS)
     parser.add_argument("--games", type=count, default=1000, metavar="N", help="games for each pairing (default: 1000)")
+    parser.add_argument("--anchor", metavar="BOT", help="the bot whose rating is 0 (default: the mean rating is 0)")
     parser.add_argument("--simulations", type=count, metavar="N", help="master's budget for a move")
     parser.add_argument("--replays", metavar="DIR", help="save the games of each pairing's first deals here")
     parser.add_argument(
@@ -46,25 +47,46 @@ def run(arguments: Namespace) -> None:
     _refuse_bot_as_json(arguments.json, rules)
     tournament.check_size(len(arguments.bots))
     entrants = entrants_of(arguments.bots, rules, arguments.simulations, arguments.move_seconds)
-    contest = Tournament(rules, entrants, arguments.games, arguments.seed)
+    contest = Tournament(rules, entrants, arguments.games, arguments.seed, anchor=arguments.anchor)
     _check_arena_outputs(arguments, contest, entrants)
-    progress = None if arguments.progress is None else ProgressFile(arguments.progress)
-    is_trusted = all(entrant.is_shipped for entrant in entrants)
+    own_file = None if arguments.progress else _new_progress_file()
+    name = arguments.progress or own_file
+    progress = None if name is None else ProgressFile(name)
+    is_trusted = all(entrant.is_trusted for entrant in entrants)
+    is_done = False
     try:
         with progress.locked() if progress else contextlib.nullcontext():
             with executor_of(arguments, trusted=is_trusted) as executor:
                 contest.play(executor, progress)
-            results = contest.results()
+            _report_arena(arguments, contest)
+        is_done = True
     except KeyboardInterrupt:
-        advice = _keep_progress(contest, progress)
         with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):  # The advice is given in any case.
-            _report_arena(arguments, contest, contest.results())
-        raise KeyboardInterrupt(advice) from None
+            keep_earlier_outputs(arguments, "json", "plot", "replays")
+            _report_arena(arguments, contest)
+        raise KeyboardInterrupt(_advice(contest, arguments.progress, own_file)) from None
     except Exception:
         if contest.games_played:
-            print(f"fridgefeast: {_keep_progress(contest, progress)}", file=sys.stderr)
+            print(f"fridgefeast: {_advice(contest, arguments.progress, own_file)}", file=sys.stderr)
         raise
-    _report_arena(arguments, contest, results)
+    finally:
+        if own_file and (is_done or not contest.games_played):
+            own_file.unlink(missing_ok=True)
+
+
+def _new_progress_file() -> Path | None:
+    """Where games are kept until the results are written, so that not even a kill loses them."""
+    for number in itertools.count(1):
+        path = Path(f"arena-{number}.progress")
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        except OSError as error:
+            warnings.warn(f"finished games cannot be kept in {path} ({error.strerror}); see --progress", stacklevel=1)
+            break
+        return path
+    return None
 
 
 def _refuse_bot_as_json(path: str | None, rules: Ruleset) -> None:
@@ -92,30 +114,23 @@ def _replay_path(arguments: Namespace, name: str) -> Path:
     return Path(arguments.replays, f"{name}.json")
 
 
-def _keep_progress(contest: Tournament, progress: ProgressFile | None) -> str:
-    """Write the finished games to a new progress file, unless there is one already, and say how to go on."""
+def _advice(contest: Tournament, given_file: str | None, own_file: Path | None) -> str:
     stopped = f"stopped after {contest.games_played:,} of {contest.games_planned:,} games"
-    if progress is not None:
+    if given_file:
         return f"{stopped}; run the same command to go on"
-    if not contest.games_played:
-        return stopped
-    name = next(name for number in itertools.count(1) if not os.path.lexists(name := f"arena-{number}.progress"))
-    try:
-        with (progress := ProgressFile(name)).locked():
-            contest.save(progress)
-    except OSError as error:
-        return f"{stopped}, which could not be kept in {name}: {error.strerror}"
-    return f"{stopped}; to go on, run the same command with --progress {name}"
+    if own_file and contest.games_played:
+        return f"{stopped}; to go on, run the same command with --progress {own_file}"
+    return stopped
 
 
-def _report_arena(arguments: Namespace, contest: Tournament, results: Json | None) -> None:
+def _report_arena(arguments: Namespace, contest: Tournament) -> None:
     def write_replays() -> None:
         for name, game, players in contest.sample_games():
             write_json(_replay_path(arguments, name), replays.record(game, players))
 
-    if results is not None:
+    if result := contest.standings():
         write_each(
-            (True, lambda: report(arguments.json, results, standings.as_text(results))),
-            (arguments.plot, lambda: figures.save(standings.as_figure(results), arguments.plot)),
+            (True, lambda: report(arguments.json, result.to_json(), str(result))),
+            (arguments.plot, lambda: figures.save(standings.as_figure(result.to_json()), arguments.plot)),
             (arguments.replays, write_replays),
         )

@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
             write_json(arguments.save, replays.record(game, names, arguments.seed))
 
     with bots_at_work():
-        bots = {other: bind(name, rules, code=True) for other, name in enumerate(names) if other != seat}
+        bots = {other: bind(name, rules, code=True, urls=True) for other, name in enumerate(names) if other != seat}
         for other, bot in bots.items():
             bot.reset(seeds.child_seed(arguments.seed, Stream.BOTS, other))
         driver = GameDriver(game, bots)

@@ -3,6 +3,8 @@
 import contextlib
 import importlib
 import json
+import os
+import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Sequence
@@ -59,12 +61,21 @@ def report(json_target: str | None, document: Any, text: str) -> None:
 
 
 def entrants_of(names: Sequence[str], rules: Ruleset, simulations: int | None, seconds: float | None) -> list[Entrant]:
-    entrants = [Entrant.named(name, rules, simulations, seconds) for name in names]
+    entrants = [Entrant.of(name, rules, simulations, seconds) for name in names]
     if simulations is not None and not any(entrant.bot and entrant.bot.searches for entrant in entrants):
         warnings.warn("--simulations has no effect: it is for master and master:FILE", stacklevel=1)
-    if seconds is not None and all(entrant.is_shipped for entrant in entrants):
+    if seconds is not None and all(entrant.is_trusted for entrant in entrants):
         warnings.warn("--move-seconds has no effect: shipped bots are not timed", stacklevel=1)
     return entrants
+
+
+def keep_earlier_outputs(arguments: Namespace, *flags: str) -> None:
+    """After a stop, drop each of these flags that names a file with something in it: a part never replaces a whole."""
+    for flag in flags:
+        path = getattr(arguments, flag)
+        if path not in (None, "-") and (os.path.isfile(path) or (os.path.isdir(path) and os.listdir(path))):
+            print(f"fridgefeast: {path} is left as it was, since these results are not complete", file=sys.stderr)
+            setattr(arguments, flag, None)
 
 
 def write_each(*outputs: tuple[object, Callable[[], None]]) -> None:

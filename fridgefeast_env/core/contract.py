@@ -118,6 +118,10 @@ class Ruleset(ABC):
     def fill_tables(self, tables: Record, /) -> None:
         """Write the cards and options for compiled code, or refuse cards that cannot serve these options."""
 
+    def fingerprint_parts(self) -> object:
+        """What tells these rules from others; see `io.code_fingerprint`."""
+        return type(self), self.options, self.cards.digest
+
     def score_parts(self, states: Records, /) -> dict[str, Ints]:
         """Where the points came from. Each part is (games, seats), and the parts sum to the scores."""
         return {"score": states["score"][:, : self.seats].astype(np.int64)}

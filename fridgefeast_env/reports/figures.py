@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ..core.canvas import warn_of_missing_letters
 from ..io.files import PathLike, write_atomically
 from ..io.outputs import PLOT, Output
@@ -46,10 +48,16 @@ def tidy(axes: "Axes", title: str) -> None:
 
 
 def bars(axes: "Axes", title: str, rows: Mapping[str, Sequence[float]]) -> None:
-    """One bar for each row of a value, its low end and its high end."""
-    values = [row[0] for row in rows.values()]
-    errors = [[max(row[0] - row[1], 0) for row in rows.values()], [max(row[2] - row[0], 0) for row in rows.values()]]
-    axes.barh(range(len(rows)), values, xerr=errors, color="#4a8f6b", height=0.65, capsize=2)
+    """One bar for each row of a value, its low end and its high end. An open end is an arrow."""
+    from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
+
+    table = np.array(list(rows.values()))
+    values = table[:, 0]
+    errors = np.abs(table[:, 1:].T - values)
+    is_open = np.isinf(errors)
+    axes.barh(range(len(rows)), values, xerr=np.where(is_open, 0, errors), color="#4a8f6b", height=0.65, capsize=2)
+    for arrow, has_arrow in zip((CARETLEFTBASE, CARETRIGHTBASE), is_open, strict=True):
+        axes.plot(values[has_arrow], np.flatnonzero(has_arrow), marker=arrow, linestyle="", color="black")
     axes.set_yticks(range(len(rows)), list(map(plain, rows)))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     tidy(axes, title)

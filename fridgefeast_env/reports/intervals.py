@@ -1,96 +1,130 @@
-"""95% intervals, by resampling whole deals: the games of one deal share their luck."""
+"""95% intervals. A sample is a whole deal, since the games of one deal share their luck.
 
-from collections.abc import Iterator, Sequence
+`tests/arena/test_intervals.py` checks by simulation how often each kind covers the truth.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..core import seeds
-from ..core.seeds import Stream
-from ..engine.arrays import Counts, Doubles, Ints
+from ..engine.arrays import Doubles
 
-RESAMPLES = 1000
-RESAMPLES_AT_ONCE = 50  # Each takes a byte for every deal.
+TAIL = 0.025
 
 
 class Estimate(NamedTuple):
-    """A figure, and the ends of its interval."""
+    """A figure, and the ends of its interval. An end is infinite where the games set no bound."""
 
     value: float
     low: float
     high: float
 
+    @classmethod
+    def from_json(cls, value: float, ends: Sequence[float | None]) -> Self:
+        low, high = ends
+        return cls(value, -math.inf if low is None else low, math.inf if high is None else high)
+
+    def ends(self) -> list[float | None]:
+        """For JSON, which has no infinity."""
+        return [end if math.isfinite(end) else None for end in (self.low, self.high)]
+
+    def within(self, least: float, most: float) -> Self:
+        """With the ends cut to what is possible."""
+        return self._replace(low=max(self.low, least), high=min(self.high, most))
+
     def as_percent(self) -> str:
-        return f"{self.value:.1%} ({self.low:.1%} to {self.high:.1%})"
+        return self.as_number(".1%")
 
     def as_number(self, form: str = ".1f") -> str:
-        return f"{self.value:{form}} ({self.low:{form}} to {self.high:{form}})"
+        value, low, high = (format(number, form) for number in self)
+        if math.isinf(self.low):
+            return f"{value} (no bounds)" if math.isinf(self.high) else f"{value} ({high} or less)"
+        return f"{value} ({low} or more)" if math.isinf(self.high) else f"{value} ({low} to {high})"
 
 
-class Packed(NamedTuple):
-    """An array of few distinct numbers, in about a byte for each entry."""
+class Samples(NamedTuple):
+    """All that an interval needs to know of some samples."""
 
-    values: Doubles
-    codes: Counts  # places in `values`
+    mean: float
+    variance: float
+    size: float
 
     @classmethod
-    def of(cls, array: Doubles) -> Self:
-        values, codes = np.unique(array.ravel(), return_inverse=True)
-        return cls(values, codes.astype(np.min_scalar_type(len(values))).reshape(array.shape))
-
-    def unpacked(self) -> Doubles:
-        return self.values.take(self.codes)
+    def of(cls, values: Doubles) -> Self:
+        return cls(float(values.mean()), float(values.var()), len(values))
 
 
-def _resamples(deals: int) -> Iterator[Ints]:
-    """How often each deal is drawn, in one draw with replacement after another. They are the same every time."""
-    generator = seeds.generator(0, Stream.BOOTSTRAP)
-    while True:
-        yield np.bincount(generator.integers(deals, size=deals), minlength=deals)
+def share(samples: Samples) -> Estimate:
+    """For samples from 0 to 1. With only zeros and ones, this is Jeffreys' interval.
 
-
-def resampled_sums(by_deal: Doubles, resamples: int = RESAMPLES) -> Doubles:
-    """Sums over the first axis, for each of many draws of deals, as (resamples, ...)."""
-    draws = _resamples(len(by_deal))
-    flat = by_deal.reshape(len(by_deal), -1)
-    return np.reshape([next(draws) @ flat for _ in range(resamples)], (resamples, *by_deal.shape[1:]))
-
-
-def estimate(value: float, draws: Doubles) -> Estimate:
-    """A value, with the middle 95% of its resampled values."""
-    return Estimate(float(value), *np.nanpercentile(draws, [2.5, 97.5]).tolist())
-
-
-def means(by_deal: Doubles) -> list[Estimate]:
-    """The mean of each column of a (deals, columns) array."""
-    deals = len(by_deal)
-    return list(map(estimate, by_deal.sum(axis=0) / deals, (resampled_sums(by_deal) / deals).T))
-
-
-def ratios(blocks: Sequence[Packed]) -> list[Estimate | None]:
-    """For each column, the ratio of two sums over all deals; None where the denominators add up to 0.
-
-    Args:
-        blocks: Each is (deals, 2, columns), with the numerators first. One at a time is unpacked, to save memory.
+    Half a sample is added at 0 and half at 1, and a beta distribution is given the mean and variance that follow.
     """
-    deals = sum(len(block.codes) for block in blocks)
-    draws = _resamples(deals)
-    totals = np.zeros(blocks[0].codes.shape[1:])
-    for block in blocks:
-        totals += block.unpacked().sum(axis=0)
-    sums = np.zeros((RESAMPLES, totals.size))
-    weights = np.empty((RESAMPLES_AT_ONCE, deals), np.uint8)
-    for first in range(0, RESAMPLES, RESAMPLES_AT_ONCE):
-        for row in weights:
-            row[:] = next(draws)
-        start = 0
-        for block in blocks:
-            flat = block.unpacked().reshape(-1, totals.size)
-            sums[first : first + RESAMPLES_AT_ONCE] += weights[:, start : start + len(flat)] @ flat
-            start += len(flat)
-    numerators, denominators = np.split(sums, 2, axis=1)
-    drawn = numerators / np.where(denominators == 0, np.nan, denominators)
-    return [
-        estimate(numerator / denominator, column) if denominator else None
-        for numerator, denominator, column in zip(totals[0], totals[1], drawn.T, strict=True)
-    ]
+    from scipy.special import betaincinv
+
+    value, variance, size = samples
+    mean = (size * value + 0.5) / (size + 1)
+    squares = size * (variance + (value - mean) ** 2) + (mean**2 + (1 - mean) ** 2) / 2
+    weight = mean * (1 - mean) * (size + 1) * (size + 2) / squares - 1
+    low, high = betaincinv(mean * weight, (1 - mean) * weight, [TAIL, 1 - TAIL]).tolist()
+    return Estimate(value, min(low, value), max(high, value))
+
+
+def points(samples: Samples) -> Estimate:
+    """For samples in points or rounds. Samples that are all alike prove little, so one more is taken to be 1 off."""
+    value, variance, size = samples
+    return student(value, (variance + 1 / size) / (size - 1) if size > 1 else 0, size - 1)
+
+
+def student(value: float, variance: float, freedom: float) -> Estimate:
+    """Student's t interval, from the variance of `value` itself and its degrees of freedom."""
+    from scipy.special import stdtrit
+
+    reach = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(variance) if freedom > 0 else math.inf
+    return Estimate(float(value), float(value) - reach, float(value) + reach)
+
+
+def p_value(value: float, variance: float, freedom: float) -> float:
+    """The chance of a value this far from 0, on either side, if the truth is 0. The arguments are `student`'s."""
+    from scipy.special import stdtr
+
+    return 2 * float(stdtr(freedom, -abs(value) / math.sqrt(variance))) if freedom > 0 else 1.0
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """Sums over deals, from which come some ratios of two counts, and the difference between two of them."""
+
+    sums: Doubles  # (counts,): each numerator is followed by its denominator
+    products: Doubles  # (counts, counts)
+
+    @classmethod
+    def of(cls, counts: Doubles) -> Self:
+        """From an array (counts, deals)."""
+        return cls(counts.sum(axis=1), counts @ counts.T)
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(self.sums + other.sums, self.products + other.products)
+
+    def samples(self, ratio: int) -> Samples | None:
+        """One ratio, with each deal weighted by its denominator; or None if those add up to 0."""
+        above, below = self.sums[2 * ratio : 2 * ratio + 2].tolist()
+        if not below:
+            return None
+        size = below**2 / float(self.products[2 * ratio + 1, 2 * ratio + 1])
+        return Samples(above / below, self._variance(self._gradient(ratio)) * size, size)
+
+    def variance_of_difference(self) -> float:
+        """Of the first ratio less the second."""
+        return self._variance(self._gradient(0) - self._gradient(1))
+
+    def _gradient(self, ratio: int) -> Doubles:
+        above, below = self.sums[2 * ratio : 2 * ratio + 2]
+        gradient = np.zeros(len(self.sums))
+        gradient[2 * ratio : 2 * ratio + 2] = 1 / below, -above / below**2
+        return gradient
+
+    def _variance(self, gradient: Doubles) -> float:
+        return max(float(gradient @ self.products @ gradient), 0.0)

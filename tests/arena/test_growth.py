@@ -5,14 +5,12 @@ import json
 import sys
 import tracemalloc
 
-import numpy as np
 import pytest
 
 from fridgefeast_env import evaluate, fridge_feast_v0
 from fridgefeast_env.arena import matches
 from fridgefeast_env.core import replays
 from fridgefeast_env.core.canvas import Canvas
-from fridgefeast_env.reports import intervals
 
 
 @pytest.mark.parametrize(
@@ -39,17 +37,6 @@ def test_few_bytes_are_kept_for_each_game(cli, monkeypatch, words, most):
     else:
         cli(*words.split(), "--games", 1000 if words == "balance" else 2000, "--option", "max_rounds=2")
     assert 0 < (used[1] - used[0]) / 4 < most
-
-
-def test_ratios_in_packed_blocks_are_those_of_the_whole_array():
-    counts = np.random.default_rng(0).integers(400, size=(300, 2, 3)) / 3
-    counts[:, 1, 2] = 0
-    *found, empty = intervals.ratios([intervals.Packed.of(block) for block in np.split(counts, [125, 250])])
-    sums = intervals.resampled_sums(counts)
-    for column, estimate in enumerate(found):
-        ends = np.percentile(sums[:, 0, column] / sums[:, 1, column], [2.5, 97.5])
-        assert estimate == pytest.approx((counts[:, 0, column].sum() / counts[:, 1, column].sum(), *ends))
-    assert empty is None
 
 
 def calls_made(function):

@@ -34,7 +34,7 @@ def workers():
 def arena(executor, *names, seconds=None, **options):
     """The first pairing's figures, and the first bot's fault."""
     rules = registry.ruleset(**options)
-    contest = Tournament(rules, [Entrant.named(name, rules, None, seconds) for name in names], GAMES, 0)
+    contest = Tournament(rules, [Entrant.of(name, rules, None, seconds) for name in names], GAMES, 0)
     contest.play(executor)
     results = json.loads(json.dumps(contest.results(), ensure_ascii=False).encode())
     fault = next(row["fault"] for row in results["bots"] if row["bot"] == names[0])
@@ -97,7 +97,7 @@ def test_a_bot_that_cannot_start_forfeits_its_games(workers, how, where):
 
 def begin_with_little_time():
     bot_process.START_SECONDS = 0
-    return Entrant.named(f"{ROGUES}:Unready__sleep__constructor", registry.ruleset(), None, 0.1).runner().begin(0, 1, 2)
+    return Entrant.of(f"{ROGUES}:Unready__sleep__constructor", registry.ruleset(), None, 0.1).runner().begin(0, 1, 2)
 
 
 @pytest.mark.slow
@@ -186,9 +186,7 @@ class TestBotsWithMemory:
     @pytest.mark.parametrize("bot", ["Counting", "Counting__none__none__batched"])
     def test_each_game_of_the_arena_has_its_own(self, workers, bot):
         rules = registry.ruleset(num_players=3)
-        contest = Tournament(
-            rules, [Entrant.named(name, rules, None, None) for name in (f"{ROGUES}:{bot}", "easy")], 6, 0
-        )
+        contest = Tournament(rules, [Entrant.of(name, rules, None, None) for name in (f"{ROGUES}:{bot}", "easy")], 6, 0)
         contest.play(workers)
         for _, game, players in contest.sample_games():
             replay = replays.record(game, players)

@@ -74,10 +74,10 @@ class Judges:
 
 
 def _overall(results: list[Evaluation]) -> intervals.Estimate:
-    """The interval resamples the card sets, or the deals if there is one set."""
+    """The interval's samples are the card sets, or the deals if there is one set."""
     if len(results) == 1:
         return intervals.Estimate(results[0].win_share, *results[0].interval)
-    return intervals.means(np.array([[result.win_share] for result in results]))[0]
+    return intervals.share(intervals.Samples.of(np.array([result.win_share for result in results])))
 
 
 def _play_shown(bot: Bot, judge: Bot, games: int, seed: int, rules: Ruleset, secrets: ShownSecrets) -> Evaluation:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ...bots.base import Bot
 from .fault_handling import Arguments, Fault, LocalRunner, Method, Piece, Reply, Traits, fault_of
@@ -12,6 +12,7 @@ START_SECONDS = 30.0  # Under a time limit, a bot has this much longer to be imp
 MAX_HOSTS = 8  # kept by each worker between matches, so that a bot's modules are not imported for each
 
 Maker = Callable[[], Bot]  # It travels to the host by pickle, and makes the bot there.
+Result = TypeVar("Result")
 
 
 class _Begin(NamedTuple):
@@ -25,6 +26,10 @@ class _Call(NamedTuple):
     method: Method
     arguments: Arguments
     pieces: list[Piece]
+
+
+class _CountRandomMoves:
+    pass
 
 
 _hosts: dict[object, Child] = {}  # the one used longest ago comes first
@@ -57,12 +62,19 @@ class HostedRunner:
             if isinstance(reply, Fault) and reply.is_fatal:
                 return
 
+    def random_moves(self) -> int:
+        if not self._host.is_alive():
+            return 0
+        self._host.send(_CountRandomMoves())
+        count = _reply(self._host, _start_seconds(self._move_seconds), "to answer")
+        return count if isinstance(count, int) else 0
 
-def run_in_host(key: object, job: Callable[[], str], move_seconds: float | None) -> str | Fault:
+
+def run_in_host(key: object, job: Callable[[], Result], move_seconds: float | None) -> Result | Fault:
     """The result of a job that runs a user's code, with as much time as a bot has to start."""
     host = _host_for(key)
     host.send(job)
-    result: str | Fault = _reply(host, _start_seconds(move_seconds), "to start")
+    result: Result | Fault = _reply(host, _start_seconds(move_seconds), "to start")
     return result
 
 
@@ -99,11 +111,14 @@ def _serve(messages: Iterator[Any], connection: Connection) -> None:
             for reply in runner.call(*message):
                 connection.send(reply)
             continue
+        result: object
         try:
             if isinstance(message, _Begin):
                 if runner is None or not message.keeps_bot:
                     runner = LocalRunner(message.make(), faults=(BaseException,))
                 result = runner.begin(message.seed, message.games)
+            elif isinstance(message, _CountRandomMoves):
+                result = runner.random_moves() if runner else 0
             else:
                 result = message()
         except BaseException as error:

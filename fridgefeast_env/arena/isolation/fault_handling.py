@@ -45,6 +45,9 @@ class Runner(Protocol):
     def call(self, method: Method, arguments: Arguments, pieces: list[Piece]) -> Iterator[Reply]:
         """One call and one reply for each piece. A fatal fault is the last reply, and `begin` must follow it."""
 
+    def random_moves(self) -> int:
+        """How many moves since `begin` the bot left to chance; see `Bot.random_moves`."""
+
 
 class LocalRunner:
     """Runs a bot in this process, where nothing can be done about a hang or a crash."""
@@ -52,8 +55,10 @@ class LocalRunner:
     def __init__(self, bot: Bot, faults: tuple[type[BaseException], ...] = (Exception, SystemExit)) -> None:
         self._bot = bot
         self._faults = faults
+        self._random_moves = 0
 
     def begin(self, seed: int, games: int) -> Traits | Fault:
+        self._random_moves = 0
         try:
             bot = self._bot
             bot.reset(seed)
@@ -70,7 +75,12 @@ class LocalRunner:
                 return fault_of(error)
             return [] if actions is None else actions.tolist()
 
-        return in_flight(self._bot, reply, pieces) if method == "act" else map(reply, pieces)
+        before = self._bot.random_moves  # One object may play both sides, so only this call's are counted.
+        yield from in_flight(self._bot, reply, pieces) if method == "act" else map(reply, pieces)
+        self._random_moves += self._bot.random_moves - before
+
+    def random_moves(self) -> int:
+        return self._random_moves
 
 
 def fault_of(error: BaseException) -> Fault:

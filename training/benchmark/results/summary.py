@@ -48,7 +48,8 @@ def _row(results: Results, algo: str, title: str, tasks: list[str]) -> Json:
         "flagged": sum(bool(run.get("flags")) for run in runs),
     }
     if len(tasks) == 1 and all(run.get("exploitability") for run in runs):
-        row |= _entry("exploitability", aggregates.mean(np.array([run["exploitability"]["win_share"] for run in runs])))
+        shares = np.array([run["exploitability"]["win_share"] for run in runs])
+        row |= _entry("exploitability", aggregates.mean(shares).within(0, 1))
     return row
 
 
