@@ -64,7 +64,7 @@ def tournament(
     sources = list(bots.values() if isinstance(bots, Mapping) else bots)
     check_size(len(sources))
     rules = rules_for(next((source for source in sources if isinstance(source, Bot)), sources[0]), game, options)
-    seconds = None if move_seconds is None else real_number(move_seconds, "move_seconds")
+    seconds = None if move_seconds is None else real_number(move_seconds, "move_seconds", 0)
     entrants = [Entrant.of(source, rules, None, seconds) for source in sources]
     is_local = workers is None and seconds is None
     if is_local:

@@ -13,8 +13,10 @@ from types import CodeType, FunctionType, ModuleType
 
 import numpy as np
 
+from ..io.code_fingerprint import is_standard_library
+
 # Their code is not followed. The cache's key has their versions instead.
-LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
+LIBRARIES = {"llvmlite", "numba", "numpy"}
 OPTIONS_ATTRIBUTE = "compile_options"  # set on each rule and kernel
 
 
@@ -91,4 +93,5 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 def _is_library(module: str | None) -> bool:
-    return str(module).partition(".")[0] in LIBRARIES
+    package = str(module).partition(".")[0]
+    return package in LIBRARIES or is_standard_library(package)

@@ -133,16 +133,23 @@ def _members(namespace: object) -> list[tuple[str, object]]:
 def _library(module: str | None) -> str | None:
     """A library's name and version, or None for the user's own module, whatever it is called."""
     package = str(module).partition(".")[0]
-    if package in OWN_PACKAGES:
+    if package in OWN_PACKAGES or is_standard_library(package):
         return package
-    file = getattr(sys.modules.get(package), "__file__", None)
-    return _library_at(package, file)
+    return _library_at(package, _file_of(package))
+
+
+def is_standard_library(package: str) -> bool:
+    """A user's own `code.py` or `queue.py` is not."""
+    file = _file_of(package)
+    return package in sys.stdlib_module_names and (file is None or file.startswith(sys.base_prefix))
+
+
+def _file_of(package: str) -> str | None:
+    return getattr(sys.modules.get(package), "__file__", None)
 
 
 @functools.cache
 def _library_at(package: str, file: str | None) -> str | None:
-    if package in sys.stdlib_module_names and (file is None or file.startswith(sys.base_prefix)):
-        return package
     for distribution in map(importlib.metadata.distribution, _distributions().get(package, ())):
         is_from_index = distribution.read_text("direct_url.json") is None and distribution.read_text("RECORD")
         if is_from_index and (file is None or file.startswith(str(distribution.locate_file("")))):

@@ -65,6 +65,8 @@ def share(samples: Samples) -> Estimate:
     from scipy.special import betaincinv
 
     value, variance, size = samples
+    most = value * (1 - value)
+    variance = min(variance * size / (size - 1), most) if size > 1 else most
     mean = (size * value + 0.5) / (size + 1)
     squares = size * (variance + (value - mean) ** 2) + (mean**2 + (1 - mean) ** 2) / 2
     weight = mean * (1 - mean) * (size + 1) * (size + 2) / squares - 1

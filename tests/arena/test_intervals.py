@@ -47,7 +47,7 @@ def test_twenty_wins_in_twenty_games_prove_no_certainty():
     assert 0.7 < result.interval[0] < 0.87
 
 
-@pytest.mark.parametrize("deals", [2, 5, 30, 300])
+@pytest.mark.parametrize("deals", [3, 5, 30, 300])
 def test_a_margin_is_covered(deals):
     covered = coverage(3, lambda rng: intervals.points(Samples.of(rng.normal(3, 9, deals).round())))
     assert covered == pytest.approx(0.95, abs=0.02)

@@ -36,7 +36,7 @@ def arena(executor, *names, seconds=None, **options):
     rules = registry.ruleset(**options)
     contest = Tournament(rules, [Entrant.of(name, rules, None, seconds) for name in names], GAMES, 0)
     contest.play(executor)
-    results = json.loads(json.dumps(contest.results(), ensure_ascii=False).encode())
+    results = json.loads(json.dumps(contest.standings().to_json(), ensure_ascii=False).encode())
     fault = next(row["fault"] for row in results["bots"] if row["bot"] == names[0])
     return {key: results["pairings"][0][key] for key in FIGURES}, fault
 

@@ -1,5 +1,6 @@
 """A whole benchmark: the runs that are still to do, and the files that it leaves."""
 
+import dataclasses
 from concurrent.futures import Executor, as_completed
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from fridgefeast_env.core.contract import Json
 from fridgefeast_env.io.locks import locked_folder
 from fridgefeast_env.io.outputs import check_folder
 
+from .algorithms.lookup import BUILT_IN
 from .plan import read_plan
 from .results import report, run_file
 from .results.comparison import COMPARISON, Comparison
@@ -29,6 +31,7 @@ def run_plan(
         report.prepare(folder)
         if comparison:
             comparison.check(folder, (trial.identity() for trial in trials))
+        trials = _with_fingerprints(trials, executor)
         results = Results({trial.task.id: trial.task for trial in trials}, _run_all(trials, folder / RUNS, executor))
         summary = report.write(folder, results)
         if comparison:
@@ -44,6 +47,14 @@ def compare_folder(folder: Path, comparison: Comparison) -> str:
         results = read_results(folder)
         comparison.check(folder, results.runs)
         return comparison.write(folder, results)
+
+
+def _with_fingerprints(trials: list[Trial], executor: Executor) -> list[Trial]:
+    """A user's algorithm whose code has changed is another algorithm, whose runs are still to do."""
+    own = {trial.algo.label: trial.algo for trial in trials if trial.algo.name not in BUILT_IN}
+    jobs = {label: executor.submit(algo.fingerprint) for label, algo in own.items()}
+    known = {label: own[label]._replace(code=job.result()) for label, job in jobs.items()}
+    return [dataclasses.replace(trial, algo=known.get(trial.algo.label, trial.algo)) for trial in trials]
 
 
 def _run_all(trials: list[Trial], folder: Path, executor: Executor) -> list[Json]:

@@ -43,6 +43,8 @@ class Trial:
     def identity(self) -> Json:
         """All that decides the result. A stored run is reused only if this is the same."""
         keys = {"algo": self.algo.label, "task": self.task.id, "seed": self.seed, "budget": self.steps}
+        if self.algo.code is not None:
+            keys["code"] = self.algo.code
         return keys | {
             "evaluation_games": self.games,
             "cards": self.rules.cards.digest,

@@ -1,5 +1,6 @@
 """Finding an algorithm by its name, such as `ppo`, `ppo rate=0.001` or `my_module:learn`."""
 
+import contextlib
 import functools
 import inspect
 import math
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from fridgefeast_env.bots.policy import names_code
 from fridgefeast_env.core.contract import Json
 from fridgefeast_env.io.checks import Names, unknown, whole_number, within
+from fridgefeast_env.io.code_fingerprint import code_fingerprint
 from fridgefeast_env.io.imports import import_object
 from fridgefeast_env.io.key_values import key_values
 
@@ -46,6 +48,7 @@ class Algorithm(NamedTuple):
 
     name: str
     changes: Json
+    code: str | None = None  # for a user's, its `fingerprint`, once that is known
 
     @classmethod
     def read(cls, text: str) -> "Algorithm":
@@ -81,6 +84,15 @@ class Algorithm(NamedTuple):
             return None
         built_in = BUILT_IN[self.name]
         return built_in.settings | self.changes | one_seat.NETWORK | {"reward": built_in.reward}
+
+    def fingerprint(self) -> str:
+        """Text that changes with a user's code. Call it in a new process, which reads that code as a run will."""
+        found = [import_object(self.name)]
+        for value in self.changes.values():
+            if isinstance(value, str) and names_code(value):
+                with contextlib.suppress(ValueError):  # It only looks like code.
+                    found.append(import_object(value))
+        return code_fingerprint(found)
 
     def load(self) -> tuple[Callable[..., object], Json]:
         """A function of `ARGUMENTS`, and its settings. A user's are its further arguments, with their defaults."""

@@ -77,7 +77,6 @@ def _welch(value: float, variances: Sequence[float], freedom: Sequence[float]) -
 def _mean_of_shares(shares: Doubles, sizes: Doubles) -> Estimate:
     value = float(shares.mean())
     size = len(sizes) ** 2 / float((1 / sizes).sum())
-    if sizes.min() <= 1:
-        return intervals.share(Samples(value, value * (1 - value), size))
-    variance = size * float((shares * (1 - shares) / (sizes - 1)).sum()) / len(sizes) ** 2
-    return intervals.share(Samples(value, min(variance, value * (1 - value)), size))
+    likely = (shares * sizes + 0.5) / (sizes + 1)  # A task whose few runs agree is not certain.
+    variance = size * float((likely * (1 - likely) / sizes).sum()) / len(sizes) ** 2
+    return intervals.share(Samples(value, variance, size))
