@@ -17,8 +17,9 @@ def source_files():
                 yield ".".join([package, *steps[:-1]]), path
 
 
-def test_pyproject_lists_every_package():
-    assert set(SETUPTOOLS["packages"]) == {package for package, path in source_files() if path.suffix == ".py"}
+def test_every_folder_of_code_is_a_package_that_setuptools_finds():
+    folders = {path.parent for _, path in source_files() if path.suffix == ".py"}
+    assert [folder for folder in folders if not (folder / "__init__.py").is_file()] == []
 
 
 def test_pyproject_ships_every_kind_of_data_file():

@@ -1,6 +1,7 @@
 """`fridgefeast balance`, and the card set `party` as it sees it."""
 
 import json
+import tomllib
 
 import pytest
 import tomli_w
@@ -19,12 +20,12 @@ def test_against_lists_only_what_changed_by_more_than_chance(cli, tmp_path):
         found = json.loads(cli(*words, "--json")[1])["against"]["changes"]
         return {row["name"]: row for row in found if "recipe" in row["table"]}, found, cli(*words)[1]
 
-    cards = fridge_feast_v0.new_game(0).rules.cards.model_dump(exclude_none=True)
-    (tmp_path / "same.toml").write_text(tomli_w.dumps(cards))
+    cli("cards", "--out", tmp_path / "same.toml")
+    cards = tomllib.loads((tmp_path / "same.toml").read_text())
     _, found, text = changes(tmp_path / "same.toml")
     assert found == [] and "nothing changed by more than chance" in text
     cheap = cards["recipes"][-1]
-    cheap["ingredients"] = cheap["ingredients"][:2]
+    cheap["needs"] = cheap["needs"][:2]
     (tmp_path / "cheap.toml").write_text(tomli_w.dumps(cards))
     recipes, _, text = changes(tmp_path / "cheap.toml")
     row = recipes[cheap["name"]]

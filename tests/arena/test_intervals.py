@@ -104,6 +104,6 @@ def test_the_benchmarks_aggregates_are_covered(runs):
     assert exact == pytest.approx(dict.fromkeys(exact, 0.95), abs=0.04)
     profile = coverage(0.5, lambda rng: aggregates.performance_profile(draw(rng, 0.47, 0.53), np.array([0.5]))[0], 400)
     better = coverage(
-        0.76, lambda rng: aggregates.probability_of_improvement(draw(rng, 0.55, 0.35), draw(rng, 0.5, 0.3)), 400
+        0.76, lambda rng: aggregates.probability_of_improvement(draw(rng, 0.55, 0.35), draw(rng, 0.5, 0.3)), 2000
     )
     assert min(profile, better) > 0.91

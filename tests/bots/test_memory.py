@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.game_driver import GameDriver
 from tests.helpers import GAMES, first_legal, same
 
@@ -72,7 +73,7 @@ def test_watch_shows_a_seat_nothing_secret():
     secret_moves = 0
     for seed in range(6):
         game, watcher = fridge_feast_v0.new_game(seed), Diarist("fridge_feast")
-        driver, other, expected = GameDriver(game, {0: watcher}), load_policy("random", seed=seed), []
+        driver, other, expected = GameDriver(game, {0: bind(watcher, game.rules)}), load_policy("random", seed=seed), []
         while not game.is_over:
             driver.let_bots_move()
             if game.is_over:

@@ -42,10 +42,8 @@ def test_a_bot_plays_a_view_as_it_plays_the_observation(name, module, bot):
     for game in playthrough(name, 0):
         if not game.is_over:
             assert policy.act(game.view(game.player)) == policy.act(game.observe(game.player))
-    for view, cause in [
-        (module.new_game(0).view(1), "another seat's turn"),
-        (module.new_game(0, num_players=3).view(0), "it has 3 players"),
-        (module.new_game(0, cards="random:1").view(0), "contradicts the stored cards"),
-    ]:
-        with pytest.raises(ValueError, match=cause):
-            policy.act(view)
+    with pytest.raises(ValueError, match="another seat's turn"):
+        policy.act(module.new_game(0).view(1))
+    game = module.new_game(0, num_players=3)
+    for_three = load_policy(bot, name, deterministic=True, num_players=3)
+    assert policy.act(game.view(0)) == for_three.act(game.observe(0))

@@ -10,6 +10,7 @@ from PIL import Image
 
 from fridgefeast_env import evaluate
 from fridgefeast_env.core import replays
+from fridgefeast_env.reports.intervals import Estimate
 from tests.helpers import COMMAND, ROOT, python
 
 BOTS = """
@@ -59,9 +60,9 @@ def test_the_arena_rates_bots_and_agrees_with_evaluate(cli, name, folder):
     results = json.loads((folder / "out.json").read_text())
     assert code == 0 and "against a table of" in text and Image.open("out.png").width > 500
     assert [bot["bot"] for bot in results["bots"]] == ["strong", "greedy", "random"]
-    assert all(
-        bot["rating_interval"][0] <= bot["rating"] + 1e-6 <= bot["rating_interval"][1] + 1 for bot in results["bots"]
-    )
+    for bot in results["bots"]:
+        rating = Estimate.from_json(bot["rating"], bot["rating_interval"])
+        assert rating.low < rating.value < rating.high
     pairing = next(row for row in results["pairings"] if (row["bot"], row["opponents"]) == ("strong", "greedy"))
     assert pairing["win_share"] == evaluate("strong", "greedy", 90, 4, game=name, num_players=3).win_share
     *_, game = replays.read(next((folder / "games").iterdir()))

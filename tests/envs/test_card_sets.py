@@ -129,12 +129,15 @@ def test_a_users_bot_is_asked_once_for_each_set(kind):
     assert [name_of(game) for game in env.get("game")] == [sets[number]["name"] for number in env.get("card_set")]
 
 
-def test_for_cards_must_return_a_like_bot():
-    for returned, cause in ((None, "must return a bot"), (load_policy("random"), "must be like it in batched")):
+def test_for_cards_must_return_like_bots():
+    mixed = iter([Reader("fridge_feast", []), load_policy("random"), load_policy("random")])
+    for for_cards, cause in ((lambda _: None, "must return a bot"), (lambda _: next(mixed), "must agree in batched")):
         bot = Reader("fridge_feast", [])
-        bot.for_cards = lambda cards, returned=returned: returned
+        bot.for_cards = for_cards
         with pytest.raises(ValueError, match=cause):
-            Vector("fridge_feast", cards=[None], opponents=bot).reset(0)
+            env = Vector("fridge_feast", cards=[None, "random:1"], opponents=bot)
+            env.reset(0)
+            env.play(5)
 
 
 @pytest.mark.slow

@@ -104,7 +104,7 @@ def test_bad_opponents(name, id):
         ("stong", "did you mean 'strong'"),
         ([], "empty"),
         (3, "object with act"),
-        (load_policy("greedy", name, num_players=3), "cannot play"),
+        (load_policy("greedy", "local_foods" if name == "fridge_feast" else "fridge_feast"), "cannot play"),
     ]:
         with pytest.raises(ValueError, match=cause):
             gymnasium.make(id, opponents=opponents)

@@ -81,7 +81,7 @@ def test_an_engine_that_tracks_little_gets_the_true_legal_moves_all_game(seats, 
         (VIEW | {"top_card": None}, ["top_card"]),
         (VIEW | {"top_card": None, "ingredient_deck_size": 0}, ["ingredient_discard"]),
         (without(VIEW, "recipe_deck_size") | {"public_recipes": []}, ["public_recipes"]),
-        (without(VIEW, "ingredient_deck_size") | {"fridge": [row[:3] for row in VIEW["fridge"]]}, ["fridge"]),
+        (without(VIEW, "ingredient_deck_size", "legal_actions") | {"fridge": [row[:3] for row in VIEW["fridge"]]}, ["fridge"]),
         (
             VIEW | {"players": [without(entry, "goal", "spoiled_used") for entry in VIEW["players"]]},
             ["players[0].spoiled_used", "players[1].spoiled_used", "players[0].goal"],
@@ -94,7 +94,7 @@ def test_the_reply_says_what_was_assumed(act, view, keys):
 
 @pytest.mark.parametrize("policy", ["strong", "greedy"])
 def test_a_cook_step_with_nothing_to_cook_gets_a_pass(act, policy):
-    view = VIEW | {"phase": "cook"}
+    view = VIEW | {"phase": "cook", "legal_actions": [PASS]}
     reply = act(view, policy=policy).json()
     assert reply["moves"] == [{"action": PASS, "text": "pass", "probability": 1}] and reply["action"] == PASS
     with pytest.warns(UserWarning, match="only move is to pass"):
@@ -105,7 +105,7 @@ def test_a_choice_of_side_that_is_no_choice_gets_the_side_in_hand(act):
     needs = next(card.needs for card in fridge_feast_v0.new_game().rules.cards.recipes if card.name == "BLT")
     view = after(players=[player(fresh=" ".join(needs[1:]), spoiled=needs[0], recipe=None)]).view(0)
     replies = [
-        act(view | {"phase": "choose", "choice": {"recipe": "BLT", "sides": sides}})
+        act(without(view, "legal_actions") | {"phase": "choose", "choice": {"recipe": "BLT", "sides": sides}})
         for sides in ([], ["spoiled"], ["fresh"])
     ]
     assert [reply.json().get("action") for reply in replies] == [SPOILED, FRESH, None]
@@ -180,7 +180,7 @@ def test_local_foods_steps_with_no_choice(act):
         meal | {"meal": {"lone_food": "rice"}},
         shop | {"trip": {"store": store, "bike_room": 0}},
     ]
-    assert [[move["action"] for move in act(view).json()["moves"]] for view in views] == [
+    assert [[move["action"] for move in act(without(view, "legal_actions")).json()["moves"]] for view in views] == [
         [SERVE],
         [SERVE],
         [USE_CARD + 2],

@@ -11,6 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
+from fridgefeast_env.bots.simple import RandomBot
 from fridgefeast_env.cli.timing import paths, server
 from fridgefeast_env.core import registry
 from tests.helpers import COMMAND
@@ -104,13 +105,13 @@ def test_envpool_is_given_legal_moves_for_the_envs_that_it_names(monkeypatch):
 
 def test_the_compact_path_times_a_compact_batch(cli, monkeypatch):
     forms = set()
-    choose = paths.RandomBot.choose
+    choose = RandomBot.choose
 
     def noting(bot, observations, masks):
         forms.add(observations.dtype.name)
         return choose(bot, observations, masks)
 
-    monkeypatch.setattr(paths.RandomBot, "choose", noting)
+    monkeypatch.setattr(RandomBot, "choose", noting)
     monkeypatch.setitem(sys.modules, "jax", None)
     code, text, _ = cli("speed", "--paths", "batch-compact", "--seconds", 0.01, "--rounds", 1)
     assert code == 0 and "compact batch of 1,024" in text and forms == {"uint8"}

@@ -190,8 +190,8 @@ def test_a_stored_run_is_reused_unless_it_is_damaged(tmp_path, sample):
 def test_a_folder_in_use_and_a_file_of_another_kind_are_refused_before_any_run(tmp_path):
     with locked_folder(tmp_path / "out"), pytest.raises(ValueError, match="in use by another run"):
         run(tmp_path / "out", algos="my_algos:idle")
-    (tmp_path / "summary.txt").write_text("My own notes")
-    with pytest.raises(ValueError, match=r"summary\.txt: this file exists already"):
+    (tmp_path / "summary.txt").mkdir()
+    with pytest.raises(ValueError, match=r"summary\.txt.* folder"):
         run(tmp_path, algos="my_algos:idle")
     assert not (tmp_path / "runs").exists() and not (tmp_path / "out").exists()
 

@@ -26,7 +26,7 @@ def test_every_decision_is_counted_and_a_seed_repeats(name):
     (bot, make_env), (again, _) = (learned(f"{name} envs=16", 128) for _ in range(2))
     assert (make_env.steps, make_env.forfeits) == (128, 0)
     assert (128 < make_env.simulated_steps <= 4 * 128) if "lookahead" in name else make_env.simulated_steps == 0
-    assert all(map(torch.equal, bot.network.parameters(), again.network.parameters()))
+    assert all(map(torch.equal, bot.module.parameters(), again.module.parameters()))
 
 
 @pytest.mark.slow

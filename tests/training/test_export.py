@@ -417,8 +417,7 @@ def test_no_input_and_no_file_of_another_kind_is_replaced(cli, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for words, reason in [
         (["model", "model.zip"], "reads this file"),
-        (["model.zip", "--out", "notes.txt"], "not a policy file"),
-        (["model.zip", "a.onnx", "--out", "b.onnx"], "give only one"),
+        (["model.zip", "notes.txt"], "not a policy file"),
         (["notes.txt"], "not a model saved by Stable-Baselines3"),
         (["missing.zip"], "No such file"),
         (["torch.nn:Linear"], "must make a model"),

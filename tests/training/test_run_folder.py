@@ -207,7 +207,7 @@ def test_a_network_that_diverges_replaces_nothing(run):
     ("words", "cause"),
     [
         ("train --out notes.txt", "notes.txt is a file, not a folder"),
-        ("exploit greedy --out run --json notes.txt", "is not an exploit's result"),
+        ("exploit greedy --out run --json notes.txt", "is not a JSON file by its suffix"),
         ("exploit greedy --out run --json run/progress.json", "the run writes there too"),
         ("exploit greedy --out run --json run", "the run writes there too"),
         ("exploit greedy --out run --games 0", "--games must be"),

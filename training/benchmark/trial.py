@@ -119,7 +119,7 @@ def _learn(trial: Trial, factory: EnvFactory, judges: Judges, seed: int) -> tupl
         bots, learned = learned, None
         for learned in bots:
             if trial.task.opponents == SELF:
-                factory.face(bind(learned, trial.rules))
+                factory.face(learned)
             if (len(curve) + 1) * trial.steps / CURVE_POINTS <= factory.steps < trial.steps:
                 paused = time.perf_counter()
                 shares = judges.score(judges.entrant(learned), min(trial.games, trial.task.curve_games))

@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.binding import bind
+from fridgefeast_env.bots.policy import Source
 from fridgefeast_env.bots.user_bot import Player
 from fridgefeast_env.core import observations, seeds, simulator
 from fridgefeast_env.core.contract import Json, Ruleset
@@ -166,11 +167,12 @@ class EnvFactory:
         """Keep settings in the run's record. A value that JSON cannot hold is kept as text."""
         self.ledger.settings |= json.loads(json.dumps(settings, default=str, skipkeys=True), parse_constant=str)
 
-    def face(self, bot: Bot) -> None:
+    def face(self, learned: Source) -> None:
         """Make a bot the self-play opponent, as the harness does with each that the algorithm yields.
 
         One with memory must see its games from their start, so it joins each env at the next deal.
         """
+        bot = bind(learned, self._rules, warn=False)
         opponent: Player = bot
         if not bot.has_memory:
             self._latest.bot = bot
