@@ -5,6 +5,7 @@ import importlib.util
 EXTRAS = {
     "train": ("torch", "sb3_contrib", "onnx", "onnxscript", "tensorboard"),
     "serve": ("fastapi", "fastapi_offline", "platformdirs", "pydantic_settings", "uvicorn"),
+    "datasets": ("minari", "pyarrow"),
     "ray": ("ray",),
     "openspiel": ("pyspiel",),
 }

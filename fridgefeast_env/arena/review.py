@@ -11,29 +11,26 @@ import numpy as np
 
 from ..bots.base import Bot
 from ..bots.binding import bind
+from ..bots.move_values import MoveValuer
 from ..bots.network import NetworkBot
 from ..bots.simple import GreedyBot
 from ..core import replays
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
-from ..core.simulator import Simulator, worlds
 from ..core.states import Observation
 from ..engine.arrays import Doubles, Ints
 from ..engine.loops import FORFEIT_ACTION
 from ..io.files import PathLike, Source, read_document
-from .calibration import Curve, calibrate, win_shares
 
 REVIEW_FORMAT = 1
 MAX_STEPS = 10_000  # more than any game of the shipped ones can take
 
 # These bound the work for each seat, however long the game.
-MAX_SUSPECTS = 100  # moves that get a first look, or positions that are played out for the chart
-FIRST_WORLDS = 12
-FINALISTS = 8  # suspects that are measured again in new worlds, since the first look favours the unlucky ones
-FINAL_WORLDS = 96
-CHART_WORLDS = 32
-MAX_VALUED_PLIES = 150
-MAX_PLIES = 1000
+MAX_SUSPECTS = 70  # moves that get a first look, or positions that are played out for the chart
+CHART_WORLDS = 64
+FIRST_WORLDS = 24
+FINALISTS = 7  # suspects that are measured again in new worlds, since the first look favours the unlucky ones
+FINAL_WORLDS = 320
 
 LISTED = 5
 MIN_COST = 0.005
@@ -85,91 +82,46 @@ def load_judge(policy: PathLike | None, rules: Ruleset) -> Bot:
 
 
 class Judge:
-    """Weighs one seat's decisions, in worlds that are drawn to fit what the seat saw.
-
-    A network plays each world on until the seat's next turn, and its value there is turned into a chance.
-    `greedy` has no value, so it plays to the end.
-    """
+    """Weighs one seat's decisions with a `MoveValuer`."""
 
     def __init__(self, bot: Bot, checkpoint: Callable[[], None] = lambda: None) -> None:
-        """`checkpoint` is called often, and may raise to stop the work."""
         self._bot = bot
-        self._network = bot if isinstance(bot, NetworkBot) else None
-        self._checkpoint = checkpoint
-        self._curve = calibrate(self._network, checkpoint) if self._network else Curve(0, 0)
+        self._valuer = MoveValuer(bot, checkpoint)
 
-    def chances(self, seen: Observation) -> Doubles:
-        """The mover's chance to win at each of its decisions, (decisions,)."""
-        if self._network:
-            return self._curve.chances(self._network.value(seen))
-        count = len(seen["action_mask"])
-        rows = _spread(count)
-        sampled = _select(seen, rows)
-        chances = self._outcomes(sampled, self._bot.act(sampled)[:, None], CHART_WORLDS, seed=0)[:, 0]
-        return chances[np.searchsorted(rows, np.arange(count), side="right") - 1]
+    def weigh(self, seen: Observation, actions: Ints) -> tuple[Doubles, list[Mistake]]:
+        """The seat's chance at each of its decisions, and its worst moves, worst first.
 
-    def mistakes(self, seen: Observation, actions: Ints) -> list[Mistake]:
-        """The decisions at which the bot's own move would have done clearly better, worst first."""
-        rows, best = self._suspects(seen, actions)
+        A chance is that after the bot's own move, and a cost is that chance less the one after the move that was
+        played. So no move costs more than the seat had.
+        """
+        observations = seen["observation"]
+        suspects, best = self._suspects(seen, actions)
         pairs = np.stack([best, actions], axis=1)
-
-        def costs_of(rows: Ints, count: int, seed: int) -> Doubles:
-            outcomes = self._outcomes(_select(seen, rows), pairs[rows], count, seed)
-            return outcomes[:, 0] - outcomes[:, 1]
-
-        if not len(rows):
-            return []
-        rows = rows[np.argsort(-costs_of(rows, FIRST_WORLDS, seed=1), kind="stable")[:FINALISTS]]
-        costs = costs_of(rows, FINAL_WORLDS, seed=2).tolist()
-        found = [Mistake(row, int(best[row]), cost) for row, cost in zip(rows.tolist(), costs, strict=True)]
-        return sorted((one for one in found if one.cost >= MIN_COST), key=lambda one: -one.cost)[:LISTED]
+        charted = _spread(len(actions))
+        chances = np.full(len(actions), np.nan)
+        chances[charted] = self._valuer.chances(observations[charted], best[charted, None], CHART_WORLDS, seed=0)[:, 0]
+        found = []
+        if len(suspects):
+            first = self._valuer.chances(observations[suspects], pairs[suspects], FIRST_WORLDS, seed=1)
+            finalists = suspects[np.argsort(first[:, 1] - first[:, 0], kind="stable")[:FINALISTS]]
+            final = self._valuer.chances(observations[finalists], pairs[finalists], FINAL_WORLDS, seed=2)
+            chances[finalists] = final[:, 0]
+            costs = final[:, 0] - final[:, 1]
+            found = list(map(Mistake, finalists.tolist(), best[finalists].tolist(), costs.tolist()))
+        latest_known = np.maximum.accumulate(np.where(np.isnan(chances), 0, np.arange(len(chances))))
+        mistakes = sorted((one for one in found if one.cost >= MIN_COST), key=lambda one: -one.cost)
+        return chances[latest_known], mistakes[:LISTED]
 
     def _suspects(self, seen: Observation, actions: Ints) -> tuple[Ints, Ints]:
         """The decisions to look at, and the bot's move at every decision."""
-        if self._network is None:
+        if self._bot.network is None:
             best = self._bot.act(seen)
             rows = np.flatnonzero((best != actions) & (actions != FORFEIT_ACTION))
             return rows[_spread(len(rows))], best
-        logits = self._network.logits(seen)
+        logits = self._bot.network.logits(seen)
         rows = np.flatnonzero((logits.argmax(axis=1) != actions) & (actions != FORFEIT_ACTION))
         gaps = logits[rows].max(axis=1) - logits[rows, actions[rows]]
         return np.sort(rows[np.argsort(-gaps, kind="stable")[:MAX_SUSPECTS]]), logits.argmax(axis=1)
-
-    def _outcomes(self, seen: Observation, moves: Ints, count: int, seed: int) -> Doubles:
-        """The mover's mean chance after each of `moves`, (decisions, moves). A row's moves share `count` worlds."""
-        drawn = worlds(self._bot.rules, seen["observation"], count, seed)
-        games = drawn.select(np.arange(len(drawn)).repeat(moves.shape[1]))
-        chances = self._play_on(games, moves.repeat(count, axis=0).ravel())
-        return chances.reshape(len(moves), count, -1).mean(axis=1)
-
-    def _play_on(self, games: Simulator, actions: Ints) -> Doubles:
-        """The chance of each game's mover, once it has played its action."""
-        seats = games.player
-        chances = np.empty(len(games))
-        rows = np.arange(len(games))  # of the games that are still being played
-        for ply in range(MAX_PLIES):
-            self._checkpoint()
-            movers = games.player
-            games.step(actions)
-            is_done = games.is_over
-            ended = rows[is_done]
-            chances[ended] = win_shares(games.select(is_done))[np.arange(len(ended)), seats[ended]]
-            if self._network:
-                logits, values = self._network.logits_and_value(games.observe())
-                actions = logits.argmax(axis=1)
-                is_new_turn = (movers != seats[rows]) | (ply >= MAX_VALUED_PLIES)  # A seat left alone has no new turn.
-                is_valued = ~is_done & (games.player == seats[rows]) & is_new_turn
-                chances[rows[is_valued]] = self._curve.chances(values[is_valued])
-                is_done |= is_valued
-            else:
-                actions = self._bot.act(games.observe())
-            if is_done.all():
-                return chances
-            games, rows, actions = games.select(~is_done), rows[~is_done], actions[~is_done]
-        # A game that outlasts the limit goes to whoever leads.
-        leads = games.scores() == games.scores().max(axis=1, keepdims=True)
-        chances[rows] = leads[np.arange(len(rows)), seats[rows]] / leads.sum(axis=1)
-        return chances
 
 
 def review_game(played: Played, judge: Judge, policy: str) -> Json:
@@ -185,9 +137,9 @@ def review_game(played: Played, judge: Judge, policy: str) -> Json:
         own = [number for number in range(len(played.actions)) if steps[number]["player"] == seat]
         if own:
             decisions = {key: np.stack([seen[number][key] for number in own]) for key in seen[0]}
-            for number, chance in zip(own, judge.chances(decisions), strict=True):
+            own_chances, found = judge.weigh(decisions, np.array(played.actions)[own])
+            for number, chance in zip(own, own_chances, strict=True):
                 chances[number:, seat] = chance
-            found = judge.mistakes(decisions, np.array(played.actions)[own])
             mistakes |= {own[mistake.decision]: mistake for mistake in found}
     if game.is_over:
         wins = np.array(game.ranks()) == 0
@@ -227,10 +179,6 @@ def _words(game: Game, action: int | None) -> str | None:
     if action is None:
         return None
     return "forfeit" if action == FORFEIT_ACTION else game.describe(action)
-
-
-def _select(seen: Observation, rows: Ints) -> Observation:
-    return {key: values[rows] for key, values in seen.items()}
 
 
 def _spread(count: int) -> Ints:

@@ -16,6 +16,7 @@ from ..core.contract import Ruleset
 from ..core.seeds import Stream
 from ..core.states import Observation, as_array
 from ..engine.arrays import Floats, Ints, Masks
+from ..io.forks import fork_safe
 from .skill import checked_skill
 
 NO_LEGAL_ACTION = "no action is legal: the game is over, or it is another seat's turn"
@@ -206,6 +207,11 @@ class Bot(ABC):
         settled = {"num_players", "first_player", *(stated if isinstance(stated, Mapping) else ())}
         options = {key: value for key, value in vars(self.rules.options).items() if key not in settled}
         return options if view.get("cards") is not None else options | {"cards": self.rules.cards}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(self.generator, np.random.Generator):
+            fork_safe(self.generator)
 
     def __repr__(self) -> str:
         return f"<{self.name} for {self.rules.seats}-player {self.rules.title}>"

@@ -6,11 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..core import seeds
 from ..core.contract import Ruleset
+from ..core.seeds import Stream
 from ..engine.arrays import Doubles, Floats, Ints, Masks
-from ..io.checks import within
+from ..io.checks import whole_number, within
 from ..io.files import read_bytes
 from .base import Bot, Policy, Seen, Settings, takes_views
+from .move_values import MAX_WORLDS, WORLDS, MoveValuer
 from .policy_file import Network, PolicyFile
 from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT, MAX_POLICY_BYTES, misfits
 from .sampling import draw, sample
@@ -68,6 +71,30 @@ class NetworkBot(Bot):
         observations, masks, is_single = self.unpack(observation)
         logits, values = self.file.run(observations, masks, "logits", "value")
         return (logits[0], float(values[0])) if is_single else (logits, values)
+
+    @takes_views
+    def move_values(self, observation: Seen, seed: int | None = None, worlds: int = WORLDS) -> Doubles:
+        """For each action, the `win` reward that the mover can expect from it; NaN where it is illegal.
+
+        Args:
+            observation: The mover's, or a batch of them, or its view.
+            seed: Makes the result repeatable. A row of a batch then gets what it would get alone.
+            worlds: In how many games that fit the observation each move is played. More take longer, and err less.
+
+        Returns:
+            An array (actions,) or (N, actions). A sure win is 1, and a sure loss -1 / (players - 1).
+        """
+        if not self.has_value:
+            raise ValueError(f"{self.name}: this policy has no value output")
+        observations, masks, is_single = self.unpack(observation)
+        count = whole_number(worlds, "worlds", 1, MAX_WORLDS)
+        seed = seeds.child_seed(seed, Stream.SECRETS)
+        valuer = MoveValuer(self)
+        values = np.full(masks.shape, np.nan)
+        for row in np.flatnonzero(masks.any(axis=1)):
+            moves = np.flatnonzero(masks[row])
+            values[row, moves] = valuer.rewards(observations[row : row + 1], moves[None], count, seed)[0]
+        return values[0] if is_single else values
 
     def choose(self, observations: Floats, masks: Masks) -> Ints:
         return self.pick(self.file.run(observations, masks, "logits")[0])

@@ -1,26 +1,30 @@
-"""Valuing a move by playing on from it, with a network in every seat."""
+"""Valuing a move by playing on from it, with one bot in every seat."""
 
 from collections.abc import Callable
 
 import numpy as np
 
 from ..core.simulator import Simulator
-from ..core.states import Observation
 from ..engine.arrays import Doubles, Floats, Ints
+
+# For games in play: each mover's best move, and the reward that it expects.
+Judgement = Callable[[Simulator], tuple[Ints, Floats | Doubles]]
 
 
 def play_out(
     games: Simulator,
     actions: Ints,
+    judge: Judgement,
     turns: int,
-    logits_and_value: Callable[[Observation], tuple[Floats, Floats]],
-    rewards_of: Callable[[Simulator], Floats],
+    rewards_of: Callable[[Simulator], Floats] = Simulator.rewards,
+    counted: int | None = None,
 ) -> Doubles:
     """Play a move in each game, and return the mean of the mover's values as each of its next `turns` turns begins.
 
     The earlier values hold less luck, and the later ones less of the value head's error. A result stands for those
-    after the end. `rewards_of` gives the results of finished games, (games, seats).
+    after the end; `rewards_of` gives those of finished games. With `counted`, the mean is of the last so many values.
     """
+    counted = counted or turns
     seats = games.player
     rows = np.arange(len(games))  # of the games that are still being played
     totals = np.zeros(len(games))
@@ -31,16 +35,16 @@ def play_out(
         ended = games.is_over
         if ended.any():
             over = rows[ended]
-            totals[over] += turns_left[over] * rewards_of(games.select(ended))[np.arange(len(over)), seats[over]]
+            results = rewards_of(games.select(ended))[np.arange(len(over)), seats[over]]
+            totals[over] += np.minimum(turns_left[over], counted) * results
             if ended.all():
                 break
             games, rows, movers = games.select(~ended), rows[~ended], movers[~ended]
-        logits, values = logits_and_value(games.observe())
+        actions, values = judge(games)
         begins = (games.player == seats[rows]) & (movers != seats[rows])
-        totals[rows] += values * begins
+        totals[rows] += values * (begins & (turns_left[rows] <= counted))
         turns_left[rows] -= begins
         goes_on = turns_left[rows] > 0
-        actions = logits.argmax(axis=1)
         if not goes_on.all():
             games, rows, actions = games.select(goes_on), rows[goes_on], actions[goes_on]
-    return totals / turns
+    return totals / counted

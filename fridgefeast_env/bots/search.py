@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.abilities import HasSearchPlan, SearchPlan
+from ..core.abilities import SearchPlan, plan_of
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
 from ..io.checks import whole_number
 from .base import Bot, Policy, Seen, Settings
+from .move_values import WORLDS
 from .network import NetworkBot
 from .play_out import play_out
 from .sampling import draw
@@ -19,7 +20,6 @@ SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
 MOVES = 5  # the network's best moves, which the search compares
 FINALISTS = 2  # those of them that get the second half of the budget
 LOGIT_GAP = 25  # a move further behind the best than this is not worth comparing
-DEFAULT_PLAN = SearchPlan(simulations=100, turns=1, value_weight=30)
 
 
 class SearchBot(Bot):
@@ -41,13 +41,17 @@ class SearchBot(Bot):
         super().__init__(policy, network.rules, settings)
         self.network = network
         self.misfits = network.misfits
-        self.plan = self.rules.search if isinstance(self.rules, HasSearchPlan) else DEFAULT_PLAN
+        self.plan = plan_of(self.rules)
         budget = self.default_budget() if settings.simulations is None else settings.simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
 
     def value(self, observation: Seen) -> Any:
         """Its network's value."""
         return self.network.value(observation)
+
+    def move_values(self, observation: Seen, seed: int | None = None, worlds: int = WORLDS) -> Doubles:
+        """Its network's `move_values`."""
+        return self.network.move_values(observation, seed, worlds)
 
     def default_budget(self) -> int:
         """Its `simulations`, if none are given."""
@@ -104,11 +108,11 @@ class SearchBot(Bot):
             raise ValueError("the action mask allows a move that is illegal in this observation")
         games = drawn.select((rows[:, None] * count + np.arange(count)).ravel())
         actions = moves[rows, columns].repeat(count)
-        values = play_out(games, actions, self.plan_for_budget().turns, self.network.logits_and_value, _wins)
+        values = play_out(games, actions, self._judge, self.plan_for_budget().turns)
         totals = np.zeros(moves.shape)
         totals[rows, columns] = values.reshape(-1, count).sum(axis=1)
         return totals
 
-
-def _wins(games: Simulator) -> Floats:
-    return games.rewards("win")
+    def _judge(self, games: Simulator) -> tuple[Ints, Floats]:
+        logits, values = self.network.logits_and_value(games.observe())
+        return logits.argmax(axis=1), values

@@ -9,7 +9,7 @@ from decimal import Decimal, InvalidOperation
 from ..core.registry import DEFAULT_GAME, game_ids
 from ..io.key_values import DOTTED_THOUSANDS, warn_of_dotted_thousands
 
-BOTS = "random, greedy, easy, medium, strong, master, a policy file, master:FILE, or module:object"
+BOTS = "random, greedy, easy, medium, strong, master, a policy file, master:FILE, a URL, or module:object"
 MAX_DIGITS = 300
 
 

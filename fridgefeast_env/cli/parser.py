@@ -17,6 +17,7 @@ COMMANDS = {
     "benchmark": "compare learning algorithms on fixed tasks",
     "export": "turn your own model into a policy file",
     "arena": "play bots against each other, and rate them",
+    "record": "write a bot's games as a Minari dataset",
     "balance": "play a card set with one bot, and report how it plays out",
     "speed": "time this package beside whichever peers are installed",
     "cards": "print the standard card set, check your own, or write one in another format",

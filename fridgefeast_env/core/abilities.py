@@ -191,12 +191,17 @@ class SearchPlan(NamedTuple):
     simulations: int  # the budget that takes under 100 ms a move with the most players
     turns: int  # how many times a simulation comes round to the searcher again
     value_weight: float  # of a move's mean value, beside its logit
+    valued_turn: int = 6  # `move_values` and reviews play this many of the seat's turns, and then trust the value
 
 
 class HasSearchPlan(Ruleset):
     """Search settings that were tuned for it."""
 
     search: ClassVar[SearchPlan]
+
+
+def plan_of(rules: Ruleset) -> SearchPlan:
+    return rules.search if isinstance(rules, HasSearchPlan) else SearchPlan(simulations=100, turns=1, value_weight=30)
 
 
 class CardGraph(NamedTuple):

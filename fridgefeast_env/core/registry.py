@@ -38,10 +38,23 @@ def register_game(id: str, ruleset: "str | type[Ruleset]") -> None:
     if not isinstance(ruleset, str):
         _loaded[id] = _checked(id, ruleset)
     if id not in _sources:
-        register_gymnasium_id(f"fridgefeast/{id}", id)
+        register_gymnasium_id(f"fridgefeast/{id}", _PortableId(id))
         if hasattr(pettingzoo, "register"):  # since PettingZoo 1.27
             pettingzoo.register("aec", f"fridgefeast/{id}", "fridgefeast_env.envs.entry:aec_env", kwargs={"game": id})
     _sources[id] = ruleset
+
+
+class _PortableId(str):
+    """An id that registers its game wherever it is unpickled. An async vector env sends its workers only a spec."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _registered, (str(self), _sources[self])
+
+
+def _registered(id: str, ruleset: "str | type[Ruleset]") -> str:
+    if id not in _sources:
+        register_game(id, ruleset)
+    return _PortableId(id)
 
 
 def register_gymnasium_id(gymnasium_id: str, game: str, **defaults: Any) -> None:

@@ -27,7 +27,11 @@ def checked_weights(rules: Ruleset, weights: ArrayLike, observers: int) -> Doubl
         raise ValueError(f"weights must have the shape {one} ({axes}) or {(observers, *one)}, not {array.shape}")
     if not (np.isfinite(array) & (array >= 0)).all():
         raise ValueError("weights must be finite, and 0 or more")
-    return array.reshape(-1, *one)
+    array = array.reshape(-1, *one)
+    # Only each seat's ratios matter. A power of two scales them exactly, so that no sum or product overflows.
+    _, exponents = np.frexp(array.max(axis=tuple(range(2, array.ndim)), keepdims=True))
+    scaled: Doubles = np.ldexp(array, -exponents)
+    return scaled
 
 
 def redraw(rules: Ruleset, records: Records, seats: Ints, weights: Doubles) -> None:

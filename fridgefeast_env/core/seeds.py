@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..io.checks import whole_number
+from ..io.forks import fork_safe
 
 
 class Stream(IntEnum):
@@ -28,7 +29,7 @@ def spawn(seed: int | None, stream: Stream, *path: int) -> np.random.SeedSequenc
 
 
 def generator(seed: int | None, stream: Stream, *path: int) -> np.random.Generator:
-    return np.random.default_rng(spawn(seed, stream, *path))
+    return fork_safe(np.random.default_rng(spawn(seed, stream, *path)))
 
 
 def keys(seed: int | None, stream: Stream, count: int) -> NDArray[np.uint64]:

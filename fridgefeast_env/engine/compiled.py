@@ -17,6 +17,9 @@ F = TypeVar("F", bound=Callable[..., object])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _compiled_rules: dict[object, str] = {}  # the fingerprint of each, when this process first compiled it
 
+if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+    raise ValueError("NUMBA_DISABLE_JIT is set, but the rules use machine instructions and cannot run without the JIT")
+
 
 def rule(function: F) -> F:
     """Mark a function as part of a game's compiled code.

@@ -168,12 +168,18 @@ class Layout:
 
         Returns:
             For each part, float32 of the shape `(..., *part.shape)`. The values are as stored: divide by the part's
-            `scale` to get whole numbers. If the input is a float32 array, they are views of it.
+            `scale` to get whole numbers. If the input is a float32 array, they are views of it. A torch tensor of
+            floats gives tensors, on its device and with its gradient.
 
         Raises:
             ValueError: If the input is not numbers, or if its last axis is not `size` long.
         """
-        values = self._as_floats(observation)
+        values: Any = observation.get("observation") if isinstance(observation, Mapping) else observation
+        is_tensor = hasattr(values, "is_floating_point") and values.is_floating_point()
+        if not is_tensor:
+            values = self._as_floats(observation)
+        elif values.shape[-1:] != (self.size,):
+            raise ValueError(f"an observation must have the shape (..., {self.size}), not {tuple(values.shape)}")
         found = {}
         for part in self.parts:
             start = self.offsets[part.name]

@@ -23,6 +23,7 @@ MAX_THREADS = 256
 ROWS_A_RUN = 32
 LINGERING_SPINS = 50_000  # about a tenth of a millisecond
 TAKEN, FINISHED, TAKEN_FROM_BACK = range(3)  # the counts of runs that `tickets` holds
+GIVEN_UP = 1 << 62  # as the count of finished runs, it frees a leader that waits for a run which raised
 
 
 @inline
@@ -73,8 +74,13 @@ def leave_call(tickets: Ints, rows: int, leads: bool, calls: Ints, call: int) ->
 
 
 def cores() -> int:
-    """How many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many cores this process may use, which in a container may be fewer than it can see."""
+    import loky
+
+    return int(loky.cpu_count())
+
+
+_Job = tuple[Callable[..., None], Ints, tuple[object, ...], list[Exception]]  # The list gets a helper's error.
 
 
 class _Helpers:
@@ -83,7 +89,7 @@ class _Helpers:
 
     def forget(self) -> None:
         """Start with no threads, as a forked child must."""
-        self.jobs: queue.SimpleQueue[tuple[Callable[..., None], Ints, tuple[object, ...]]] = queue.SimpleQueue()
+        self.jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self.count = 0
         self._hiring = threading.Lock()
 
@@ -95,8 +101,12 @@ class _Helpers:
 
     def _work(self) -> None:
         while True:
-            loop, tickets, arguments = self.jobs.get()
-            loop(tickets, _calls, False, *arguments)
+            loop, tickets, arguments, errors = self.jobs.get()
+            try:
+                loop(tickets, _calls, False, *arguments)
+            except Exception as error:
+                errors.append(error)
+                tickets[FINISHED] = GIVEN_UP
             del arguments
 
 
@@ -109,10 +119,13 @@ if hasattr(os, "register_at_fork"):
 def share(loop: Callable[..., None], threads: int, *arguments: object) -> None:
     """Run a compiled loop that hands out its work by tickets, on this thread and `threads - 1` helpers."""
     tickets = np.zeros(3, np.int64)
+    errors: list[Exception] = []
     if threads > 1:
         if _helpers.count < threads - 1:
             _helpers.hire(threads - 1)
         # Jobs that no helper has reached yet keep their arrays alive, so few are left waiting.
         for _ in range(min(threads - 1, _helpers.count - _helpers.jobs.qsize())):
-            _helpers.jobs.put((loop, tickets, arguments))
+            _helpers.jobs.put((loop, tickets, arguments, errors))
     loop(tickets, _calls, True, *arguments)
+    if errors:
+        raise errors[0]

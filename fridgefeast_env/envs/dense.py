@@ -2,13 +2,12 @@
 
 from ..core import registry
 
-# Each scale is one over the game's typical margin, so that a value network's targets are near 1.
-DENSE_IDS = {
-    "FridgeFeastDense-v0": ("fridge_feast", 1 / 10),
-    "LocalFoodsDense-v0": ("local_foods", 1 / 80),
-}
+DENSE_IDS = {"FridgeFeastDense-v0": "fridge_feast", "LocalFoodsDense-v0": "local_foods"}
+# `reward_scale="auto"` divides points by these, so that a value network's targets are near 1.
+TYPICAL_MARGINS = {"fridge_feast": 10, "local_foods": 80}
+AUTO = "auto"
 
 
 def register_dense_ids() -> None:
-    for gymnasium_id, (game, scale) in DENSE_IDS.items():
-        registry.register_gymnasium_id(gymnasium_id, game, opponents="random", reward="score", reward_scale=scale)
+    for gymnasium_id, game in DENSE_IDS.items():
+        registry.register_gymnasium_id(gymnasium_id, game, opponents="random", reward="score", reward_scale=AUTO)

@@ -3,10 +3,6 @@
 Linux grants any array at once, and kills the process later, when the pages are written. So we look first.
 """
 
-import contextlib
-from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 import psutil
 
@@ -16,25 +12,6 @@ from ..core.states import MAX_GAMES
 from ..io.checks import whole_number
 
 ALWAYS_FITS = 32 << 20  # bytes. Looking would take longer than making arrays this small.
-OWN_CGROUPS = Path("/proc/self/cgroup")
-CGROUP_ROOT = Path("/sys/fs/cgroup")
-
-
-class _CgroupFiles(NamedTuple):
-    """Where one version of Linux's control groups keeps its figures."""
-
-    limit: str
-    usage: str
-    cache: tuple[str, str]  # the keys of `memory.stat` that count what the kernel can take back
-
-
-# By the name of the controller, which is empty in version 2.
-_CGROUP_FILES = {
-    "": _CgroupFiles("memory.max", "memory.current", ("active_file", "inactive_file")),
-    "memory": _CgroupFiles(
-        "memory.limit_in_bytes", "memory.usage_in_bytes", ("total_active_file", "total_inactive_file")
-    ),
-}
 
 
 def checked_count(sets: CardSets, games: int, what: str, compact: bool = False) -> int:
@@ -59,33 +36,11 @@ def require(size: int, what: str) -> None:
 
 
 def free_bytes() -> int:
-    """The least that the machine, the process's own limit and any container or scheduler leave."""
+    """The least that the machine and the process's own limit leave. A container's limit is not seen."""
     room = [psutil.virtual_memory().available + psutil.swap_memory().free]
     if psutil.LINUX:
         process = psutil.Process()
         address_limit, _ = process.rlimit(psutil.RLIMIT_AS)
         if address_limit != psutil.RLIM_INFINITY:
             room.append(address_limit - process.memory_info().vms)
-    room.extend(_room_in_cgroups())
     return max(0, min(room))
-
-
-def _room_in_cgroups() -> Iterator[int]:
-    """The room under each limit of this process's control group and those above it. psutil does not read these."""
-    if not OWN_CGROUPS.exists():
-        return
-    for line in OWN_CGROUPS.read_text().splitlines():
-        _, controller, name = line.split(":", 2)
-        if controller in _CGROUP_FILES:
-            group = PurePosixPath(name.lstrip("/"))
-            for level in (group, *group.parents):
-                # A container hides the groups above its own, and a group with no limit has "max" for a number.
-                with contextlib.suppress(OSError, ValueError):
-                    yield _room_in(CGROUP_ROOT / controller / level, _CGROUP_FILES[controller])
-
-
-def _room_in(folder: Path, files: _CgroupFiles) -> int:
-    limit = int((folder / files.limit).read_text())
-    usage = int((folder / files.usage).read_text())
-    statistics = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
-    return limit - usage + sum(int(statistics.get(key, 0)) for key in files.cache)

@@ -13,6 +13,10 @@ from ..io.checks import Names
 
 HOPELESS_STREAK = 500  # games
 
+from ..core.contract import Ruleset
+from ..engine.outcome import MARGIN, SCORE
+from .dense import AUTO, TYPICAL_MARGINS
+
 _REWARDS = Names(REWARDS, "reward")
 
 
@@ -20,9 +24,14 @@ def reward_number(reward: str) -> int:
     return _REWARDS.number(reward)
 
 
-def checked_scale(reward_scale: float) -> float:
-    is_number = isinstance(reward_scale, numbers.Real) and not isinstance(reward_scale, bool)
-    if not is_number or not 0 < reward_scale < math.inf:
+def checked_scale(reward_scale: float | str, reward: str, rules: Ruleset) -> float:
+    if isinstance(reward_scale, str) and reward_scale == AUTO and rules.name in TYPICAL_MARGINS:
+        return 1 / TYPICAL_MARGINS[rules.name] if reward_number(reward) in (SCORE, MARGIN) else 1.0
+    if (
+        not isinstance(reward_scale, numbers.Real)
+        or isinstance(reward_scale, bool)
+        or not 0 < float(reward_scale) < math.inf
+    ):
         raise ValueError(f"reward_scale must be a number above 0, not {reward_scale!r}")
     return float(reward_scale)
 

@@ -13,6 +13,8 @@ from ..core import registry
 from ..core.card_sets import read_sets
 from ..core.contract import Json
 from ..core.game import Game
+from ..core.simulator import Simulator
+from ..core.states import Observation
 from ..engine.arrays import Flags, Floats
 from ..engine.outcome import SCORE
 from . import rendering, starts
@@ -24,6 +26,7 @@ from .spaces import observation_box
 from .starts import ResetOptions, Start
 
 Info = dict[str, Any]
+NO_RANK = -1
 
 
 class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
@@ -34,9 +37,10 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         opponents: A bot's name, a policy's path or a bot; or a list of them, from which each seat draws at each deal.
         seat: The learner's seat. By default it is drawn at each deal.
         reward: `"win"`, `"rank"`, `"margin"` or `"score"`.
-        reward_scale: Every reward is multiplied by this.
+        reward_scale: Every reward is multiplied by this. `"auto"` brings rewards in points near 1, and leaves the rest.
         illegal_action: `"forfeit"` or `"raise"`.
         render_mode: `"ansi"`, `"human"` or `"rgb_array"`.
+        compact: Give observations as uint8, about a byte for each value. The layout's `expand` gives the float32.
         **options: `num_players`, `cards`, `first_player` and the game's own. `cards` may be a list of sets with one
             layout, or a function from a number to a set; each deal then draws a set.
     """
@@ -52,25 +56,27 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         opponents: Opponents = "greedy",
         seat: int | None = None,
         reward: str = "win",
-        reward_scale: float = 1.0,
+        reward_scale: float | str = 1.0,
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
+        compact: bool = False,
         **options: object,
     ) -> None:
         self._sets = read_sets(registry.ruleset_type(game), options)
         rules = self._sets.rules
-        self.observation_space = observation_box(rules)
+        self.observation_space = observation_box(rules, compact)
         self.action_space = gymnasium.spaces.Discrete(rules.num_actions)
         self.metadata = self.metadata | {"render_modes": rendering.render_modes(rules)}
         self.render_mode = rendering.render_mode_of(rules, render_mode)
         self._reward = reward_number(reward)
-        self._reward_scale = checked_scale(reward_scale)
+        self._reward_scale = checked_scale(reward_scale, reward, rules)
         self._referee = Referee(illegal_action)
         self._dealer = Dealer(self._sets)
         self._seating = Seating(rules, bind_opponents(opponents, self._sets), seat)
         self._streaks = LosingStreaks(reward, 1)
         self._game: Game | None = None
         self._paid = 0.0
+        self._compact = compact
 
     @property
     def game(self) -> Game:
@@ -87,7 +93,8 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
             options: `position`, `first_player`, `seat` and `card_set`, each for this game only.
 
         Returns:
-            The observation, and an `info` with `action_mask` and `seat`; with many card sets, also `card_set`.
+            The observation, and an `info` that has the same keys at every step: `action_mask`, `seat`, `score`, `rank`
+            (-1 until the game ends) and `forfeit`; with many card sets, also `card_set`.
         """
         start = starts.read_start(self._sets, starts.known_options(options, starts.LEARNER_OPTIONS))
         if seed is not None or self._game is None:
@@ -97,7 +104,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         return self._reply(self.game)
 
     def step(self, action: int | np.integer) -> tuple[Floats, float, bool, bool, Info]:
-        """Play the learner's move and the opponents' replies. At the end, `info` has `score`, `rank` and `forfeit`."""
+        """Play the learner's move and the opponents' replies."""
         game = self.game
         if game.is_over:
             raise gymnasium.error.ResetNeeded("the game is over; call reset()")
@@ -162,16 +169,25 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         opponent.keep_only([self._dealer.card_set])
         return opponent.for_set(self._dealer.card_set, game.rules)
 
+    def _observe(self, game: Game) -> Observation:
+        if not self._compact:
+            return game.observe(self.seat)
+        seen = Simulator(game.rules, game.record).observe(self.seat, compact=True)
+        return {key: rows[0] for key, rows in seen.items()}
+
     def _reply(self, game: Game) -> tuple[Floats, Info]:
-        seen = game.observe(self.seat)
+        seen = self._observe(game)
+        is_over = game.is_over
         self._mask = seen["action_mask"].astype(np.bool_)
-        info = {"action_mask": seen["action_mask"], "seat": self.seat}
+        info = {
+            "action_mask": seen["action_mask"],
+            "seat": self.seat,
+            "score": game.scores()[self.seat],
+            "rank": game.ranks()[self.seat] if is_over else NO_RANK,
+            "forfeit": is_over and game.end_reason == "forfeit",
+        }
         if self._sets.is_many:
             info["card_set"] = self.card_set
-        if game.is_over:
-            info["score"] = game.scores()[self.seat]
-            info["rank"] = game.ranks()[self.seat]
-            info["forfeit"] = game.end_reason == "forfeit"
         if self.render_mode == "human":
             self.render()
         return seen["observation"], info

@@ -1,26 +1,40 @@
 """A native vector env's games, each in the guise of a single env, for code that asks about one env at a time."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NoReturn
+from typing import Any, NoReturn, Protocol
 
 import gymnasium
 import numpy as np
 
 from ..core.contract import Json
 from ..core.game import Game
-from ..engine.arrays import Flags, Floats
+from ..engine.arrays import Flags, Floats, Ints
 from . import rendering
 
-if TYPE_CHECKING:
-    from .vector import NativeVectorEnv
-
 _ENV_OPTIONS = ("reward", "reward_scale", "illegal_action", "cards")
+
+
+class _VectorEnv(Protocol):
+    """What a `SubEnv` asks of its vector env."""
+
+    single_observation_space: Any
+    single_action_space: Any
+    render_mode: str | None
+    metadata: dict[str, Any]
+    spec: Any
+
+    @property
+    def card_set(self) -> Ints: ...
+    def cards_of(self, card_set: int) -> Json: ...
+    def action_masks(self, row: int | None = None) -> Flags: ...
+    def seat_in(self, row: int) -> int: ...
+    def game_in(self, row: int) -> Game: ...
 
 
 class SubEnv(gymnasium.Env[Floats, int]):
     """One env of a native vector env. It can be read and rendered, and it keeps any attribute that a user adds."""
 
-    def __init__(self, envs: "NativeVectorEnv", row: int) -> None:
+    def __init__(self, envs: _VectorEnv, row: int) -> None:
         self._envs = envs
         self._row = row
         self.observation_space = envs.single_observation_space

@@ -41,10 +41,9 @@ class NativeVectorEnv(VectorEnv):
     Args:
         num_envs: From 1 to a million.
         autoreset_mode: `"NextStep"`, `"SameStep"` or `"Disabled"`.
-        compact: Give observations as uint8, about a byte for each value. The layout's `expand` gives the float32.
-            Opponents are given float32 either way.
 
-    The other arguments are those of the single env, and `info` has the single env's keys, as arrays.
+    The other arguments are those of the single env, and `info` has the single env's keys, as arrays. It has
+    `score`, `rank` and `forfeit` only for the games that have just ended.
     """
 
     metadata = {  # noqa: RUF012
@@ -61,7 +60,7 @@ class NativeVectorEnv(VectorEnv):
         opponents: Opponents = "greedy",
         seat: int | None = None,
         reward: str = "win",
-        reward_scale: float = 1.0,
+        reward_scale: float | str = 1.0,
         illegal_action: str = "forfeit",
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -85,7 +84,7 @@ class NativeVectorEnv(VectorEnv):
         self.single_observation_space = observation_box(rules, compact)
         self.single_action_space = gymnasium.spaces.Discrete(rules.num_actions)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._reward_scale = checked_scale(reward_scale)
+        self._reward_scale = checked_scale(reward_scale, reward, rules)
         self._referee = Referee(illegal_action)
         self._streaks = LosingStreaks(reward, self.num_envs)
         self._seats = np.zeros(self.num_envs, np.int64)

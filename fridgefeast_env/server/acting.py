@@ -31,11 +31,13 @@ class ActHandler:
             raise ApiError("not_your_turn", f"it is player {game.player}'s turn, and this is seat {seat}'s view")
         self._assumed = list(self._reading.assumed)
         self._bot = self._bind()
+        if request.move_values and not self._bot.has_value:
+            raise ValueError(f"move_values: the policy {request.policy!r} has no value")
         self._has_history = bool(request.history) and self._bot.has_memory
 
     @property
     def is_slow(self) -> bool:
-        return self._bot.searches or self._has_history
+        return self._bot.searches or self._has_history or self._request.move_values
 
     def answer(self, check_cancelled: CancelCheck = lambda: None) -> Json:
         game, action = self._reading.game, self._reading.only_action
@@ -47,6 +49,8 @@ class ActHandler:
         else:
             words, value = {action: game.rules.action_names()[action]}, None
             moves = [{"action": action, "text": words[action], "probability": 1.0}]
+        if self._request.move_values:
+            self._add_values(moves, seen)
         return {
             "action": action,
             "text": words[action],
@@ -55,6 +59,14 @@ class ActHandler:
             "assumed": self._assumed,
             "warnings": self._warnings(),
         }
+
+    def _add_values(self, moves: list[Json], seen: Observation) -> None:
+        if self._reading.only_action is not None:  # Our rules have no such step, so it cannot be played out.
+            moves[0]["value"] = None
+            return
+        values = self._bot.network.move_values(seen, self._request.seed)
+        for move in moves:
+            move["value"] = float(values[move["action"]])
 
     def _bind(self) -> Bot:
         request, rules = self._request, self._reading.game.rules

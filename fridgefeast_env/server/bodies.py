@@ -45,6 +45,7 @@ class ActRequest(RequestBody):
     deterministic: bool | None = Field(None, description="A network takes its best move. By default its file says.")
     simulations: Annotated[int, between(1, MAX_SIMULATIONS), Whole] | None = Field(None, description="For master.")
     skill: Skill | None = Field(None, description="The share of its moves in which a network plays its best.")
+    move_values: bool = Field(False, description="Whether each move gets its `value`. This takes longer.")
     history: list[Earlier] = Field(
         [],
         max_length=MAX_HISTORY,
@@ -59,6 +60,7 @@ class Move(BaseModel):
 
 class RatedMove(Move):
     probability: float
+    value: float | None = Field(None, description="With `move_values`: the mover's expected reward after this move.")
 
 
 class ActReply(Move):

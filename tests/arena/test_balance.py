@@ -6,8 +6,6 @@ import tomllib
 import pytest
 import tomli_w
 
-from fridgefeast_env import fridge_feast_v0
-
 
 @pytest.mark.parametrize("cards", [(), ("--cards", "party")])
 def test_balance_plays_any_cards_with_one_bot(cli, cards):

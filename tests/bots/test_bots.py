@@ -141,7 +141,11 @@ def test_search_refuses_a_mask_or_an_observation_that_cannot_be(name, module):
 
 def test_evaluate_plays_the_same_deals_from_every_seat(name, seats):
     result = evaluate("greedy", "greedy", games=100, seed=0, game=name, num_players=seats)
-    assert result.win_share == pytest.approx(1 / seats) and result.interval[0] > 1 / seats - 0.05 and result.games in (100, 102)
+    assert (
+        result.win_share == pytest.approx(1 / seats)
+        and result.interval[0] > 1 / seats - 0.05
+        and result.games in (100, 102)
+    )
     noisy = [evaluate(load_policy("random", name, num_players=seats), "random", 300, seed) for seed in (1, 1, 2)]
     assert noisy[0] == noisy[1] != noisy[2] and noisy[0].interval[0] < noisy[0].win_share < noisy[0].interval[1]
 

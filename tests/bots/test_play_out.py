@@ -34,6 +34,11 @@ def test_a_move_is_worth_the_mean_of_its_seats_later_values_or_its_result(seats,
     actions = np.array([game.legal_actions()[-1] for game in games])
 
     together = fridge_feast_v0.simulator(games)
-    found = play_out(together, actions, turns, bot.logits_and_value, lambda over: over.rewards("margin"))
+
+    def judge(games):
+        logits, values = bot.logits_and_value(games.observe())
+        return logits.argmax(axis=1), values
+
+    found = play_out(together, actions, judge, turns, lambda over: over.rewards("margin"))
     expected = [fmean(values_in_one_game(*pair, turns, bot)) for pair in zip(games, actions, strict=True)]
     assert found == pytest.approx(expected, abs=1e-5) and any(game.is_over for game in games)

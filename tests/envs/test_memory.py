@@ -11,47 +11,12 @@ from tests.helpers import GAMES, first_legal, python
 MB = 10**6
 
 
-@pytest.fixture
-def cgroups(tmp_path, monkeypatch):
-    """Write the files of control groups, and have this process seem to be in one of them."""
-    monkeypatch.setattr(memory, "CGROUP_ROOT", tmp_path)
-    monkeypatch.setattr(memory, "OWN_CGROUPS", tmp_path / "own")
-
-    def write(files):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(f"{text}\n")
-
-    return write
-
-
-def test_a_limit_on_any_group_above_counts_and_the_file_cache_is_free(cgroups):
-    cgroups(
-        {
-            "own": "0::/jobs/job_1/step",
-            "jobs/job_1/step/memory.max": "max",
-            "jobs/job_1/memory.max": 90 * MB,
-            "jobs/job_1/memory.current": 80 * MB,
-            "jobs/job_1/memory.stat": f"anon {50 * MB}\nactive_file {10 * MB}\ninactive_file {20 * MB}",
-        }
-    )
-    assert memory.free_bytes() == 40 * MB
+def test_a_batch_that_does_not_fit_is_refused_with_its_size(monkeypatch):
+    monkeypatch.setattr(memory, "free_bytes", lambda: 40 * MB)
     with pytest.raises(ValueError, match=r"^1,000,000 games of Fridge Feast would need about 9.\d\d GB .* 0.04 GB is"):
         fridge_feast_v0.batch(1_000_000)
     with pytest.raises(ValueError, match=r"^500,000 envs of Local Foods would need about \d.\d\d GB"):
         gymnasium.make_vec("fridgefeast_env:LocalFoods-v0", 500_000)
-
-
-def test_a_version_1_container_sees_its_own_group_at_the_root(cgroups):
-    cgroups(
-        {
-            "own": "5:cpu,cpuacct:/docker/abc\n4:memory:/docker/abc\n0::/",
-            "memory/memory.limit_in_bytes": 100 * MB,
-            "memory/memory.usage_in_bytes": 70 * MB,
-            "memory/memory.stat": f"total_inactive_file {5 * MB}",
-        }
-    )
-    assert memory.free_bytes() == 35 * MB
 
 
 def test_the_larger_arrays_that_are_made_on_demand_are_checked_too(monkeypatch):

@@ -81,7 +81,10 @@ def test_an_engine_that_tracks_little_gets_the_true_legal_moves_all_game(seats, 
         (VIEW | {"top_card": None}, ["top_card"]),
         (VIEW | {"top_card": None, "ingredient_deck_size": 0}, ["ingredient_discard"]),
         (without(VIEW, "recipe_deck_size") | {"public_recipes": []}, ["public_recipes"]),
-        (without(VIEW, "ingredient_deck_size", "legal_actions") | {"fridge": [row[:3] for row in VIEW["fridge"]]}, ["fridge"]),
+        (
+            without(VIEW, "ingredient_deck_size", "legal_actions") | {"fridge": [row[:3] for row in VIEW["fridge"]]},
+            ["fridge"],
+        ),
         (
             VIEW | {"players": [without(entry, "goal", "spoiled_used") for entry in VIEW["players"]]},
             ["players[0].spoiled_used", "players[1].spoiled_used", "players[0].goal"],

@@ -7,8 +7,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from fridgefeast_env import fridge_feast_v0, load_policy
-from fridgefeast_env.arena import calibration
 from fridgefeast_env.arena.review import MAX_STEPS, Judge, read_replay, review_game
+from fridgefeast_env.bots import calibration
 from fridgefeast_env.core import replays
 from fridgefeast_env.server import create_app
 from tests.games.fridge_feast.positions import EXCHANGE, FIRST, PASS, after, player
@@ -109,3 +109,12 @@ def test_the_command_prints_a_table_and_keeps_its_input(cli, tmp_path):
     assert code == 0 and "The costliest moves of seat 1 (bo)" in out and "\x1b" not in out and "of seat 0" not in out
     assert "reads this file" in cli("review", path, "--json", path)[2]
     assert "cannot judge" in cli("review", path, "--policy", "random")[2]
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_no_move_costs_more_than_the_seat_had(review, seed):
+    *_, game = playthrough("fridge_feast", seed, greed=0.5)
+    found = review(game)
+    listed = [(seat, move) for seat, moves in enumerate(found["costliest"]) for move in moves]
+    assert len(listed) > 4
+    assert all(move["cost"] <= found["steps"][move["step"]]["chances"][seat] for seat, move in listed)

@@ -11,7 +11,6 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from fridgefeast_env.bots.base import Bot
-from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.network import NetworkBot
 from fridgefeast_env.core import seeds
 from fridgefeast_env.core.contract import Json, Ruleset

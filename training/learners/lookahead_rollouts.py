@@ -10,7 +10,6 @@ from torch import Tensor
 from fridgefeast_env.bots.play_out import play_out
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
 from fridgefeast_env.core.simulator import Simulator
-from fridgefeast_env.core.states import Observation
 from fridgefeast_env.engine.arrays import Counts, Floats, Ints
 
 from ..compact import Expander
@@ -172,16 +171,17 @@ class Rollouts:
         has_choice = kept.is_tried[step].sum(dim=1, keepdim=True) > 1
         rows, columns = (kept.is_tried[step] & has_choice).nonzero(as_tuple=True)
         moves = kept.moves[step, rows, columns].cpu().numpy()
-        judge = functools.partial(self._logits_and_value, player)
-        later = play_out(games.select(rows.cpu().numpy()), moves, turns, judge, self._rewards)
+        judge = functools.partial(self._judge, player)
+        later = play_out(games.select(rows.cpu().numpy()), moves, judge, turns, self._rewards)
         after = kept.q_values[step, rows, columns]
         kept.q_values[step, rows, columns] = after.lerp(after.new_tensor(later), turns / (turns + AFTER_WEIGHT))
 
-    def _logits_and_value(self, player: Network, seen: Observation) -> tuple[Floats, Floats]:
+    def _judge(self, player: Network, games: Simulator) -> tuple[Ints, Floats]:
+        seen = games.observe()
         masks = torch.as_tensor(seen["action_mask"], device=self._device)
         logits, values = player(self._network.take_in_padded(seen["observation"]))
         rewards = values[: len(masks), : self._result_values] @ self._to_reward
-        return masked(logits[: len(masks)], masks).cpu().numpy(), rewards.cpu().numpy()
+        return masked(logits[: len(masks)], masks).cpu().numpy().argmax(axis=1), rewards.cpu().numpy()
 
     def _rewards(self, finished: Simulator) -> Floats:
         return outcomes(self.rules, finished.records) @ self._reward_weights

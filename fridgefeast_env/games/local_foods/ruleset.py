@@ -45,7 +45,7 @@ class LocalFoods(
     page_folder = FOLDER / "page"
     endings = ENDINGS
     typical_margin = 80
-    search = SearchPlan(simulations=40, turns=1, value_weight=30)
+    search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=2)
     engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES

@@ -10,7 +10,6 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
 
-from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.policy import Source
 from fridgefeast_env.bots.user_bot import Player

@@ -10,12 +10,10 @@ from ....engine.values import one_hot
 from ..rules.piles import shuffle_into_recipe_deck
 from ..rules.state import FridgeState
 from ..rules.tables import FridgeTables
+from .joint_draw import draw_distinct
 from .observe import unseen_recipes
 
-# Seats draw independently until no two hold one card, which gives the exact joint distribution. Weights that nearly
-# always clash would take for ever, so from this try on each seat draws from what the seats before it have left.
-INDEPENDENT_TRIES = 100
-TRIES = 200
+TRIES = 100  # of independent draws, which are quick, and exact when no two seats clash
 
 
 @rule
@@ -36,7 +34,7 @@ def draw_pair(state: FridgeState, weights: Doubles, recipes: int, goals: int) ->
 
 
 @rule
-def try_to_draw(state: FridgeState, tables: FridgeTables, seat: int, weights: Doubles, is_independent: bool) -> bool:
+def try_to_draw(state: FridgeState, tables: FridgeTables, seat: int, weights: Doubles) -> bool:
     """Draw every other seat's secrets, and shuffle the recipes that are left. Return False if two seats clash."""
     unseen = unseen_recipes(state, tables, seat)
     held_recipes = 0
@@ -46,9 +44,9 @@ def try_to_draw(state: FridgeState, tables: FridgeTables, seat: int, weights: Do
         has_recipe = state.private[other] != NONE
         hides_goal = state.goal[other] != NONE and state.ending <= FORFEIT
         # The weights are summed over a kind of secret that the seat lacks.
-        recipes = unseen if is_independent else unseen & ~held_recipes
-        goals = ~one_hot(state.goal[seat]) if is_independent else ~one_hot(state.goal[seat]) & ~held_goals
-        recipe, goal = draw_pair(state, weights[place - 1], recipes if has_recipe else -1, goals if hides_goal else -1)
+        recipes = unseen if has_recipe else -1
+        goals = ~one_hot(state.goal[seat]) if hides_goal else -1
+        recipe, goal = draw_pair(state, weights[place - 1], recipes, goals)
         if recipe == NONE or (has_recipe and held_recipes >> recipe & 1) or (hides_goal and held_goals >> goal & 1):
             return False
         if has_recipe:
@@ -63,16 +61,46 @@ def try_to_draw(state: FridgeState, tables: FridgeTables, seat: int, weights: Do
 
 
 @kernel
-def redraw(states: Records, tables: Records, seats: Ints, weights: Doubles) -> int:
+def _draw_each(states: Records, tables: Records, seats: Ints, weights: Doubles, has_clashed: Flags) -> None:
     for row in range(len(states)):
         seat = seats[row * len(seats) // len(states)]
         own_weights = weights[row * len(weights) // len(states)]
         tries = 0
-        while not try_to_draw(states[row], tables[0], seat, own_weights, tries < INDEPENDENT_TRIES):
+        while tries < TRIES and not try_to_draw(states[row], tables[0], seat, own_weights):
             tries += 1
-            if tries == TRIES:
-                return row
+        has_clashed[row] = tries == TRIES
+
+
+def redraw(states: Records, tables: Records, seats: Ints, weights: Doubles) -> int:
+    """Draw each seat's secrets alone until no two clash. Where they nearly always do, draw them together."""
+    before = states.copy()
+    has_clashed = np.zeros(len(states), np.bool_)
+    _draw_each(states, tables, seats, weights, has_clashed)
+    clashed = np.flatnonzero(has_clashed)
+    observers = clashed * len(seats) // len(states)
+    for observer in np.unique(observers).tolist():
+        rows = clashed[observers == observer]
+        games = before[rows]
+        seat = seats[observer : observer + 1]
+        chosen = _draw_together(games, tables[0], int(seat[0]), weights[observer * len(weights) // len(seats)])
+        if chosen is None:
+            return int(rows[0])
+        _draw_each(games, tables, seat, chosen, has_clashed)
+        states[rows] = games
     return NONE
+
+
+def _draw_together(games: Records, tables: Record, observer: int, weights: Doubles) -> Doubles | None:
+    """For each game, weights that leave one choice of secrets; or None if the given ones leave none."""
+    state = games[0]
+    others = (observer + 1 + np.arange(len(weights))) % tables["seats"]
+    has_recipe = state["private"][others] != NONE
+    hides_goal = (state["goal"][others] != NONE) & (state["ending"] <= FORFEIT)
+    is_possible = possible(state, tables, observer)
+    recipes = is_possible.any(axis=1) | ~has_recipe[:, None]
+    goals = (np.arange(weights.shape[2]) != state["goal"][observer]) | ~hides_goal[:, None]
+    generator = np.random.default_rng(games["generator"].tolist())
+    return draw_distinct(weights * recipes[:, :, None] * goals[:, None], has_recipe, hides_goal, len(games), generator)
 
 
 def possible(state: Record, tables: Record, observer: int) -> Flags:

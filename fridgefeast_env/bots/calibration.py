@@ -4,17 +4,18 @@ A value is the reward that the network was trained on, which often adds a share 
 therefore found by experiment: the network plays itself, and a logistic curve is fitted to how those games ended.
 """
 
+import copy
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..bots.network import NetworkBot
-from ..bots.policy_file import Network
 from ..core.game import new_game
 from ..core.simulator import Simulator, of_games
 from ..engine.arrays import Doubles, Floats
+from .base import Bot
+from .policy_file import Network
 
 GAMES = 192
 MAX_PLIES = 4000
@@ -39,8 +40,9 @@ def win_shares(games: Simulator) -> Doubles:
     return (games.rewards("win").astype(np.float64) * (seats - 1) + 1) / seats
 
 
-def calibrate(network: NetworkBot, checkpoint: Callable[[], None]) -> Curve:
+def calibrate(bot: Bot, checkpoint: Callable[[], None]) -> Curve:
     """The curve for a network and its rules. It is the same every time, so it is kept."""
+    network = bot.network
     known = _curves.setdefault(network.file, {})
     key = network.rules.options, network.rules.cards.digest, network.skill, network.deterministic
     if key not in known:
@@ -61,10 +63,11 @@ def _fit(values: Floats, shares: Doubles) -> Curve:
     return Curve(float(weights[0]) / scale, float(weights[1]))
 
 
-def self_play(network: NetworkBot, seeds: range, checkpoint: Callable[[], None]) -> tuple[Floats, Doubles]:
+def self_play(bot: Bot, seeds: range, checkpoint: Callable[[], None]) -> tuple[Floats, Doubles]:
     """For each decision in some games: the mover's value, and the share of the win that the mover went on to get."""
-    rules = network.rules
-    network = network.policy.bind(rules, network.settings._replace(seed=seeds.start)).network
+    rules = bot.rules
+    network = copy.copy(bot.network)
+    network.reset(seeds.start)
     games = of_games(type(rules), [new_game(rules, seed) for seed in seeds])
     rows, movers, values = [], [], []
     for _ in range(MAX_PLIES):
