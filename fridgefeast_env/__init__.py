@@ -1,6 +1,7 @@
 """Fridge Feast and Local Foods as reinforcement-learning environments. `docs/api.md` lists what is public."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 from .core import registry
@@ -59,4 +60,6 @@ def _register() -> None:
     registry.register_installed_games()
 
 
+# ONNX Runtime reads this at its first import, which may be by torch or by the user.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 _register()

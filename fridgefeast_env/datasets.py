@@ -129,12 +129,12 @@ def _play(rules: Ruleset, games: Records, seats: Ints, bots: list[Bot], reward: 
         observations, masks, scores, actions = map(np.array, zip(*steps, strict=True))
         is_last = np.arange(len(steps)) == len(steps) - 1
         rewards = np.diff(scores) if reward_number(reward) == SCORE else final_rewards[row] * is_last[1:]
-        infos = {
+        infos = {  # Minari cannot read back an array with one number for each step, so those are lists.
             "action_mask": masks,
-            "seat": np.full(len(steps), seats[row]),
-            "score": scores,
-            "rank": np.where(is_last, ranks[row], NO_RANK),
-            "forfeit": np.zeros(len(steps), np.bool_),
+            "seat": [int(seats[row])] * len(steps),
+            "score": scores.tolist(),
+            "rank": np.where(is_last, ranks[row], NO_RANK).tolist(),
+            "forfeit": [False] * len(steps),
         }
         episode: Json = {
             "observations": observations,

@@ -35,9 +35,9 @@ def test_minaris_own_collector_keeps_the_masks(name, compact):
 def test_an_episode_is_what_the_env_would_give(name, module, reward, monkeypatch):
     monkeypatch.setenv("MINARI_DATASETS_PATH", "relative")
     options = {"num_players": 3, "cards": "random:1"}
-    dataset = record("greedy", "a/b-v0", 4, {"random": 1, "greedy": 2}, 7, reward=reward, game=name, **options)
+    dataset = record("greedy", "mine/set-v0", 4, {"random": 1, "greedy": 2}, 7, reward=reward, game=name, **options)
     greedy = load_policy("greedy", name, **options)
-    env = minari.load_dataset("a/b-v0").recover_environment()
+    env = minari.load_dataset("mine/set-v0").recover_environment()
     observation, info = env.reset(seed=0)
     assert env.unwrapped.game.rules == module.new_game(**options).rules
     assert env.spec.kwargs["opponents"] == {"random": 1, "greedy": 2}

@@ -26,7 +26,7 @@ class MoveValuer:
     """It is given one seat's observations and nothing else, so no estimate can rest on a secret."""
 
     def __init__(self, bot: Bot, checkpoint: Callable[[], None] = lambda: None) -> None:
-        """`bot` is a network with a value, or `greedy`. `checkpoint` is called often, and may raise to stop the work."""
+        """`bot` is a network with a value, or `greedy`. `checkpoint` is called often, and may raise to stop."""
         self.rules = bot.rules
         self._bot = bot
         self._checkpoint = checkpoint

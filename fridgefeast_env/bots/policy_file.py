@@ -27,7 +27,6 @@ _MASK_TYPES = {
 
 def open_session(model: bytes) -> "InferenceSession":
     """A session on the caller's thread alone, which is safe to fork, and can read no other file."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

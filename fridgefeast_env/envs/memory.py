@@ -3,7 +3,6 @@
 Linux grants any array at once, and kills the process later, when the pages are written. So we look first.
 """
 
-
 import psutil
 
 from ..core.card_sets import CardSets

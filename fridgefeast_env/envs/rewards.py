@@ -7,15 +7,13 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.contract import Ruleset
 from ..engine.arrays import Ints
-from ..engine.outcome import RANK, REWARDS, WIN
+from ..engine.outcome import MARGIN, RANK, REWARDS, SCORE, WIN
 from ..io.checks import Names
+from .dense import AUTO, TYPICAL_MARGINS
 
 HOPELESS_STREAK = 500  # games
-
-from ..core.contract import Ruleset
-from ..engine.outcome import MARGIN, SCORE
-from .dense import AUTO, TYPICAL_MARGINS
 
 _REWARDS = Names(REWARDS, "reward")
 

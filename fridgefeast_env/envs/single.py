@@ -17,6 +17,7 @@ from ..core.simulator import Simulator
 from ..core.states import Observation
 from ..engine.arrays import Flags, Floats
 from ..engine.outcome import SCORE
+from ..io.checks import true_or_false
 from . import rendering, starts
 from .dealing import ENDED_FROM_POSITION, MAX_DEALS, NEVER_MOVES, Dealer
 from .referee import Referee
@@ -76,7 +77,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         self._streaks = LosingStreaks(reward, 1)
         self._game: Game | None = None
         self._paid = 0.0
-        self._compact = compact
+        self._compact = true_or_false(compact, "compact")
 
     @property
     def game(self) -> Game:

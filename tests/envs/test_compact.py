@@ -132,7 +132,7 @@ def test_bad_input_is_refused(name, module):
     with pytest.raises(ValueError, match="compact must be True or False, not 1"):
         gymnasium.make_vec(GAMES[name].gym_id, 2, compact=1)
     with pytest.raises(ValueError, match="compact"):
-        gymnasium.make(GAMES[name].gym_id, compact=True)
+        gymnasium.make(GAMES[name].gym_id, compact=1)
     other_players = module.batch(2, num_players=3, compact=True).reset()._asdict()
     for bot in ("random", "greedy"):
         with pytest.raises(ValueError, match="another game, player count or card set"):

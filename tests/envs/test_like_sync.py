@@ -28,9 +28,21 @@ def both(name="fridge_feast", mode="NextStep", **options):
     )
 
 
+def results_only_at_ends(info):
+    """The single env gives these three keys at every step, and the native one only where a game has ended."""
+    if "_rank" not in info:
+        return info
+    ended = info["_rank"] & (info["rank"] >= 0)
+    kept = {key: value for key, value in info.items() if key.lstrip("_") not in ("score", "rank", "forfeit")}
+    for key in ("score", "rank", "forfeit") if ended.any() else ():
+        kept |= {key: info[key] * ended, f"_{key}": ended}
+    return kept
+
+
 def assert_alike(ours, stock, key=""):
     assert type(ours) in (type(stock), NARROWER.get(key)), key
     if isinstance(stock, dict):
+        stock = results_only_at_ends(stock)
         assert ours.keys() == stock.keys(), key
         for name in stock.keys() - {"t"}:  # an episode's wall time
             assert_alike(ours[name], stock[name], name)
