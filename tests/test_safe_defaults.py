@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 
-from fridgefeast_env import fridge_feast_v0
+from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.engine import threads
 from fridgefeast_env.engine.compiled import kernel
 from fridgefeast_env.games.fridge_feast.observation.joint_draw import draw_distinct
@@ -21,9 +21,9 @@ def test_a_dense_id_scales_only_points(reward, scale):
     totals = []
     for id in ("FridgeFeastDense-v0", "FridgeFeast-v0"):
         env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make(id, reward=reward, opponents="greedy"))
-        _, info = env.reset(seed=0)
+        seen, info = env.reset(seed=0)
         while "episode" not in info:
-            *_, info = env.step(first_legal(info["action_mask"]))
+            seen, *_, info = env.step(load_policy("greedy").act({"observation": seen} | info))
         totals.append(info["episode"]["r"])
     assert totals[0] == pytest.approx(scale * totals[1]) != 0
 

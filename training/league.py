@@ -24,7 +24,7 @@ from fridgefeast_env.io.checks import fold, within
 
 from .networks.bot import TorchBot
 from .run.settings import Settings
-from .run.user_code import announce
+from .run.user_code import announce, bot_called
 
 PAST_VERSIONS = 3
 ERRATIC_MISTAKES = 0.25
@@ -138,7 +138,8 @@ class League:
         rules: The game with its options, and with the first card set if the run has a list of them.
     """
 
-    def __init__(self, rules: Ruleset | CardSets, settings: Settings, network: nn.Module) -> None:
+    def __init__(self, rules: Ruleset | CardSets, settings: Settings, network: nn.Module, objects: Mapping[str, object] | None = None) -> None:
+        self.objects = objects or {}  # the bots that were passed to `train` as themselves, by their names in the settings
         self.sets = as_sets(rules)
         self.rules = self.sets.rules
         self.specialists: set[str] = set()  # the opponents whose policy files know one card set only
@@ -164,7 +165,7 @@ class League:
         if fold(name) == "erratic":
             return [TorchBot(self.rules, name, self._past[0], ERRATIC_MISTAKES)]
         announce(name, "opponents")
-        bot = bind(name, self.rules, code=True, warn=False)
+        bot = bot_called(name, self.rules, self.objects, warn=False)
         if bot.network and not bot.network.reads_cards:
             self.specialists.add(name)
         return [bot]

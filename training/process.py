@@ -3,10 +3,12 @@
 import ctypes
 import os
 import platform
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from glibc's malloc.h
+_training = threading.RLock()
 
 
 def limit_spinning() -> None:
@@ -37,6 +39,25 @@ def set_up_torch(seed: int, threads: int | None) -> None:
     torch.manual_seed(seed)
     if threads is not None:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def borrowed_torch() -> Iterator[None]:
+    """Torch's generators and its count of threads belong to the whole process. Take them, and give them back."""
+    import torch
+
+    if not _training.acquire(blocking=False):
+        raise ValueError(
+            "train is already running in another thread, and two runs would share torch's random numbers; "
+            "give each run a process of its own, or with Optuna, use n_jobs=1"
+        )
+    threads = torch.get_num_threads()
+    try:
+        with torch.random.fork_rng(range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+        _training.release()
 
 
 @contextmanager

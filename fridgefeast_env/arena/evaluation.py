@@ -4,6 +4,7 @@ import warnings
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..bots.base import Bot
 from ..bots.binding import bind, rules_for
 from ..bots.policy import Source
 from ..core.contract import Json, Ruleset
@@ -84,13 +85,19 @@ def evaluate(
         The policy's win share and margin, with their intervals.
     """
     rules = rules_for(policy, game, options)
-    bots = [bind(source, rules, urls=True) for source in (policy, opponents)]
+    return evaluate_bots(bind(policy, rules, urls=True), bind(opponents, rules, urls=True), games, seed)
+
+
+def evaluate_bots(alone: Bot, others: Bot, games: int, seed: int | None) -> Evaluation:
+    """`evaluate`, for two bots that are bound to the same rules."""
+    rules = alone.rules
+    bots = [alone, others]
     runners = [LocalRunner(bot) for bot in bots]
     parts = [Outcomes.of(rules, matches.play(rules, runners, match)) for match in plan(rules, games, seed)]
     outcomes = Outcomes.joined(parts)
     for bot, fault in zip(bots, outcomes.faults, strict=True):
         if fault:
-            warnings.warn(f"{bot!r} forfeited games: it {fault}", stacklevel=2)
+            warnings.warn(f"{bot!r} forfeited games: it {fault}", stacklevel=3)
     return summarise(rules, outcomes)
 
 

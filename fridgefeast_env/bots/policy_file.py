@@ -8,6 +8,7 @@ import numpy as np
 
 from ..engine.arrays import Floats, Masks
 from ..io.checks import within
+from ..io.forks import this_thread
 from .policy_format import MASKED_LOGIT, stated, takes_best_move
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _MASK_TYPES = {
 
 
 def open_session(model: bytes) -> "InferenceSession":
-    """A session on the caller's thread alone, which is safe to fork, and can read no other file."""
+    """A session on the caller's thread alone, so that it works in a forked child. It can read no other file."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -34,7 +35,8 @@ def open_session(model: bytes) -> "InferenceSession":
     options.log_severity_level = 4
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
     try:
-        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        with this_thread.no_fork:
+            return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no narrower class.
         raise ValueError(f"not a whole, self-contained ONNX file ({_first_line(error)})") from None
 
@@ -102,7 +104,8 @@ class PolicyFile:
         for start in range(0, len(masks), ROWS_A_RUN):
             rows = slice(start, start + ROWS_A_RUN)
             try:
-                parts = self._session.run(outputs, {name: values[rows] for name, values in inputs.items()})
+                with this_thread.no_fork:
+                    parts = self._session.run(outputs, {name: values[rows] for name, values in inputs.items()})
                 for result, part in zip(results, parts, strict=True):
                     result[rows] = part.reshape(result[rows].shape)
             except Exception as error:

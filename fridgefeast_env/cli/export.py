@@ -10,7 +10,7 @@ from ..io.files import write_atomically
 from ..io.imports import import_object
 from ..io.outputs import POLICY, Output, check_outputs
 from .flags import add_game
-from .shared import rules_of
+from .shared import game_options
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
@@ -32,17 +32,17 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from fridgefeast_training.export import sb3, to_onnx
+    from fridgefeast_training.export import rules_for_model, sb3, to_onnx
 
     output = Output("the output", arguments.file, POLICY)
     source = arguments.model
     if not os.path.isfile(source) and os.path.isfile(f"{source}.zip"):  # SB3 adds the ending as it saves.
         source += ".zip"
     check_outputs(output, inputs=[source, arguments.vec_normalize, arguments.cards])
-    rules = rules_of(arguments)
 
     sys.path.append(os.getcwd())  # A saved model may name a policy class of the user's own.
     model = _from_code(source) if names_code(source) and not os.path.isfile(source) else sb3.Model.load(source)
+    rules = rules_for_model(model, arguments.game, game_options(arguments))
     policy = to_onnx(model, rules, deterministic=arguments.deterministic, vec_normalize=arguments.vec_normalize)
     write_atomically(str(output.path), policy)
     print(f"The policy is in {output.path}")

@@ -5,9 +5,10 @@ import importlib
 import json
 import os
 import sys
+import traceback
 import warnings
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..core import registry
 from ..core.contract import Ruleset
 from ..extras import require
 from ..io.checks import fold
+from ..io.code_fingerprint import is_users
 from ..io.files import write_json
 from ..io.key_values import key_values
 
@@ -84,6 +86,18 @@ def write_each(*outputs: tuple[object, Callable[[], None]]) -> None:
         for is_wanted, write in reversed(outputs):
             if is_wanted:
                 stack.callback(write)
+
+
+@contextlib.contextmanager
+def users_tracebacks() -> Iterator[None]:
+    """A command reports a `ValueError` or an `OSError` in one line. One from the user's own code needs its traceback."""
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        frames = [frame for each in (error, error.__cause__) if each for frame, _ in traceback.walk_tb(each.__traceback__)]
+        if any(is_users(frame.f_globals.get("__name__")) for frame in frames):
+            traceback.print_exception(error)
+        raise
 
 
 def read_line(prompt: str) -> str | None:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from .flags import BOTS, add_run
 from .run_flags import changed_settings, folder_of
+from .shared import users_tracebacks
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -24,5 +25,6 @@ def run(arguments: Namespace) -> None:
     opponents = arguments.opponents and [name for word in arguments.opponents for name in word.split(",")]
     more = {key: getattr(arguments, key) for key in ("backend", "network", "callback", "start_from", "ray")}
     changes = changed_settings(arguments, opponents=opponents, **more)
-    policy = train(arguments.config, out=folder_of(arguments, "train"), resume=arguments.resume, **changes)
+    with users_tracebacks():
+        policy = train(arguments.config, out=folder_of(arguments, "train"), resume=arguments.resume, **changes)
     print(f"The policy is in {policy}")

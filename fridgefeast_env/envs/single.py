@@ -64,7 +64,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         **options: object,
     ) -> None:
         self._sets = read_sets(registry.ruleset_type(game), options)
-        rules = self._sets.rules
+        self.rules = rules = self._sets.rules  # with the first card set, if there are many
         self.observation_space = observation_box(rules, compact)
         self.action_space = gymnasium.spaces.Discrete(rules.num_actions)
         self.metadata = self.metadata | {"render_modes": rendering.render_modes(rules)}

@@ -6,7 +6,7 @@ from typing import Any, NoReturn, Protocol
 import gymnasium
 import numpy as np
 
-from ..core.contract import Json
+from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..engine.arrays import Flags, Floats, Ints
 from . import rendering
@@ -23,6 +23,8 @@ class _VectorEnv(Protocol):
     metadata: dict[str, Any]
     spec: Any
 
+    @property
+    def rules(self) -> Ruleset: ...
     @property
     def card_set(self) -> Ints: ...
     def cards_of(self, card_set: int) -> Json: ...
@@ -42,6 +44,7 @@ class SubEnv(gymnasium.Env[Floats, int]):
         self.render_mode = envs.render_mode
         self.metadata = {key: value for key, value in envs.metadata.items() if key != "autoreset_mode"}
         self.spec = envs.spec
+        self.rules = envs.rules
 
     @property
     def seat(self) -> int:

@@ -69,7 +69,7 @@ class NativeVectorEnv(VectorEnv):
     ) -> None:
         refuse_stock_options(options, SYNC_ONLY, "use vectorization_mode='sync'")
         self._sets = sets = read_sets(registry.ruleset_type(game), options)
-        self._rules = rules = sets.rules
+        self.rules = rules = sets.rules
         seating = Seating(rules, bind_opponents(opponents, sets), seat)
         self._batch = OpponentBatch(sets, num_envs, seating, reward, compact=compact)
         self.num_envs = len(self._batch.rows)
@@ -97,7 +97,7 @@ class NativeVectorEnv(VectorEnv):
     @functools.cached_property
     def observation_space(self) -> gymnasium.Space:  # type: ignore[override]
         """Made when first asked for, since its bounds take more memory than the games do."""
-        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self._rules, self._batch.compact) * self.num_envs
+        size = BOUNDS_IN_OBSERVATIONS * memory.observation_bytes(self.rules, self._batch.compact) * self.num_envs
         memory.require(size, f"the observation_space of {self.num_envs:,} envs")
         return batch_space(self.single_observation_space, self.num_envs)
 
@@ -220,7 +220,7 @@ class NativeVectorEnv(VectorEnv):
             setattr(env, name, value)
 
     def check_settable(self, name: str) -> None:
-        self.envs[0].check_settable(name, self._rules.keywords())
+        self.envs[0].check_settable(name, self.rules.keywords())
 
     def close_extras(self, **keywords: object) -> None:
         """There is nothing to release."""
@@ -289,7 +289,7 @@ class NativeVectorEnv(VectorEnv):
         """The keys that `info` has at the end of a game."""
         rows = np.flatnonzero(terminated)
         finished = states.select(self._batch.states, rows)
-        results = states.results(self._rules, finished)
+        results = states.results(self.rules, finished)
         learners = np.arange(len(rows)), self._seats[rows]
         ranks = results.ranks[learners].astype(np.int64)
         is_forfeit = finished["ending"] == FORFEIT

@@ -161,7 +161,7 @@ def within(place: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{place}: {error}") from None
+        raise ValueError(f"{place}: {error}").with_traceback(error.__traceback__) from error.__cause__
 
 
 class Mistake(ValueError):

@@ -130,6 +130,11 @@ def _members(namespace: object) -> list[tuple[str, object]]:
     return [(name, member) for name, member in sorted(vars(namespace).items()) if name not in SKIPPED]
 
 
+def is_users(module: str | None) -> bool:
+    """Whether a module is the user's own, and not ours or a library's."""
+    return _library(module) is None
+
+
 def _library(module: str | None) -> str | None:
     """A library's name and version, or None for the user's own module, whatever it is called."""
     package = str(module).partition(".")[0]

@@ -7,26 +7,42 @@ from typing import Any
 
 import numpy as np
 
-_locks: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
-_forking = threading.local()
+_locks: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()  # A fork waits for each of these.
+_listing = threading.RLock()
+_held: list[Any] = []
+
+
+def _wait_at_forks_for(lock: object) -> None:
+    with _listing:
+        _locks[id(lock)] = lock
 
 
 def fork_safe(generator: np.random.Generator) -> np.random.Generator:
-    """NumPy's generators hold a lock while they draw. A fork now waits until this one's is free."""
-    lock = generator.bit_generator.lock
-    _locks[id(lock)] = lock
+    """NumPy's generators hold a lock while they draw."""
+    _wait_at_forks_for(generator.bit_generator.lock)
     return generator
 
 
+class _ThisThread(threading.local):
+    def __init__(self) -> None:
+        self.no_fork = threading.RLock()
+        _wait_at_forks_for(self.no_fork)
+
+
+this_thread = _ThisThread()  # Call a library that has locks of its own inside `with this_thread.no_fork:`.
+
+
 def _acquire_all() -> None:
-    _forking.held = [lock for reference in _locks.valuerefs() if (lock := reference()) is not None]
-    for lock in _forking.held:
+    _listing.acquire()
+    _held.extend(_locks.values())
+    for lock in _held:
         lock.acquire()
 
 
 def _release_all() -> None:
-    while _forking.held:
-        _forking.held.pop().release()
+    while _held:
+        _held.pop().release()
+    _listing.release()
 
 
 if hasattr(os, "register_at_fork"):

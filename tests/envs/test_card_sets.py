@@ -135,7 +135,7 @@ def test_for_cards_must_return_like_bots():
         bot = Reader("fridge_feast", [])
         bot.for_cards = for_cards
         with pytest.raises(ValueError, match=cause):
-            env = Vector("fridge_feast", cards=[None, fridge_feast_v0.random_cards(1, same_sizes=True)], opponents=bot)
+            env = Vector("fridge_feast", cards=[None, fridge_feast_v0.random_cards(1, same_layout=True)], opponents=bot)
             env.reset(0)
             env.play(5)
 

@@ -30,8 +30,8 @@ def both(name="fridge_feast", mode="NextStep", **options):
 
 def results_only_at_ends(info):
     """The single env gives these three keys at every step, and the native one only where a game has ended."""
-    if "_rank" not in info:
-        return info
+    if "_rank" not in info:  # One env's, as `DictInfoToList` gives it.
+        return {key: info[key] for key in info if info.get("rank") != -1 or key not in ("score", "rank", "forfeit")}
     ended = info["_rank"] & (info["rank"] >= 0)
     kept = {key: value for key, value in info.items() if key.lstrip("_") not in ("score", "rank", "forfeit")}
     for key in ("score", "rank", "forfeit") if ended.any() else ():

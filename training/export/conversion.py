@@ -8,13 +8,14 @@ import contextlib
 import copy
 import io
 import logging
+import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import onnx
 import torch
 from torch import Tensor
-from torch.overrides import TorchFunctionMode, resolve_name
+from torch.fx.experimental.proxy_tensor import make_fx
 
 from .graph import PolicyGraph, summary
 
@@ -22,66 +23,46 @@ OPSET = 18  # the oldest that torch's exporter writes
 MAX_TEMPLATES = 64
 
 _templates: dict[str, onnx.ModelProto] = {}
+_exporting = threading.Lock()  # Torch's exporter is not safe in threads.
 
 
 def convert(graph: PolicyGraph, example: dict[str, Tensor], reuse: bool) -> onnx.ModelProto:
     """The graph in ONNX, for any batch size. With `reuse`, the template of a graph that computes alike will do."""
     weights = dict(graph.named_parameters(remove_duplicate=False)) | dict(graph.named_buffers(remove_duplicate=False))
-    recorder = _Recorder(weights | example)
-    with recorder:
+    with _exporting:
         names = list(graph.run(example))
-    key = repr((list(example), names, recorder.calls))
-
-    template = _templates.pop(key, None)
-    if template is None or not reuse:
-        template = _template(graph, example, names, weights)
-    _templates[key] = template
-    if len(_templates) > MAX_TEMPLATES:
-        del _templates[next(iter(_templates))]
+        key = repr((list(example), names, _computation(graph, example, weights)))
+        template = _templates.pop(key, None)
+        if template is None or not reuse:
+            template = _template(graph, example, names, weights)
+        _templates[key] = template
+        if len(_templates) > MAX_TEMPLATES:
+            del _templates[next(iter(_templates))]
     return _filled(template, weights)
 
 
-class _Recorder(TorchFunctionMode):
-    """Notes each call to torch with its arguments. Together they describe a computation, whatever its weights are."""
+def _computation(graph: PolicyGraph, example: dict[str, Tensor], weights: Mapping[str, Tensor]) -> object:
+    """What the graph computes, whatever its weights are. Any other tensor is a constant, and a part of the template."""
 
-    def __init__(self, named: Mapping[str, Tensor]) -> None:
-        super().__init__()
-        self.calls: list[object] = []
-        self._names: dict[int, object] = {id(tensor): name for name, tensor in named.items()}
-        self._results: list[object] = []  # They are kept, so that no id is used twice.
+    def run(given: dict[str, Tensor], inputs: dict[str, Tensor]) -> object:
+        return torch.func.functional_call(graph, given, (), inputs, tie_weights=False)
 
-    def __torch_function__(
-        self,
-        func: Callable[..., object],
-        types: object,
-        args: Sequence[object] = (),
-        kwargs: dict[str, object] | None = None,
-    ) -> object:
-        kwargs = kwargs or {}
-        self.calls.append((resolve_name(func), self._describe(args), self._describe(list(kwargs.items()))))
-        returned = func(*args, **kwargs)
-        for result in returned if isinstance(returned, tuple | list) else [returned]:
-            self._names.setdefault(id(result), len(self._results))
-            self._results.append(result)
-        return returned
-
-    def _describe(self, argument: object) -> object:
-        if isinstance(argument, tuple | list):
-            return [self._describe(item) for item in argument]
-        if not isinstance(argument, Tensor):
-            return argument
-        if id(argument) in self._names:
-            return self._names[id(argument)], argument.shape, argument.dtype
-        return argument.tolist()  # Any other tensor is a constant, which becomes a part of the template.
+    try:
+        with torch.no_grad():
+            traced = make_fx(run)(dict(weights), example)
+    except Exception as error:
+        raise ValueError(_refusal(error)) from None
+    shapes = [(name, weight.shape, weight.dtype) for name, weight in weights.items()]
+    return traced.code, shapes, [constant.tolist() for constant in traced.buffers()]
 
 
 def _template(
     graph: PolicyGraph, example: dict[str, Tensor], outputs: list[str], weights: Mapping[str, Tensor]
 ) -> onnx.ModelProto:
     """The optimised graph, with its weights as further inputs, which the optimiser can neither fold nor rename."""
-    with _quiet():
-        from onnx_ir.passes.common import ClearMetadataAndDocStringPass  # Importing this package stays quick.
+    from onnx_ir.passes.common import ClearMetadataAndDocStringPass  # Importing this package stays quick.
 
+    with _quiet():
         try:
             any_batch = {name: {0: torch.export.Dim.DYNAMIC} for name in example}
             with torch.no_grad():

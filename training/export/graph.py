@@ -91,15 +91,26 @@ def _checked(name: str, result: object, shape: tuple[int, ...]) -> Tensor:
 
 def copy_for_export(module: Module) -> Module:
     """A float32 copy on the CPU, so that exporting leaves the model's mode, device and precision alone."""
+    module = uncompiled(module)
     if any(isinstance(part, torch.jit.ScriptModule) for part in module.modules()):
         raise ValueError("torch's exporter cannot read TorchScript; export the module that it was scripted from")
     # An SB3 policy keeps the last distribution that it made, which holds tensors that cannot be copied.
     distribution = getattr(module, "action_dist", None)
     shared = {id(distribution): copy.copy(distribution)}
     try:
-        return copy.deepcopy(module, shared).cpu().float()
+        copied = copy.deepcopy(module, shared).cpu().float()
     except (RuntimeError, TypeError, NotImplementedError) as error:
         raise ValueError(f"the model cannot be copied to the CPU for export ({summary(error)})") from None
+    for part in list(copied.modules()):
+        for name, child in part.named_children():
+            part.add_module(name, uncompiled(child))
+    return copied
+
+
+def uncompiled(module: Module) -> Module:
+    """The module inside one from `torch.compile`, which has no public name for it."""
+    inner: Module = getattr(module, "_orig_mod", module)
+    return inner
 
 
 def summary(error: BaseException) -> str:

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 import torch
-from gymnasium import spaces
+from gymnasium import spaces, wrappers
 from sb3_contrib.ars.policies import ARSPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.save_util import load_from_zip_file
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecNormalize
 
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.engine.arrays import Floats
 from fridgefeast_env.io.files import PathLike
 
 from .checks import POSITIONS, TOLERANCE, outputs_of, sample_positions
-from .graph import PolicyGraph, copy_for_export, summary
+from .graph import PolicyGraph, copy_for_export, summary, uncompiled
 from .sb3_outputs import ActorCritic, Recurrent, outputs_class
 
 Observed = Floats | dict[str, Floats] | None
@@ -34,6 +34,7 @@ class Model:
     statistics: VecNormalize | None = None  # A saved model has none.
     last_seen: Observed = None  # by the policy
     last_original: Observed = None  # before VecNormalize. Off-policy algorithms keep it even without one.
+    is_transformed: bool = False  # whether its spaces or its env show a wrapper that changes observations
 
     @classmethod
     def of(cls, model: "BaseAlgorithm | BasePolicy | Model") -> "Model":
@@ -68,7 +69,8 @@ class Model:
     @classmethod
     def _from_attributes(cls, policy: BasePolicy, attributes: dict[str, Any]) -> "Model":
         names = ("_vec_normalize_env", "_last_obs", "_last_original_obs")
-        return cls(policy, *map(attributes.get, names))
+        statistics, seen, original = map(attributes.get, names)
+        return cls(uncompiled(policy), statistics, seen, original, _is_transformed(policy, attributes.get("env")))
 
     @property
     def takes_best_move(self) -> bool:
@@ -102,11 +104,23 @@ class Model:
         elif seen is None and original is not None and not self.takes_best_move and statistics is None:
             # Loading with a new env clears the last observation, but this trace of an on-policy model's stays.
             raise ValueError("the model was trained under VecNormalize; give it, or its file, as vec_normalize")
-        if seen is not None and not _is_as_dealt(seen, rules):
+        if self.is_transformed if seen is None else not _is_as_dealt(seen, rules):
             raise ValueError(
                 "the model was trained on observations that a wrapper had changed, and the file would get the game's "
                 "own; export a torch module that makes the same change, or model.policy if no change is needed"
             )
+
+
+def _is_transformed(policy: BasePolicy, env: VecEnv | None) -> bool:
+    """Loading a model with its env clears the last observation, so these are the only traces left."""
+    space = policy.observation_space
+    space = space.spaces.get("observation", space) if isinstance(space, spaces.Dict) else space
+    if isinstance(space, spaces.Box) and not space.is_bounded():  # as `NormalizeObservation` leaves it
+        return True
+    if not isinstance(getattr(env, "unwrapped", None), DummyVecEnv):
+        return False
+    assert env is not None
+    return any(env.env_is_wrapped(wrappers.TransformObservation)) and not any(env.env_is_wrapped(wrappers.FlattenObservation))
 
 
 def _observation_in(observed: Observed) -> Floats | None:

@@ -56,6 +56,7 @@ class ManyTables:
         self._student = student
         self._settings = settings
         self._count = settings.card_sets or min(TABLES_FOR_A_LIST, settings.envs)
+        self._objects = league.objects
         self._own_sets = itertools.cycle([league.sets[number] for number in range(league.sets.count)])
         self._generator = seeds.generator(seed, Stream.TRAINING)
         self._for_any_cards = {
@@ -99,7 +100,7 @@ class ManyTables:
     def _league(self, rules: Ruleset, opponent: str) -> League:
         """Its `past` is the network as it was when the table was laid."""
         settings = self._settings.model_copy(update={"opponents": {opponent: 1.0}})
-        return League(rules, settings, self._network.for_rules(rules))
+        return League(rules, settings, self._network.for_rules(rules), self._objects)
 
     def _with_random_cards(self, rules: Ruleset) -> Ruleset:
         generator = self._generator

@@ -77,18 +77,18 @@ class AnyCardsNetwork(Network):
             return self
         weights = self._weights()
         if self._compiled is None:
-            self._compiled = CompiledNetwork(weights, self._sizes, self._rules, torch.get_num_threads())
-        return _Compiled(self._rules, self._compiled.with_weights(weights), self._num_values)
+            self._compiled = CompiledNetwork(weights, self._sizes, self.rules, torch.get_num_threads())
+        return _Compiled(self.rules, self._compiled.with_weights(weights), self._num_values)
 
     def linear_layers(self) -> dict[str, nn.Linear]:
         """All its layers, by name."""
         return {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
 
-    def to_onnx(self, rules: Ruleset) -> bytes:
-        return graph.write(self._weights(), self._sizes, rules)
+    def to_onnx(self, deterministic: bool) -> bytes:
+        return graph.write(self._weights(), self._sizes, self.rules, deterministic)
 
     def _fit(self, rules: Ruleset) -> None:
-        self._rules = rules
+        self.rules = rules
         self._inputs = require_ability(rules, HasCardInputs).card_inputs()
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
         self._by_device: dict[torch.device, TorchForward] = {}

@@ -56,7 +56,7 @@ def check_contract(network: object, rules: Ruleset, needs_values: bool) -> nn.Mo
             found = network(_observations(network, rules))
     except (RuntimeError, TypeError, IndexError) as error:
         cause = str(error).partition("\n")[0]
-        raise ValueError(f"its forward must take float32 observations, (N, {rules.layout.size}): {cause}") from None
+        raise ValueError(f"its forward must take float32 observations, (N, {rules.layout.size}): {cause}") from error
     parts = list(found) if isinstance(found, tuple | list) else [found]
     if not all(isinstance(part, Tensor) for part in parts) or not (isinstance(found, Tensor) or len(parts) == 2):
         raise ValueError("its forward must return (logits, values), or logits alone, as tensors")

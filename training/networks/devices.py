@@ -1,17 +1,26 @@
 """Where a network runs, and in which precision."""
 
 import functools
+import warnings
 
 import torch
 from torch import nn
 
 
 def choose_device(name: str) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name != "auto":
+        return _working(name)
+    try:
+        return _working("cuda" if torch.cuda.is_available() else "cpu")
+    except ValueError as error:  # A GPU counts as available even if this build of torch has no code for it.
+        warnings.warn(f"{error}; training on the CPU", stacklevel=4)
+        return torch.device("cpu")
+
+
+def _working(name: str) -> torch.device:
     try:
         device = torch.device(name)
-        torch.zeros(1, device=device).item()
+        torch.ones(1, device=device).exp().item()
     except (RuntimeError, AssertionError, ImportError) as error:
         raise ValueError(f"the device {name!r} cannot be used: {str(error).splitlines()[0]}") from None
     return device

@@ -17,6 +17,7 @@ class Network(nn.Module):
     """The base of the built-in networks. `forward` turns observations into logits, not yet masked, and values.
 
     Attributes:
+        rules: The game, cards and options that it computes for.
         sizes: The settings that build this network again.
         value_inputs: How many of the observation's first numbers the values depend on.
         has_margin: Whether the second value is the margin's, in typical margins.
@@ -28,6 +29,7 @@ class Network(nn.Module):
 
     def __init__(self, rules: Ruleset, sizes: dict[str, int]) -> None:
         super().__init__()
+        self.rules = rules
         self.sizes = sizes
         self.num_actions = rules.num_actions
         self.value_inputs = rules.layout.size

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from collections.abc import Mapping
 
 import numpy as np
 import onnx
@@ -27,7 +28,7 @@ from ..networks.checks import outputs, some_positions
 from ..networks.graph import GraphNetwork
 from ..networks.network import Network, as_network, masked
 from .settings import Settings
-from .user_code import announce
+from .user_code import announce, bot_called
 
 IMITATION_UPDATES = 600
 IMITATION_GAMES = 512
@@ -35,7 +36,7 @@ IMITATION_RATE = 2e-3
 SMOOTHING = 0.05  # This leaves every legal move some chance, so that the learner can still find better ones.
 
 
-def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module | None = None) -> nn.Module:
+def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module | None, objects: Mapping[str, object]) -> nn.Module:
     """The user's `own` network, or else a built-in one, once it has begun as `start_from`."""
     if settings.start_from is None:
         return new_network(rules, **settings.sizes()) if own is None else own
@@ -43,9 +44,9 @@ def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module 
     if settings.start_players not in (None, rules.seats):
         if own is not None:
             raise ValueError("start_players: only a built-in network can move to another player count")
-        return _for_other_seats(settings, rules)
+        return _for_other_seats(settings, rules, objects)
     with within("start_from"):
-        teacher = bind(settings.start_from, rules, code=True)
+        teacher = bot_called(settings.start_from, rules, objects)
     if own is None and (stored := _built_in_network(teacher, rules)) is not None:
         return stored
     if own is not None and _take_weights(own, teacher, rules):
@@ -55,11 +56,11 @@ def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module 
     return network
 
 
-def _for_other_seats(settings: Settings, rules: Ruleset) -> Network:
+def _for_other_seats(settings: Settings, rules: Ruleset, objects: Mapping[str, object]) -> Network:
     """A network for another number of players. Inputs keep their weights, and those of a new seat start at 0."""
     keywords: Json = rules.keywords() | {"num_players": settings.start_players, "first_player": 0}
     other = type(rules).create(**keywords)
-    old = _built_in_network(bind(str(settings.start_from), other, code=True), other)
+    old = _built_in_network(bot_called(str(settings.start_from), other, objects), other)
     if isinstance(old, AnyCardsNetwork):
         return old.for_rules(rules)
     if not isinstance(old, GraphNetwork):

@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 
 import tomli_w
@@ -13,7 +13,7 @@ from fridgefeast_env.io.files import Source, remove_partials, write_atomically, 
 
 from . import checkpoints
 from .checkpoints import Checkpoint
-from .settings import CHANGEABLE, SIZES, Settings, read_settings
+from .settings import CHANGEABLE, SIZES, Settings, read_settings, with_whole_paths
 
 SETTINGS = "settings.toml"
 CHECKPOINT = "checkpoint.pt"
@@ -27,7 +27,7 @@ PROGRESS_FORMAT = 1
 def new_settings(folder: Path, config: Source | None, changes: Mapping[str, object]) -> Settings:
     if any((folder / name).exists() for name in FILES):
         raise ValueError(f"{folder} already holds a run; go on with --resume, or choose another --out")
-    settings = read_settings(config, changes)
+    settings = with_whole_paths(read_settings(config, changes))
     seed = seeds.child_seed(None, Stream.TRAINING) if settings.seed is None else settings.seed
     return settings.model_copy(update={"seed": seed})
 
@@ -35,12 +35,12 @@ def new_settings(folder: Path, config: Source | None, changes: Mapping[str, obje
 def resumed_settings(folder: Path, config: Source | None, changes: Mapping[str, object]) -> Settings:
     if not (folder / SETTINGS).exists():
         raise ValueError(f"{folder} holds no run to resume: it has no {SETTINGS}")
-    stored = read_settings(folder / SETTINGS, {})
-    asked = read_settings(folder / SETTINGS if config is None else config, {"seed": stored.seed, **changes})
+    stored = read_settings(folder / SETTINGS, {}, is_runs_own=True)
+    asked = read_settings(config or folder / SETTINGS, {"seed": stored.seed, **changes}, is_runs_own=not config)
     # Where a policy file or a user's network decides the sizes, others that are asked for only draw a warning.
     free = CHANGEABLE if stored.start_from is None and stored.network is None else {*CHANGEABLE, *SIZES}
-    for key, value in asked:
-        if key not in free and value != getattr(stored, key):
+    for key, value in with_whole_paths(asked):
+        if key not in free and value != getattr(with_whole_paths(stored), key):
             raise ValueError(f"{folder}: a resumed run cannot change {key}; start a new one with --start-from")
     if not (folder / CHECKPOINT).exists():
         if (folder / POLICY).exists() or (folder / PROGRESS).exists():
@@ -49,7 +49,8 @@ def resumed_settings(folder: Path, config: Source | None, changes: Mapping[str, 
                 f"start a new one in another folder, with --start-from {folder / POLICY}"
             )
         warnings.warn(f"{folder} was stopped before its first checkpoint, so the run begins again", stacklevel=3)
-    return asked
+    paths = {key: getattr(stored, key) for key in ("start_from", "opponents") if key in asked.model_fields_set}
+    return asked.model_copy(update=paths)
 
 
 def fixed_settings(settings: Settings) -> dict[str, str]:
@@ -80,8 +81,8 @@ def write_settings(folder: Path, settings: Settings, unused: Collection[str]) ->
     write_atomically(folder / SETTINGS, tomli_w.dumps(settings.model_dump(exclude=left_out, exclude_none=True)))
 
 
-def write_results(folder: Path, checkpoint: Checkpoint, policy: bytes) -> None:
+def write_results(folder: Path, checkpoint: Checkpoint, export: Callable[[], bytes]) -> None:
     """The checkpoint comes first, since a resumed run makes the other two from it."""
     write_atomically(folder / CHECKPOINT, checkpoints.to_bytes(checkpoint))
-    write_atomically(folder / POLICY, policy)
+    write_atomically(folder / POLICY, export())
     write_json(folder / PROGRESS, {"format": PROGRESS_FORMAT, "curve": checkpoint["curve"]})

@@ -1,8 +1,8 @@
 """`train`, and the loop of updates, evaluations and checkpoints that it runs."""
 
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from fridgefeast_env.io.locks import locked_folder
 from fridgefeast_env.io.outputs import check_folder
 from fridgefeast_env.io.stop_signals import StopSignals
 
+from .. import process
 from ..learners.learner import Learner
 from . import user_code
 from .folder import LOGS, POLICY, new_settings, resumed_settings
@@ -78,7 +79,8 @@ def train(
             module, which is then trained in place.
         backend: `"sb3"`, `"lookahead"`, `"rllib"`, or your own `Learner`: a class, or `module:object` for one.
         callback: A function, or `module:object` for one, that is given an `Update` after each update.
-        **settings: Any other settings. They take precedence over the config's.
+        **settings: Any other settings. They take precedence over the config's. `opponents` and `start_from` may have
+            bots themselves, which a resumed run must be given again.
 
     Returns:
         The path of the policy file.
@@ -90,16 +92,18 @@ def train(
     folder = Path(out)
     code = {key: value for key, value in {"network": network, "backend": backend}.items() if value is not None}
     objects = {key: value for key, value in code.items() if not isinstance(value, str)}
-    changes = settings | code | {key: user_code.name_of(value) for key, value in objects.items()}
+    named, bots = user_code.with_bots_named(settings)
+    changes = named | code | {key: user_code.name_of(value) for key, value in objects.items()}
     on_update = None if callback is None else _checked_callback(callback)
-    with StopSignals().handled() as signals, locked_folder(folder):
+    with process.borrowed_torch(), StopSignals().handled() as signals, locked_folder(folder):
         chosen = resumed_settings(folder, config, changes) if resume else new_settings(folder, config, changes)
-        with closing(Run(chosen, folder, objects)) as run:
+        with closing(Run(chosen, folder, objects | bots)) as run:
             if run.progress() >= 1:
                 warnings.warn(f"{folder} has reached its limit; raise --steps or --minutes to go on", stacklevel=2)
             run.begin()
             signals.is_deferred = True
-            _learn(run, on_update, signals, progress)
+            with _saved_however_it_ends(run, signals):
+                _learn(run, on_update, signals, progress)
     if signals.received is not None:
         raise KeyboardInterrupt(f"stopped after {run.steps:,} decisions, with a checkpoint; go on with --resume")
     return folder / POLICY
@@ -127,15 +131,17 @@ def _learn(run: Run, callback: Callback | None, signals: StopSignals, show_progr
                 if signals.received is None:
                     raise
                 break  # The signal went to the whole process group, and ended the learner's workers too.
-            is_due = run.has_passed(run.settings.checkpoint_every, before) or run.progress() >= 1
+            is_due = run.is_checkpoint_due(before)
             shares = run.evaluate() if is_due else {}
             update = Update(run.steps, run.seconds, min(run.progress(), 1.0), figures, shares, run.network)
             if callback is not None:
-                _call_back(run, callback, update)
+                _call_back(callback, update)
             if update.is_stopped and not is_due:
                 shares = run.evaluate()
+            (run.folder / LOGS).mkdir(parents=True, exist_ok=True)  # People clear their logs while a run goes on.
             _log(log, "train", update.figures, run.steps)
             _log(log, "win_share", shares, run.steps)
+            log.flush()
             if shares:
                 bar.set_postfix({f"vs {name}": f"{share:.0%}" for name, share in shares.items()}, refresh=False)
             bar.update(run.steps - before)
@@ -145,13 +151,21 @@ def _learn(run: Run, callback: Callback | None, signals: StopSignals, show_progr
         run.save()
 
 
-def _call_back(run: Run, callback: Callback, update: Update) -> None:
+@contextmanager
+def _saved_however_it_ends(run: Run, signals: StopSignals) -> Iterator[None]:
+    """No error costs the training so far. Only a second signal, which asks to stop at once, skips the checkpoint."""
     try:
-        reply = callback(update)
-    except (Exception, SystemExit):
-        run.save()  # A slip in a callback must not cost the training so far.
+        yield
+    except BaseException as error:
+        is_second_signal = isinstance(error, KeyboardInterrupt) and signals.received is not None
+        if run.steps > run.saved_steps and not is_second_signal:
+            with suppress(Exception):  # The first error is the one to report.
+                run.save()
         raise
-    if reply is not None:
+
+
+def _call_back(callback: Callback, update: Update) -> None:
+    if callback(update) is not None:
         warnings.warn("what a callback returns has no effect; to end the run, call update.stop()", stacklevel=4)
 
 

@@ -1,8 +1,8 @@
 """The settings of a training run. A config file is any of them, as TOML."""
 
+import os
 import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, cast
 
 import tomli_w
@@ -22,12 +22,16 @@ from fridgefeast_env.io.checks import (
     between,
     check_format,
     fold_key,
+    plain,
     within,
 )
 from fridgefeast_env.io.configs import beside, read_config
 from fridgefeast_env.io.files import Source
 
 SETTINGS_FORMAT = 2
+DEFAULT_STEPS = 5_000_000
+NO_STEP_LIMIT = 10**12
+DEFAULT_CHECKPOINT_EVERY = 1_000_000
 
 BACKENDS = {
     "sb3": "fridgefeast_training.learners.ppo:PPOLearner",
@@ -57,7 +61,7 @@ def is_code(name: str) -> bool:
     return names_code(name) or (name.startswith("<") and name.endswith(">"))
 
 
-Count = Annotated[int, between(1, 10**12), Whole]
+Count = Annotated[int, between(1, NO_STEP_LIMIT), Whole]
 Size = Annotated[int, between(1, 1 << 16), Whole]
 Amount = Annotated[float, Field(ge=0), Whole]
 Positive = Annotated[float, Field(gt=0), Whole]
@@ -79,7 +83,9 @@ class Settings(Model):
     backend: str = setting("sb3", "The learner: `sb3`, `lookahead`, `rllib`, or your own as `module:object`.")
     backend_options: Keywords = setting({}, "Keyword arguments for your own learner.")
     seed: Annotated[int, between(0, 2**63 - 1), Whole] | None = setting(None, "Drawn, and recorded, if it is left out.")
-    steps: Count = setting(5_000_000, "How many of its own decisions the learner learns from.")
+    steps: Count = setting(
+        DEFAULT_STEPS, "How many of its own decisions the learner learns from. With `minutes` alone, there is no limit."
+    )
     minutes: Positive | None = setting(None, "A limit on time; the schedules follow the nearer limit.")
     opponents: dict[str, Amount] = setting(
         {"self": 0.75, "past": 0.1, "greedy": 0.1, "random": 0.05},
@@ -144,7 +150,10 @@ class Settings(Model):
         "auto", "`cpu`, `cuda`, `cuda:1` and so on; `auto` takes a GPU if it can."
     )
     snapshot_every: Count = setting(500_000, "Decisions between the versions that join `past`.")
-    checkpoint_every: Count = setting(1_000_000, "Decisions between checkpoints, each with an evaluation.")
+    checkpoint_every: Count = setting(
+        DEFAULT_CHECKPOINT_EVERY,
+        "Decisions between checkpoints, each with an evaluation. By default there is also one in each tenth of the run.",
+    )
     evaluation_games: Annotated[int, between(0, 1_000_000), Whole] = setting(
         400, "Games against `random` and `greedy`."
     )
@@ -169,18 +178,15 @@ class Settings(Model):
     @field_validator("opponents", mode="before")
     @classmethod
     def _equal_shares(cls, value: object) -> object:
-        names = [value] if isinstance(value, str | Path) else value
+        names = [value] if isinstance(value, str) else value
+        if isinstance(names, Mapping):
+            return {plain(name): share for name, share in names.items()}
         if not isinstance(names, list | tuple):
             return value
         for name in names:
-            if not isinstance(name, str | Path):
+            if not isinstance(name, str):
                 raise ValueError(f"each must be a name, a path or module:object, not {type(name).__name__}")
-        return {str(name): 1.0 for name in names}
-
-    @field_validator("start_from", mode="before")
-    @classmethod
-    def _path_as_text(cls, value: object) -> object:
-        return str(value) if isinstance(value, Path) else value
+        return dict.fromkeys(names, 1.0)
 
     @field_validator("learning_rate", "entropy", mode="before")
     @classmethod
@@ -236,20 +242,25 @@ def _with_present_names(document: Mapping[str, object]) -> Json:
     return renamed
 
 
-def read_settings(config: Source | None, changes: Mapping[str, object]) -> Settings:
+def read_settings(config: Source | None, changes: Mapping[str, object], is_runs_own: bool = False) -> Settings:
     """A config's settings with some changed, and with the options and cards written out in full.
 
-    The result's `model_fields_set` holds those that were asked for. This imports nothing that they name.
+    The result's `model_fields_set` holds those that were asked for. This imports nothing that they name. Files are
+    looked for beside the config, unless it `is_runs_own`: those were found when the run began.
     """
     document, label = ({}, "settings") if config is None else read_config(config)
     with within(label):
-        fields = _read_fields(document, label)
-        changed = _with_present_names(changes)
+        fields = _read_fields(plain(document), None if is_runs_own else label)
+        changed = _with_present_names(plain(changes))
         check_format(changed.get("format", SETTINGS_FORMAT), SETTINGS_FORMAT)
         options = fields.get("options", {}) | Settings.parse({"options": changed.get("options", {})}).options
         settings = Settings.parse(fields | changed | {"options": options})
         sets = settings.sets()
         resolved: Json = {"format": SETTINGS_FORMAT, "game": sets.rules.game, "options": _written_out(sets)}
+        # A run's own settings list the default too, where nobody asked for it.
+        has_steps = "steps" in changed or ("steps" in fields and not (is_runs_own and fields["steps"] == DEFAULT_STEPS))
+        if not has_steps and settings.minutes is not None and (not is_runs_own or "minutes" in changed):
+            resolved["steps"] = NO_STEP_LIMIT
         if settings.backend == "rllib":
             if "opponents" in settings.model_fields_set and list(settings.opponents) != ["self"]:
                 raise ValueError("opponents: the backend rllib does self-play only")
@@ -259,6 +270,19 @@ def read_settings(config: Source | None, changes: Mapping[str, object]) -> Setti
     return settings.model_copy(update=resolved)
 
 
+def with_whole_paths(settings: Settings) -> Settings:
+    """A run's policy files must be found again from any working folder, and never taken for the run's own."""
+
+    def whole(name: str) -> str:
+        return os.path.realpath(name) if "." in name and os.path.isfile(name) else name
+
+    found: Json = {
+        "start_from": settings.start_from and whole(settings.start_from),
+        "opponents": {whole(name): share for name, share in settings.opponents.items()},
+    }
+    return settings.model_copy(update={key: value for key, value in found.items() if value != getattr(settings, key)})
+
+
 def _written_out(sets: CardSets) -> Json:
     options = sets.rules.keywords()
     if sets.is_many:
@@ -266,7 +290,7 @@ def _written_out(sets: CardSets) -> Json:
     return options
 
 
-def _read_fields(document: Mapping[str, object], label: str) -> Json:
+def _read_fields(document: Mapping[str, object], label: str | None) -> Json:
     """The settings that a config gives, with the files that it names looked for beside it."""
     check_format(document.get("format", SETTINGS_FORMAT), SETTINGS_FORMAT)
     fields = Settings.parse(document).model_dump(exclude_unset=True)
@@ -274,6 +298,8 @@ def _read_fields(document: Mapping[str, object], label: str) -> Json:
         for name in _ALWAYS_IN_FORMAT_1:
             if fields.get(name) == Settings.model_fields[name].default:
                 del fields[name]
+    if label is None:
+        return fields
     if "cards" in fields.get("options", {}):
         cards = fields["options"]["cards"]
         is_list = isinstance(cards, list | tuple)

@@ -1,5 +1,6 @@
 """The state of a run: its network, league and learner, made new or taken from a checkpoint."""
 
+import math
 import pkgutil
 import time
 import warnings
@@ -19,23 +20,26 @@ from .. import process
 from ..export import to_onnx
 from ..league import League
 from ..learners.learner import CONSTRUCTOR_ARGUMENTS, REQUIRED_METHODS, Learner
+from ..networks.any_cards import AnyCardsNetwork
 from ..networks.bot import TorchBot, is_deterministic
 from ..networks.built_in import new_network
 from ..networks.checks import check_contract, has_diverged, playing
 from ..networks.devices import choose_device
+from ..networks.graph import GraphNetwork
 from ..networks.network import Network
 from . import checkpoints, user_code
 from .checkpoints import Checkpoint
 from .first_network import first_network
 from .folder import CHECKPOINT, fixed_settings, read_checkpoint, write_results, write_settings
-from .settings import BACKENDS, Settings
+from .settings import BACKENDS, DEFAULT_CHECKPOINT_EVERY, Settings
 from .unused_settings import unused_settings, warn_of_unused
 
 EVALUATED_AGAINST = "random", "greedy"
+CURVE_POINTS = 10
 
 
 class Run:
-    """Making one writes nothing. `objects` has any `network` or `backend` that was passed as itself, not by name."""
+    """Making one writes nothing. `objects` has the network, backend and bots that were passed as themselves."""
 
     def __init__(self, settings: Settings, folder: Path, objects: Mapping[str, object] | None = None) -> None:
         self.settings = settings
@@ -45,6 +49,7 @@ class Run:
         self._objects = objects or {}
         saved = read_checkpoint(folder, settings)
         self.steps = saved["steps"] if saved else 0
+        self.saved_steps = self.steps
         self.seconds = saved["seconds"] if saved else 0.0
         self.curve = saved["curve"] if saved else []
 
@@ -57,7 +62,7 @@ class Run:
         self._take_real_sizes()
         if sets.is_many:
             self._check_for_many_sets()
-        self.league = League(sets, self.settings, self.network)
+        self.league = League(sets, self.settings, self.network, self._objects)
         if saved:
             with self._loading():
                 self.network.load_state_dict(saved["network"])
@@ -82,7 +87,7 @@ class Run:
     def _first_network(self, saved: Checkpoint | None, seed: int) -> nn.Module:
         own = None if self.settings.network is None else self._own_network()
         if saved is None:
-            return first_network(self.settings, self.rules, seed, own)
+            return first_network(self.settings, self.rules, seed, own, self._objects)
         with self._loading():
             return new_network(self.rules, **saved["sizes"]) if own is None else own
 
@@ -119,7 +124,8 @@ class Run:
         settings = self.settings
         if settings.backend == "rllib":
             raise ValueError("cards: the backend rllib takes one card set, not a list")
-        if settings.card_width and not (settings.any_cards and settings.backend == "lookahead"):
+        has_recipes = any(isinstance(part, GraphNetwork | AnyCardsNetwork) for part in self.network.modules())
+        if has_recipes and not (isinstance(self.network, AnyCardsNetwork) and settings.backend == "lookahead"):
             raise ValueError("cards: with a list of sets, a graph network needs any_cards and the backend lookahead")
 
     def _sizes(self) -> dict[str, int]:
@@ -147,11 +153,22 @@ class Run:
 
     def progress(self) -> float:
         """The share that is done of the nearer limit."""
-        by_time = 0.0 if self.settings.minutes is None else self.seconds / 60 / self.settings.minutes
-        return max(self.steps / self.settings.steps, by_time)
+        return self._progress_at(self.steps, self.seconds)
+
+    def _progress_at(self, steps: float, seconds: float) -> float:
+        by_time = 0.0 if self.settings.minutes is None else seconds / 60 / self.settings.minutes
+        return max(steps / self.settings.steps, by_time)
 
     def has_passed(self, interval: int, steps_before: int) -> bool:
         return self.steps // interval > steps_before // interval
+
+    def is_checkpoint_due(self, steps_before: int) -> bool:
+        """Unless the user has chosen how often, a curve has a point in each tenth of the run, however short that is."""
+        if self.progress() >= 1 or self.has_passed(self.settings.checkpoint_every, steps_before):
+            return True
+        last = self._progress_at(self.curve[-1]["steps"], self.curve[-1]["seconds"]) if self.curve else 0.0
+        is_new_tenth = int(CURVE_POINTS * self.progress()) > int(CURVE_POINTS * last)
+        return is_new_tenth and self.settings.checkpoint_every == DEFAULT_CHECKPOINT_EVERY
 
     def improve(self) -> dict[str, float]:
         """Make one update, and return its figures."""
@@ -184,7 +201,7 @@ class Run:
         seed = seeds.child_seed(self.settings.seed, Stream.EVALUATION)
         with playing(self.network):
             shares = {name: evaluate(bot, name, games, seed).win_share for name in EVALUATED_AGAINST if games}
-        self.curve.append({"steps": self.steps, "seconds": round(self.seconds, 1), **shares})
+        self.curve.append({"steps": self.steps, "seconds": math.ceil(10 * self.seconds) / 10, **shares})
         return shares
 
     def begin(self) -> None:
@@ -198,7 +215,8 @@ class Run:
 
     def save(self) -> None:
         self._check_network()  # One that has diverged must not replace a good checkpoint.
-        write_results(self.folder, self._checkpoint(), self._policy_file())
+        write_results(self.folder, self._checkpoint(), self._policy_file)
+        self.saved_steps = self.steps
 
     def _policy_file(self) -> bytes:
         return to_onnx(self.network, self.rules, deterministic=is_deterministic(self.network))

@@ -5,12 +5,15 @@ import pkgutil
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 from torch import Tensor
 
+from fridgefeast_env.bots.base import Bot
+from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.policy import names_code
-from fridgefeast_env.io.checks import within
+from fridgefeast_env.core.contract import Ruleset
+from fridgefeast_env.io.checks import is_sequence, within
 from fridgefeast_env.io.imports import import_object
 
 
@@ -28,6 +31,36 @@ def name_of(code: object) -> str:
         if names_code(name := f"{module}:{qualified}") and pkgutil.resolve_name(name) is code:
             return name
     return f"<{qualified}, passed from Python>"
+
+
+def with_bots_named(settings: Mapping[str, object]) -> tuple[dict[str, object], dict[str, object]]:
+    """Settings can only name a bot. This gives them with a description for each object, and the objects by those."""
+    bots: dict[str, object] = {}
+
+    def named(bot: object) -> object:
+        if not hasattr(bot, "act") or isinstance(bot, type):
+            return bot
+        known = [name for name, each in bots.items() if each is bot]
+        name = known[0] if known else f"<{type(bot).__qualname__} {len(bots) + 1}, passed from Python>"
+        bots[name] = bot
+        return name
+
+    changed = dict(settings)
+    opponents = settings.get("opponents")
+    if isinstance(opponents, Mapping):
+        changed["opponents"] = {named(bot): share for bot, share in opponents.items()}
+    elif opponents is not None:
+        changed["opponents"] = list(map(named, opponents)) if is_sequence(opponents) else named(opponents)
+    if "start_from" in settings:
+        changed["start_from"] = named(settings["start_from"])
+    return changed, bots
+
+
+def bot_called(name: str, rules: Ruleset, objects: Mapping[str, Any], warn: bool = True) -> Bot:
+    """The bot that a setting names."""
+    if name.startswith("<") and name not in objects:
+        raise ValueError(f"{name} must be passed to train again, as it was when the run began")
+    return bind(objects.get(name, name), rules, code=True, warn=warn)
 
 
 def find(code: object, place: str) -> Callable[..., object]:
