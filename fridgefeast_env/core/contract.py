@@ -118,6 +118,10 @@ class Ruleset(ABC):
     def fill_tables(self, tables: Record, /) -> None:
         """Write the cards and options for compiled code, or refuse cards that cannot serve these options."""
 
+    def fine_tuning(self) -> Json:
+        """Training settings for a run that starts from a bot. Those for a new network would wreck what it knows."""
+        return {"learning_rate": (3e-4, 3e-5), "entropy": (0.003, 0.002)}
+
     def fingerprint_parts(self) -> object:
         """What tells these rules from others; see `io.code_fingerprint`."""
         return type(self), self.options, self.cards.digest

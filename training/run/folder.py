@@ -8,12 +8,13 @@ from pathlib import Path
 import tomli_w
 
 from fridgefeast_env.core import seeds
+from fridgefeast_env.core.contract import Json
 from fridgefeast_env.core.seeds import Stream
 from fridgefeast_env.io.files import Source, remove_partials, write_atomically, write_json
 
 from . import checkpoints
 from .checkpoints import Checkpoint
-from .settings import CHANGEABLE, SIZES, Settings, read_settings, with_whole_paths
+from .settings import BACKENDS, CHANGEABLE, SIZES, Settings, read_settings, with_whole_paths
 
 SETTINGS = "settings.toml"
 CHECKPOINT = "checkpoint.pt"
@@ -29,7 +30,14 @@ def new_settings(folder: Path, config: Source | None, changes: Mapping[str, obje
         raise ValueError(f"{folder} already holds a run; go on with --resume, or choose another --out")
     settings = with_whole_paths(read_settings(config, changes))
     seed = seeds.child_seed(None, Stream.TRAINING) if settings.seed is None else settings.seed
-    return settings.model_copy(update={"seed": seed})
+    return settings.model_copy(update={"seed": seed, **_fine_tuning(settings)})
+
+
+def _fine_tuning(settings: Settings) -> Json:
+    """The other defaults that a built-in learner has when it starts from a bot."""
+    if settings.start_from is None or settings.backend not in BACKENDS:
+        return {}
+    return {key: value for key, value in settings.rules().fine_tuning().items() if key not in settings.model_fields_set}
 
 
 def resumed_settings(folder: Path, config: Source | None, changes: Mapping[str, object]) -> Settings:
@@ -37,6 +45,7 @@ def resumed_settings(folder: Path, config: Source | None, changes: Mapping[str, 
         raise ValueError(f"{folder} holds no run to resume: it has no {SETTINGS}")
     stored = read_settings(folder / SETTINGS, {}, is_runs_own=True)
     asked = read_settings(config or folder / SETTINGS, {"seed": stored.seed, **changes}, is_runs_own=not config)
+    asked = asked.model_copy(update={key: getattr(stored, key) for key in _fine_tuning(asked)})
     # Where a policy file or a user's network decides the sizes, others that are asked for only draw a warning.
     free = CHANGEABLE if stored.start_from is None and stored.network is None else {*CHANGEABLE, *SIZES}
     for key, value in with_whole_paths(asked):

@@ -78,6 +78,10 @@ class LocalFoods(
             del stored["options"]["rotate_first_player"]
         return stored
 
+    def fine_tuning(self) -> Json:
+        """A game has hundreds of moves, so a move's worth shows late, and more in the margin than in the win."""
+        return super().fine_tuning() | {"rollout": 64, "gae_lambda": 0.95, "margin_weight": 2.0}
+
     def score_parts(self, states: Records) -> dict[str, Ints]:
         return score_parts.score_parts(states, self.seats)
 
