@@ -13,7 +13,7 @@ from fridgefeast_env import fridge_feast_v0, load_policy
 from fridgefeast_env.engine import threads
 from fridgefeast_env.engine.compiled import kernel
 from fridgefeast_env.games.fridge_feast.observation.joint_draw import draw_distinct
-from tests.helpers import COMMAND, ROOT, first_legal, python
+from tests.helpers import COMMAND, ROOT, python
 
 
 @pytest.mark.parametrize(("reward", "scale"), [("win", 1), ("rank", 1), ("margin", 0.1), ("score", 0.1)])

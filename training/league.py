@@ -10,7 +10,6 @@ from torch import nn
 
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.batch_driver import LEARNER
-from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.opponents import Opponent, bind_opponents
 from fridgefeast_env.core import states
 from fridgefeast_env.core.card_sets import CardSets, as_sets
@@ -138,11 +137,20 @@ class League:
         rules: The game with its options, and with the first card set if the run has a list of them.
     """
 
-    def __init__(self, rules: Ruleset | CardSets, settings: Settings, network: nn.Module, objects: Mapping[str, object] | None = None) -> None:
-        self.objects = objects or {}  # the bots that were passed to `train` as themselves, by their names in the settings
+    def __init__(
+        self,
+        rules: Ruleset | CardSets,
+        settings: Settings,
+        network: nn.Module,
+        objects: Mapping[str, object] | None = None,
+    ) -> None:
+        self.objects = (
+            objects or {}
+        )  # the bots that were passed to `train` as themselves, by their names in the settings
         self.sets = as_sets(rules)
         self.rules = self.sets.rules
         self.specialists: set[str] = set()  # the opponents whose policy files know one card set only
+        self.has_new_values = False  # whether the network has just copied a bot's moves, and knows no values
         self.snapshots = 0
         self._settings = settings
         self._past = [copy.deepcopy(network).requires_grad_(False).eval() for _ in range(PAST_VERSIONS)]

@@ -33,9 +33,9 @@ class Outcomes:
         """The outcomes of one of the matches that `evaluation.plan` makes."""
         seats = np.arange(rules.seats)
 
-        def from_lone_seat(array: NDArray[Any]) -> NDArray[Any]:
+        def from_lone_seat(array: Any) -> NDArray[Any]:
             """From (games, seats) to (deals, seatings, seats), with the lone bot's seat first."""
-            by_deal = array.reshape(-1, rules.seats, rules.seats)
+            by_deal: NDArray[Any] = array.reshape(-1, rules.seats, rules.seats)
             return by_deal[:, seats[:, None], (seats[:, None] + seats) % rules.seats]
 
         found = states.Results._make(map(from_lone_seat, states.results(rules, played.states)))

@@ -90,11 +90,13 @@ def write_each(*outputs: tuple[object, Callable[[], None]]) -> None:
 
 @contextlib.contextmanager
 def users_tracebacks() -> Iterator[None]:
-    """A command reports a `ValueError` or an `OSError` in one line. One from the user's own code needs its traceback."""
+    """A command reports an error in one line. One from the user's own code needs its traceback too."""
     try:
         yield
     except (ValueError, OSError) as error:
-        frames = [frame for each in (error, error.__cause__) if each for frame, _ in traceback.walk_tb(each.__traceback__)]
+        frames = [
+            frame for each in (error, error.__cause__) if each for frame, _ in traceback.walk_tb(each.__traceback__)
+        ]
         if any(is_users(frame.f_globals.get("__name__")) for frame in frames):
             traceback.print_exception(error)
         raise

@@ -13,6 +13,7 @@ from . import observations, secrets, seeds, states
 from .actions import action_array, refusal
 from .contract import Ruleset
 from .game import Game
+from .hook import Hook
 from .seeds import Stream
 from .states import MAX_GAMES, Observation
 
@@ -24,8 +25,9 @@ _REWARDS = Names(REWARDS, "reward")
 class Simulator:
     """Many games that you steer. Unlike a batch, it never deals again. Get one from `simulator` or `worlds`."""
 
-    def __init__(self, rules: Ruleset, records: Records) -> None:
+    def __init__(self, rules: Ruleset, records: Records, hook: Hook | None = None) -> None:
         self.rules = rules
+        self.hook = hook
         self.records = records  # which only this object writes to
 
     def __len__(self) -> int:
@@ -54,9 +56,12 @@ class Simulator:
         """
         checked = action_array(actions, len(self))
         scratch = np.empty(self.rules.num_actions, np.int8)
+        playing = int(np.count_nonzero(~self.is_over)) if self.hook else 0
         row = self.rules.loops.step_all(self.records, self.rules.tables, checked, scratch)
         if row >= 0:
             raise refusal(checked, self.observe()["action_mask"], row)
+        if self.hook:
+            self.hook.on_simulated_steps(playing)
 
     def observe(self, seat: ArrayLike | None = None, *, compact: bool = False) -> Observation:
         """What one seat sees of each game.
@@ -107,10 +112,12 @@ class Simulator:
         _check_size(len(chosen))
         for row in chosen[(chosen < 0) | (chosen >= len(self))][:1]:
             raise ValueError(f"there is no row {row} among {len(self)} games")
-        return Simulator(self.rules, states.select(self.records, chosen.astype(np.int64, copy=False)))
+        return Simulator(self.rules, states.select(self.records, chosen.astype(np.int64, copy=False)), self.hook)
 
     def game(self, row: int) -> Game:
         """A copy of one game, with its secrets. Its events begin here."""
+        if self.hook:
+            self.hook.on_secrets("game")
         return Game(self.rules, self.select([whole_number(row, "row", 0)]).records)
 
     def resample(self, seat: ArrayLike, seed: Seed = None, *, weights: ArrayLike | None = None) -> "Simulator":
@@ -122,7 +129,8 @@ class Simulator:
             weights: How likely each other seat is to hold each secret, as for `worlds`.
         """
         seats = states.checked_seats(self.rules, seat, len(self))
-        return _drawn(self.rules, self.observe(seats)["observation"], seats, 1, seed, weights)
+        drawn = _drawn(self.rules, self.observe(seats)["observation"], seats, 1, seed, weights)
+        return Simulator(self.rules, drawn.records, self.hook)
 
     def __copy__(self) -> "Simulator":
         return self.select(np.arange(len(self)))

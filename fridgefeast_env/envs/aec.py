@@ -10,6 +10,7 @@ from pettingzoo import AECEnv
 from ..core.card_sets import CardSets
 from ..core.contract import Json
 from ..core.game import Game
+from ..core.hook import Hook
 from ..core.states import Observation
 from ..engine.arrays import Floats
 from ..engine.loops import OVER
@@ -49,6 +50,7 @@ class AECGameEnv(AECEnv):
         self._referee = Referee(illegal_action)
         self._dealer = Dealer(sets)
         self._game: Game | None = None
+        self.hook: Hook | None = None
 
     def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
@@ -66,6 +68,8 @@ class AECGameEnv(AECEnv):
         start = starts.read_start(self._sets, starts.known_options(options, starts.GAME_OPTIONS))
         self._game = self._dealer.deal(seed, start)
         self._card_set = self._dealer.card_set
+        if self.hook and start.position is not None:
+            self.hook.on_secrets("position")
         self.agents = list(self.possible_agents)
         self.agent_selection = self.agents[self._game.player]
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -84,14 +88,15 @@ class AECGameEnv(AECEnv):
     @property
     def game(self) -> Game:
         """The game in progress, with its secrets."""
-        if self._game is None:
-            raise RuntimeError("call reset() first")
-        return self._game
+        game = self._dealt()
+        if self.hook:
+            self.hook.on_secrets("game")
+        return game
 
     @property
     def card_set(self) -> int:
         """The number of the card set in play."""
-        self.game  # noqa: B018
+        self._dealt()
         return self._card_set
 
     def cards_of(self, card_set: int) -> Json:
@@ -99,7 +104,7 @@ class AECGameEnv(AECEnv):
         return self._sets.cards_of(card_set)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
-        self.game  # noqa: B018
+        self._dealt()
         while self.agents and max_iter > 0:
             max_iter -= 1
             yield self.agent_selection
@@ -108,11 +113,14 @@ class AECGameEnv(AECEnv):
         """What the agent can see: `"observation"`, float32 (size,), and `"action_mask"`, int8 (actions,)."""
         if agent not in self._seats:
             raise unknown("agent", agent, self._seats)
-        return self.game.observe(self._seats[agent])
+        game = self._game or self._dealt()
+        if self.hook and agent != self.agent_selection and not game.is_over:
+            self.hook.on_secrets("other seats")
+        return game.observe(self._seats[agent])
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
         """The selected agent's observation, reward since its last move, termination, truncation and `info`."""
-        game = self._game or self.game
+        game = self._game or self._dealt()
         agent = self.agent_selection
         if not self.agents:
             raise RuntimeError("the game is over and every agent has left; call reset()")
@@ -121,7 +129,7 @@ class AECGameEnv(AECEnv):
 
     def step(self, action: int | np.integer | None) -> None:
         """Play the selected agent's move. Once the game is over, each agent steps with None and leaves."""
-        game = self._game or self.game
+        game = self._game or self._dealt()
         if game.mover == OVER:
             self._step_after_the_end(action)
             return
@@ -136,6 +144,13 @@ class AECGameEnv(AECEnv):
             self.agent_selection = self.possible_agents[game.mover]
         if self.render_mode == "human":
             self.render()
+        if self.hook:
+            self.hook.on_steps(1, game.end_reason == "forfeit")
+
+    def _dealt(self) -> Game:
+        if self._game is None:
+            raise RuntimeError("call reset() first")
+        return self._game
 
     def _pay(self, game: Game) -> None:
         self._cumulative_rewards[self.agent_selection] = 0.0
@@ -166,11 +181,13 @@ class AECGameEnv(AECEnv):
 
     def state(self) -> Floats:
         """Every seat's observation, joined in seat order: all but the order of the decks."""
+        if self.hook:
+            self.hook.on_secrets("state")
         return np.concatenate([self.observe(agent)["observation"] for agent in self.possible_agents])
 
     def render(self) -> rendering.Frame:
         """Show what the seat to move can see."""
-        return rendering.render(self.game, self.game.player, self.render_mode)
+        return rendering.render(self._dealt(), self._dealt().player, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from ..core import states
 from ..core.card_sets import CardSets, as_sets
 from ..core.contract import Json, Ruleset
+from ..core.hook import Hook
+from ..core.simulator import Simulator
 from ..core.states import Observation
 from ..engine import threads as pool
 from ..engine.arrays import Flags, Floats, Ints, Masks, Values
@@ -75,6 +77,7 @@ class Batch:
         self._tables = self._dealer.in_play.tables
         width, dtype = states.written_form(rules, compact)
         self._buffers = BufferPool((self.num_games, width), dtype)
+        self.hook: Hook | None = None
         self._legal: Masks | None = None
         self._in_use = threading.Lock()
 
@@ -141,7 +144,10 @@ class Batch:
             if is_many and done.any():
                 self._deal_again(np.flatnonzero(done), observations, masks, player)
             self._legal = masks.copy()
-        return BatchStep(observations, masks, player, rewards, done, scores, ranks, checked == FORFEIT_ACTION)
+        forfeits = checked == FORFEIT_ACTION
+        if self.hook:
+            self.hook.on_steps(count, int(forfeits.sum()))
+        return BatchStep(observations, masks, player, rewards, done, scores, ranks, forfeits)
 
     def observe(self, seat: ArrayLike | None = None) -> Observation:
         """What one seat sees of each game, whether or not it is to move.
@@ -156,6 +162,8 @@ class Batch:
         with self._in_use:
             self._check_room("observe()", observations=1)
             seats = None if seat is None else states.checked_seats(self._rules, seat, self.num_games)
+            if self.hook and seats is not None and (seats != self._states["player"]).any():
+                self.hook.on_secrets("other seats")
             return self._observe(np.arange(self.num_games), seats)
 
     def state(self) -> NDArray[Any]:
@@ -165,9 +173,21 @@ class Batch:
         """
         with self._in_use:
             self._check_room("state()", observations=2 * self.num_players)  # each seat's, and all joined
+            if self.hook:
+                self.hook.on_secrets("state")
             rows = np.arange(self.num_games)
             each = [self._observe(rows, np.full(len(rows), seat))["observation"] for seat in range(self.num_players)]
             return np.concatenate(each, axis=1)
+
+    def simulator(self) -> Simulator:
+        """Copies of the games as they stand, secrets included, in which to try moves."""
+        with self._in_use:
+            self._check_ready()
+            if self._sets.is_many:
+                raise ValueError("a simulator's games share one card set, and this batch has many")
+            if self.hook:
+                self.hook.on_secrets("simulator")
+            return Simulator(self._rules, states.select(self._states, np.arange(self.num_games)), self.hook)
 
     def _observe(self, rows: Ints, seats: Ints | None = None) -> Observation:
         return states.observe(self._rules, self._states, rows, seats, self._tables, self._compact)

@@ -13,7 +13,7 @@ from ..core import registry
 from ..core.card_sets import read_sets
 from ..core.contract import Json
 from ..core.game import Game
-from ..core.simulator import Simulator
+from ..core.hook import Hook
 from ..core.states import Observation
 from ..engine.arrays import Flags, Floats
 from ..engine.outcome import SCORE
@@ -49,6 +49,7 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
     metadata = {"render_modes": rendering.RENDER_MODES, "render_fps": rendering.RENDER_FPS}  # noqa: RUF012
     seat: int  # the learner's, in the game in progress
     card_set: int  # the number of that game's cards
+    hook: Hook | None = None
 
     def __init__(
         self,
@@ -82,9 +83,10 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
     @property
     def game(self) -> Game:
         """The game in progress, with its secrets."""
-        if self._game is None:
-            raise gymnasium.error.ResetNeeded("call reset() first")
-        return self._game
+        game = self._dealt()
+        if self.hook:
+            self.hook.on_secrets("game")
+        return game
 
     def reset(self, *, seed: int | None = None, options: ResetOptions | None = None) -> tuple[Floats, Info]:
         """Begin a game, and let the opponents move until it is the learner's turn.
@@ -102,11 +104,13 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
             self._seating.seed(seed)
         super().reset(seed=None if seed is None else int(seed))
         self._begin(seed, start)
-        return self._reply(self.game)
+        if self.hook and start.position is not None:
+            self.hook.on_secrets("position")
+        return self._reply(self._dealt())
 
     def step(self, action: int | np.integer) -> tuple[Floats, float, bool, bool, Info]:
         """Play the learner's move and the opponents' replies."""
-        game = self.game
+        game = self._dealt()
         if game.is_over:
             raise gymnasium.error.ResetNeeded("the game is over; call reset()")
         if not self._driver.try_step(action):
@@ -119,6 +123,8 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
             self._paid = game.paid(self._reward)[self.seat]
         if game.is_over and not info["forfeit"]:
             self._streaks.note(0, info["rank"])
+        if self.hook:
+            self.hook.on_steps(1, info["forfeit"])
         return observation, (self._paid - paid_before) * self._reward_scale, game.is_over, False, info
 
     def set_opponents(self, opponents: Opponents) -> None:
@@ -127,6 +133,8 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         Args:
             opponents: As when the env is made.
         """
+        if self.hook:
+            self.hook.on_new_opponents()
         self._seating.change_bots(bind_opponents(opponents, self._sets, self._seating.bots))
 
     def cards_of(self, card_set: int) -> Json:
@@ -135,12 +143,17 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
 
     def action_masks(self) -> Flags:
         """Which actions are legal, (actions,). MaskablePPO calls this."""
-        self.game  # noqa: B018
+        self._dealt()
         return self._mask.copy()
 
     def render(self) -> rendering.Frame:  # type: ignore[override]
         """Show what the learner can see."""
-        return rendering.render(self.game, self.seat, self.render_mode)
+        return rendering.render(self._dealt(), self.seat, self.render_mode)
+
+    def _dealt(self) -> Game:
+        if self._game is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._game
 
     def _begin(self, seed: int | None, start: Start) -> None:
         """Deal until the learner gets a move. Only then is the last game replaced."""
@@ -171,10 +184,13 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         return opponent.for_set(self._dealer.card_set, game.rules)
 
     def _observe(self, game: Game) -> Observation:
-        if not self._compact:
-            return game.observe(self.seat)
-        seen = Simulator(game.rules, game.record).observe(self.seat, compact=True)
-        return {key: rows[0] for key, rows in seen.items()}
+        seen = game.observe(self.seat)
+        if self.hook:
+            seats = np.array(self.seat)
+            seen["observation"] = self.hook.shown(seen["observation"], seats, lambda seat: game.observe(int(seat)))
+        if self._compact:
+            seen["observation"] = game.rules.layout.compress(seen["observation"])
+        return seen
 
     def _reply(self, game: Game) -> tuple[Floats, Info]:
         seen = self._observe(game)

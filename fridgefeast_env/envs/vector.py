@@ -16,6 +16,7 @@ from ..core import registry, states
 from ..core.card_sets import read_sets
 from ..core.contract import Json
 from ..core.game import Game
+from ..core.hook import Hook
 from ..engine.arrays import Flags, Floats, Ints
 from ..engine.record import FORFEIT
 from ..io.checks import whole_number
@@ -51,6 +52,8 @@ class NativeVectorEnv(VectorEnv):
         "render_modes": rendering.RENDER_MODES,
         "render_fps": rendering.RENDER_FPS,
     }
+
+    hook: Hook | None = None
 
     def __init__(
         self,
@@ -139,6 +142,8 @@ class NativeVectorEnv(VectorEnv):
         self._seed(seed, rows)
         self._is_ready[rows] = False
         self._deal(rows, by_row)
+        if self.hook and given.get("position") is not None:
+            self.hook.on_secrets("position")
         return self._observe(is_reset)
 
     def step(self, actions: ArrayLike) -> tuple[Floats, Floats, Flags, Flags, Info]:
@@ -164,12 +169,15 @@ class NativeVectorEnv(VectorEnv):
         self._show(playing)
         terminated = batch.is_over() & ~was_over
         endings = self._results(terminated) if terminated.any() else {}
+        forfeits = int(endings["forfeit"].sum()) if endings else 0
         if self.autoreset_mode == AutoresetMode.SAME_STEP and endings:
             endings = self._final_info(terminated, endings)
             self._deal(np.flatnonzero(terminated))
         else:
             self._deal(np.flatnonzero(was_over))
         observations, info = self._observe(np.ones(self.num_envs, np.bool_))
+        if self.hook:
+            self.hook.on_steps(len(playing), forfeits)
         return observations, rewards, terminated, np.zeros(self.num_envs, np.bool_), info | endings
 
     def set_opponents(self, opponents: Opponents) -> None:
@@ -178,6 +186,8 @@ class NativeVectorEnv(VectorEnv):
         Args:
             opponents: As when the env is made.
         """
+        if self.hook:
+            self.hook.on_new_opponents()
         self._batch.set_opponents(bind_opponents(opponents, self._sets, self._batch.seating.bots))
 
     def action_masks(self, row: int | None = None) -> Flags:
@@ -193,6 +203,8 @@ class NativeVectorEnv(VectorEnv):
     def game_in(self, row: int) -> Game:
         """A copy of one env's game, with its secrets."""
         self._check_ready()
+        if self.hook:
+            self.hook.on_secrets("game")
         return self._batch.game(row)
 
     def render(self) -> tuple[rendering.Frame, ...]:  # type: ignore[override]
@@ -279,6 +291,10 @@ class NativeVectorEnv(VectorEnv):
         seen = self._batch.observe(seats=self._seats)
         self._masks = seen["action_mask"].copy()
         self._is_ready[:] = True
+        if self.hook:
+            seen["observation"] = self.hook.shown(
+                seen["observation"], self._seats, lambda seats: self._batch.observe(seats=seats)
+            )
         return seen["observation"], _marked({"action_mask": seen["action_mask"], **self._seats_and_sets()}, is_new)
 
     def _seats_and_sets(self) -> Info:
@@ -303,7 +319,7 @@ class NativeVectorEnv(VectorEnv):
         last = self._batch.observe(rows, self._seats[rows])
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(rows.tolist(), last["observation"], strict=True):
-            observations[row] = observation
+            observations[row] = self.hook.shown(observation, self._seats[row], None) if self.hook else observation
         usual = {"action_mask": _spread(last["action_mask"], terminated)}
         usual |= {key: values * terminated for key, values in self._seats_and_sets().items()}
         return _marked({"final_obs": observations, "final_info": _marked(usual, terminated) | results}, terminated)

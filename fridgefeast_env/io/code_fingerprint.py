@@ -73,7 +73,7 @@ def _state(value: Any) -> object:
         return value.fingerprint_parts()
     if isinstance(value, STATELESS):
         return None
-    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+    if hasattr(type(value), "is_floating_point"):  # a torch tensor, whose pickle holds an address
         return value.float().numpy(force=True)
     if isinstance(value, property):
         return value.fget, value.fset

@@ -10,7 +10,7 @@ import io
 import logging
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import onnx
 import torch
@@ -85,8 +85,9 @@ def _template(
 
     proto = program.model_proto
     del proto.graph.value_info[:]
-    for value in (*proto.graph.input, *proto.graph.output, *proto.graph.initializer):
-        del value.metadata_props[:]
+    for group in (proto.graph.input, proto.graph.output, proto.graph.initializer):
+        for entry in group:
+            entry.ClearField("metadata_props")
     for value in (*proto.graph.input[: len(example)], *proto.graph.output):
         value.type.tensor_type.shape.dim[0].dim_param = "batch"
     return proto

@@ -120,7 +120,9 @@ def _is_transformed(policy: BasePolicy, env: VecEnv | None) -> bool:
     if not isinstance(getattr(env, "unwrapped", None), DummyVecEnv):
         return False
     assert env is not None
-    return any(env.env_is_wrapped(wrappers.TransformObservation)) and not any(env.env_is_wrapped(wrappers.FlattenObservation))
+    return any(env.env_is_wrapped(wrappers.TransformObservation)) and not any(
+        env.env_is_wrapped(wrappers.FlattenObservation)
+    )
 
 
 def _observation_in(observed: Observed) -> Floats | None:

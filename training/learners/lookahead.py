@@ -29,6 +29,7 @@ from .muon import Muon
 from .soap import Soap
 
 # The weights in the loss, beside 1 for the win's value after a move.
+TAUGHT_SHARE = 0.5  # of a run that starts from a bot with no value, over which the pull towards that bot fades
 POLICY_LOSS = 5.0
 BEFORE_LOSS = 0.5
 MARGIN_LOSS = 0.5
@@ -53,6 +54,9 @@ class LookaheadLearner:
         self._optimizers = _optimizers(self._student)
         self._average = AveragedModel(network, multi_avg_fn=_move_average)
         self._average.module = network  # in place of a copy, since the run's own network is to be the average
+        # This learner's policy follows its values. One that was copied from a bot has none yet, and would be lost.
+        is_copied = league.has_new_values and league.sets.count == 1 and not settings.card_sets
+        self._teacher = copy.deepcopy(network).requires_grad_(False) if is_copied else None
 
     def improve(self, progress: float) -> tuple[int, Mapping[str, float]]:
         settings = self._settings
@@ -65,13 +69,13 @@ class LookaheadLearner:
             for group in optimizer.param_groups:
                 group["lr"] = settings.learning_rate_at(progress) * group.get("speed", 1)
         figures = [
-            steps[number](settings.entropy_at(progress))
+            steps[number](settings.entropy_at(progress), max(0.0, 1 - progress / TAUGHT_SHARE))
             for _ in range(settings.epochs)
             for number in torch.randperm(len(steps)).tolist()
         ]
         return settings.envs * settings.rollout, dict(zip(FIGURES, np.mean(figures, axis=0), strict=True))
 
-    def _learn(self, table: Table, batch: Decisions, temperature: float) -> tuple[float, float, float]:
+    def _learn(self, table: Table, batch: Decisions, temperature: float, pull: float) -> tuple[float, float, float]:
         student = table.student
         batch = table.rollouts.expanded(batch)
         logits, values = student(batch.before)
@@ -83,6 +87,9 @@ class LookaheadLearner:
         log_probs = masked(logits.gather(1, batch.moves), batch.is_tried).log_softmax(dim=1)
         probs = log_probs.exp()
         policy_gain = (probs * (batch.q_values - temperature * log_probs)).sum(dim=1).mean()
+        if self._teacher is not None and pull:
+            taught = masked(self._teacher(batch.before)[0].gather(1, batch.moves), batch.is_tried).softmax(dim=1)
+            policy_gain = policy_gain + pull * (taught * log_probs).sum(dim=1).mean()
         (value_loss - POLICY_LOSS * policy_gain).backward()
         for optimizer in self._optimizers:
             optimizer.step()

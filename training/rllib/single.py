@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import SupportsFloat
+from dataclasses import dataclass
+from typing import Self, SupportsFloat
 
 import gymnasium
 import ray
@@ -15,14 +16,23 @@ from ..cluster import connect
 from ..networks.bot import TorchBot
 from .module import joined, joined_space, module_spec, ppo_config
 
-# RLlib copies an env's config, so the factory that counts is passed beside it.
-_current: Json = {}
+
+@dataclass(frozen=True)
+class _Source:
+    make_env: EnvFactory
+    reward: str
+    rules: Ruleset
+
+    def __deepcopy__(self, memo: object) -> Self:
+        """RLlib copies an env's config, and the steps must be counted by the harness's own factory."""
+        return self
 
 
 class JoinedEnv(gymnasium.Wrapper):
-    def __init__(self, config: Json | None = None) -> None:
-        super().__init__(_current["make_env"](reward=_current["reward"]))
-        self._rules: Ruleset = _current["rules"]
+    def __init__(self, config: Json) -> None:
+        source: _Source = config["source"]
+        super().__init__(source.make_env(reward=source.reward))
+        self._rules = source.rules
         self.observation_space = joined_space(self._rules)
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Bytes, Json]:
@@ -42,13 +52,12 @@ def learn(
     make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, reward: str, settings: Json
 ) -> Iterator[TorchBot]:
     envs = settings.pop("envs")
-    _current.update(make_env=make_env, rules=bot.rules, reward=reward)
     with ExitStack() as closing:
         if connect(None):
             closing.callback(ray.shutdown)
         algorithm = (
             ppo_config(seed, **settings)
-            .environment(JoinedEnv)
+            .environment(JoinedEnv, env_config={"source": _Source(make_env, reward, bot.rules)})
             .env_runners(num_env_runners=0, num_envs_per_env_runner=envs)
             .rl_module(rl_module_spec=module_spec(bot.rules, bot.module))
             .build_algo()

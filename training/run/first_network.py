@@ -11,7 +11,6 @@ from torch import Tensor, nn
 
 from fridgefeast_env.bots.base import Bot
 from fridgefeast_env.bots.batch_driver import BatchDriver
-from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.network import NetworkBot
 from fridgefeast_env.bots.policy_format import ANY_CARDS_KEY
 from fridgefeast_env.bots.seats import BotSeats
@@ -36,24 +35,26 @@ IMITATION_RATE = 2e-3
 SMOOTHING = 0.05  # This leaves every legal move some chance, so that the learner can still find better ones.
 
 
-def first_network(settings: Settings, rules: Ruleset, seed: int, own: nn.Module | None, objects: Mapping[str, object]) -> nn.Module:
-    """The user's `own` network, or else a built-in one, once it has begun as `start_from`."""
+def first_network(
+    settings: Settings, rules: Ruleset, seed: int, own: nn.Module | None, objects: Mapping[str, object]
+) -> tuple[nn.Module, bool]:
+    """The user's `own` network, or else a built-in one, once it has begun as `start_from`; and whether by imitation."""
     if settings.start_from is None:
-        return new_network(rules, **settings.sizes()) if own is None else own
+        return new_network(rules, **settings.sizes()) if own is None else own, False
     announce(settings.start_from, "start_from")
     if settings.start_players not in (None, rules.seats):
         if own is not None:
             raise ValueError("start_players: only a built-in network can move to another player count")
-        return _for_other_seats(settings, rules, objects)
+        return _for_other_seats(settings, rules, objects), False
     with within("start_from"):
         teacher = bot_called(settings.start_from, rules, objects)
     if own is None and (stored := _built_in_network(teacher, rules)) is not None:
-        return stored
+        return stored, False
     if own is not None and _take_weights(own, teacher, rules):
-        return own
+        return own, False
     network = new_network(rules, **settings.sizes()) if own is None else own
     _imitate(as_network(network, rules), teacher, rules, seed)
-    return network
+    return network, True
 
 
 def _for_other_seats(settings: Settings, rules: Ruleset, objects: Mapping[str, object]) -> Network:

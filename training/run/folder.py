@@ -58,7 +58,7 @@ def resumed_settings(folder: Path, config: Source | None, changes: Mapping[str, 
                 f"start a new one in another folder, with --start-from {folder / POLICY}"
             )
         warnings.warn(f"{folder} was stopped before its first checkpoint, so the run begins again", stacklevel=3)
-    paths = {key: getattr(stored, key) for key in ("start_from", "opponents") if key in asked.model_fields_set}
+    paths: Json = {key: getattr(stored, key) for key in ("start_from", "opponents") if key in asked.model_fields_set}
     return asked.model_copy(update=paths)
 
 

@@ -152,7 +152,7 @@ class Settings(Model):
     snapshot_every: Count = setting(500_000, "Decisions between the versions that join `past`.")
     checkpoint_every: Count = setting(
         DEFAULT_CHECKPOINT_EVERY,
-        "Decisions between checkpoints, each with an evaluation. By default there is also one in each tenth of the run.",
+        "Decisions between checkpoints, each with an evaluation. By default each tenth of a run has one too.",
     )
     evaluation_games: Annotated[int, between(0, 1_000_000), Whole] = setting(
         400, "Games against `random` and `greedy`."

@@ -58,11 +58,13 @@ class Run:
         seed = seeds.child_seed(settings.seed, Stream.TRAINING, self.steps)  # A resumed run plays new deals.
         process.keep_freed_memory()
         process.set_up_torch(seed, settings.threads)
-        self.network = self._first_network(saved, seed).to(device)
+        network, is_imitation = self._first_network(saved, seed)
+        self.network = network.to(device)
         self._take_real_sizes()
         if sets.is_many:
             self._check_for_many_sets()
         self.league = League(sets, self.settings, self.network, self._objects)
+        self.league.has_new_values = is_imitation
         if saved:
             with self._loading():
                 self.network.load_state_dict(saved["network"])
@@ -84,12 +86,12 @@ class Run:
             return pkgutil.resolve_name(BACKENDS[name])
         return user_code.find(self._objects.get("backend", name), "backend")
 
-    def _first_network(self, saved: Checkpoint | None, seed: int) -> nn.Module:
+    def _first_network(self, saved: Checkpoint | None, seed: int) -> tuple[nn.Module, bool]:
         own = None if self.settings.network is None else self._own_network()
         if saved is None:
             return first_network(self.settings, self.rules, seed, own, self._objects)
         with self._loading():
-            return new_network(self.rules, **saved["sizes"]) if own is None else own
+            return new_network(self.rules, **saved["sizes"]) if own is None else own, False
 
     def _own_network(self) -> nn.Module:
         settings = self.settings

@@ -15,11 +15,12 @@ from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.engine.arrays import Flags, Floats, Ints, Masks
 from fridgefeast_env.envs.batch import BatchStep
 
+from ...learners.rollouts import draw_actions
 from ...networks.bot import TorchBot
 from ...networks.network import Network, masked
 from ..envs.factory import EnvFactory
 from .one_seat import REWARD, new_bot, q_values, td_targets
-from .self_play import descend, draw_actions, zero_sum
+from .self_play import descend, zero_sum
 
 NFSP: Json = {
     "envs": 512,

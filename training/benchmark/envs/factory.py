@@ -14,6 +14,7 @@ from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.policy import Source
 from fridgefeast_env.bots.user_bot import Player
 from fridgefeast_env.core import observations, seeds, simulator
+from fridgefeast_env.core.card_sets import as_sets
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.game import Game
 from fridgefeast_env.core.seeds import Stream
@@ -21,15 +22,16 @@ from fridgefeast_env.core.simulator import Seed, Simulator
 from fridgefeast_env.core.states import Observation
 from fridgefeast_env.envs.aec import AECGameEnv
 from fridgefeast_env.envs.batch import Batch
+from fridgefeast_env.envs.single import SingleEnv
+from fridgefeast_env.envs.spaces import observation_box
+from fridgefeast_env.envs.vector import NativeVectorEnv
 from fridgefeast_env.io.checks import fold
 
 from ...vec_env import NativeVecEnv
 from ..tasks import SELF, Task
 from .card_sets import TrainingSets
-from .every_seat import CountedAECEnv, CountedBatch, CountedSimulator
-from .one_seat import FIXED_OPPONENTS, CountedEnv, CountedVectorEnv
 from .privileged_observation import ShownSecrets
-from .usage import Ledger
+from .usage import FIXED_OPPONENTS, Ledger
 
 OwnBots = Player | list[Player] | None
 
@@ -61,8 +63,8 @@ class EnvFactory:
     def __init__(self, task: Task, rules: Ruleset, budget: int, seed: int) -> None:
         self.game = rules.game
         self.options = rules.keywords()
-        self.ledger = Ledger(budget, budget * task.simulations_a_step)
         self.secrets = ShownSecrets(rules, task.shown) if task.shown else None
+        self.ledger = Ledger(budget, budget * task.simulations_a_step, self.secrets)
         self.training_sets = TrainingSets(task, rules, seed) if task.card_sets else None
         self.rules = self.secrets.rules if self.secrets else rules
         self._task = task
@@ -72,7 +74,7 @@ class EnvFactory:
         self._latest = Latest(rules, seed)
         self._opponent: Player | str = self._latest if self._is_self_play else task.opponents
         # the envs that play against `_opponent`
-        self._followers = weakref.WeakValueDictionary[int, CountedEnv | CountedVectorEnv]()
+        self._followers = weakref.WeakValueDictionary[int, SingleEnv | NativeVectorEnv]()
 
     @property
     def steps(self) -> int:
@@ -90,12 +92,12 @@ class EnvFactory:
         return self.ledger.forfeits
 
     @overload
-    def __call__(self, *, reward: str = ..., opponents: OwnBots = ...) -> CountedEnv: ...
+    def __call__(self, *, reward: str = ..., opponents: OwnBots = ...) -> SingleEnv: ...
 
     @overload
     def __call__(
         self, num_envs: int, *, autoreset_mode: AutoresetMode | str = ..., reward: str = ..., opponents: OwnBots = ...
-    ) -> CountedVectorEnv: ...
+    ) -> NativeVectorEnv: ...
 
     def __call__(
         self,
@@ -104,13 +106,13 @@ class EnvFactory:
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         reward: str = "win",
         opponents: OwnBots = None,
-    ) -> CountedEnv | CountedVectorEnv:
+    ) -> SingleEnv | NativeVectorEnv:
         keywords = self._keywords(reward, opponents)
-        env: CountedEnv | CountedVectorEnv
-        if num_envs is None:
-            env = CountedEnv(self.ledger, self.secrets, **keywords)
-        else:
-            env = CountedVectorEnv(num_envs, self.ledger, self.secrets, autoreset_mode=autoreset_mode, **keywords)
+        env = (
+            SingleEnv(**keywords)
+            if num_envs is None
+            else NativeVectorEnv(num_envs, autoreset_mode=autoreset_mode, **keywords)
+        )
         self._enrol(env, "single" if num_envs is None else "vector", reward, opponents)
         env.reset(seed=self._next_seed())  # so that a run is repeatable even if the algorithm seeds nothing
         return env
@@ -118,7 +120,7 @@ class EnvFactory:
     def sb3(self, num_envs: int, *, reward: str = "win", opponents: OwnBots = None) -> VecEnv:
         """An SB3 `VecEnv`."""
         keywords = self._keywords(reward, opponents)
-        vector = CountedVectorEnv(num_envs, self.ledger, self.secrets, autoreset_mode="SameStep", **keywords)
+        vector = NativeVectorEnv(num_envs, autoreset_mode="SameStep", **keywords)
         vector.spec = gymnasium.spec(f"fridgefeast/{self._rules.id}")
         self._enrol(vector, "sb3", reward, opponents)
         return NativeVecEnv(vector, self._next_seed())
@@ -126,14 +128,16 @@ class EnvFactory:
     def batch(self, num_games: int, *, reward: str = "win", compact: bool = False) -> Batch:
         """A batch in which the algorithm plays every seat, and each decision counts. Only for self-play."""
         self._require_self_play()
-        batch = CountedBatch(self._rules, num_games, self._next_seed(), reward, compact, self.ledger)
+        batch = Batch(self._rules, num_games, self._next_seed(), reward, "forfeit", threads=1, compact=compact)
+        batch.hook = self.ledger
         self._note("batch", reward, SELF)
         return batch
 
     def aec(self, *, reward: str = "win") -> AECGameEnv:
         """A PettingZoo AEC env, already reset, in which each agent's decisions count. Only for self-play."""
         self._require_self_play()
-        env = CountedAECEnv(self._rules, reward, self.ledger)
+        env = AECGameEnv(as_sets(self._rules), None, reward, "forfeit")
+        env.hook = self.ledger
         env.reset(seed=self._next_seed())
         self._note("aec", reward, SELF)
         return env
@@ -141,10 +145,10 @@ class EnvFactory:
     def simulator(self, games: Batch | Game | Sequence[Game]) -> Simulator:
         """Copies of a batch's games, or of any others, secrets included. Only where the task allows a simulator."""
         self._require_simulator()
-        if isinstance(games, CountedBatch):
-            return self._counted(Simulator(self._rules, games.copy_games()))
         if isinstance(games, Batch):
-            raise ValueError("a simulator's batch must come from make_env.batch")
+            if games.hook is not self.ledger:
+                raise ValueError("a simulator's batch must come from make_env.batch")
+            return self._counted(games.simulator())
         self.ledger.full_state.add("simulator")
         return self._counted(simulator.of_games(type(self._rules), games))
 
@@ -178,8 +182,10 @@ class EnvFactory:
             opponent = self._latest
         if opponent is not self._opponent:
             self._opponent = opponent
+            self.ledger.takes_opponents = True
             for env in list(self._followers.values()):
-                env.face(opponent)
+                env.set_opponents(opponent)
+            self.ledger.takes_opponents = False
         if self._followers:
             self.ledger.note_opponent(bot)
         bot.reset(self._next_seed())
@@ -191,7 +197,12 @@ class EnvFactory:
         seated = self._opponent if opponents is None else opponents
         return self.options | cards | {"game": self.game, "reward": reward, "opponents": seated}
 
-    def _enrol(self, env: CountedEnv | CountedVectorEnv, kind: str, reward: str, own_opponents: OwnBots) -> None:
+    def _enrol(self, env: SingleEnv | NativeVectorEnv, kind: str, reward: str, own_opponents: OwnBots) -> None:
+        env.hook = self.ledger
+        if isinstance(env, SingleEnv):  # A task may show more than the seat's own observation.
+            env.observation_space = observation_box(self.rules)
+        else:
+            env.single_observation_space = observation_box(self.rules)
         if own_opponents is None:
             self._followers[id(env)] = env
             self._note(kind, reward, self._task.opponents)
@@ -207,7 +218,7 @@ class EnvFactory:
 
     def _counted(self, games: Simulator) -> Simulator:
         self.ledger.envs.add("simulator")
-        return CountedSimulator(games.rules, games.records, self.ledger)
+        return Simulator(games.rules, games.records, self.ledger)
 
     def _require_self_play(self) -> None:
         if not self._is_self_play:

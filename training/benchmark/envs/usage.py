@@ -1,11 +1,17 @@
 """What a run has spent, and what it has used. Every env of the run writes here."""
 
+from collections.abc import Callable
 from typing import Self
 
 from fridgefeast_env.bots.user_bot import Player
 from fridgefeast_env.core.contract import Json
+from fridgefeast_env.core.states import Observation
+from fridgefeast_env.engine.arrays import Floats, Ints
 
 from ...run.user_code import name_of
+from .privileged_observation import ShownSecrets
+
+FIXED_OPPONENTS = "a task fixes its opponents; only in self-play may an algorithm pass bot objects of its own"
 
 # Libraries round a budget up to whole rollouts, so a run may go this far over. Its real count is reported.
 OVERRUN_SHARE = 0.05
@@ -30,7 +36,11 @@ class Budget:
 
 
 class Ledger:
-    def __init__(self, steps: int, simulated_steps: int) -> None:
+    """The `Hook` of every env of a run."""
+
+    def __init__(self, steps: int, simulated_steps: int, secrets: ShownSecrets | None) -> None:
+        self._secrets = secrets
+        self.takes_opponents = False  # True only while the harness seats a self-play opponent.
         self.steps = Budget(steps, "steps")
         self.simulated_steps = Budget(simulated_steps, "simulated steps")
         self.forfeits = 0
@@ -41,9 +51,24 @@ class Ledger:
         self.settings: Json = {}
         self.own_opponents: dict[int, Player] = {}
 
-    def spend(self, steps: int, forfeits: int) -> None:
+    def on_steps(self, decisions: int, forfeits: int) -> None:
         self.forfeits += int(forfeits)
-        self.steps.spend(steps)
+        self.steps.spend(decisions)
+
+    def on_simulated_steps(self, moves: int) -> None:
+        self.simulated_steps.spend(moves)
+
+    def on_secrets(self, how: str) -> None:
+        self.full_state.add(how)
+
+    def on_new_opponents(self) -> None:
+        if not self.takes_opponents:
+            raise ValueError(f"{FIXED_OPPONENTS}, as it makes an env")
+
+    def shown(self, own: Floats, seats: Ints, observe: Callable[[Ints], Observation] | None) -> Floats:
+        if self._secrets is None:
+            return own
+        return self._secrets.pad(own) if observe is None else self._secrets.widen(own, seats, observe)
 
     def note_opponent(self, bot: Player) -> None:
         """Note a bot that the algorithm chose to play against."""
