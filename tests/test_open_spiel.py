@@ -75,7 +75,8 @@ def test_a_state_is_the_game_of_its_seed(name, module, reward):
         assert state.legal_actions() == ours.legal_actions()
         assert state.observation_tensor(1) == ours.observe(1)["observation"].tolist()
     assert json.loads(state.observation_string(1)) == ours.view(1)
-    assert json.loads(str(state)) == ours.to_dict()
+    assert json.loads(str(state)) == json.loads(state.to_json()) == state.to_dict() == ours.to_dict()
+    assert game.new_initial_state().to_json() == '{"seed_bytes": []}'
     assert paid.tolist() == state.returns()
     if reward == "score":
         assert state.returns() == ours.scores()

@@ -46,7 +46,7 @@ def ratings(ahead: Mapping[Pair, Doubles], meetings: int, anchor: int | None) ->
     def draw() -> Doubles:
         # As in `intervals.share`, the prior is half a deal each way. A bot's rivals share it.
         prior = meetings * generator.gamma(PRIOR / (bots - 1), size=(bots, bots))
-        return fit(wins(generator.exponential(size=len(by_deal.T))) + prior + LEAST_WINS)
+        return fit(wins(generator.standard_exponential(by_deal.shape[1:])) + prior + LEAST_WINS)
 
     generator = seeds.generator(0, Stream.BOOTSTRAP)
     played = wins(np.ones(by_deal.shape[1]))

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..bots.binding import bind
+from ..bots.network import NetworkBot
 from ..bots.portable import SAMPLES, describe_layout, describe_policy, samples
 from ..io.files import write_atomically
 from ..io.outputs import JSON, POLICY, Output, check_folder, check_outputs
@@ -33,14 +34,14 @@ def run(arguments: Namespace) -> None:
     document = describe_layout(rules)
     if arguments.policy is not None:
         policy = bind(arguments.policy, rules, seed=0)
-        if policy.network is not policy:
+        if not isinstance(policy, NetworkBot):
             raise ValueError(f"{arguments.policy} is not one network, so it has no file and no logits")
-        document["policy"] = describe_policy(policy.network)
+        document["policy"] = describe_policy(policy)
         document["samples"] = samples(
-            rules, policy.network, SAMPLES if arguments.samples is None else arguments.samples
+            rules, policy, SAMPLES if arguments.samples is None else arguments.samples
         )
         if arguments.out is not None:
-            write_atomically(Path(arguments.out, "policy.onnx"), policy.network.model)
+            write_atomically(Path(arguments.out, "policy.onnx"), policy.model)
     if arguments.out is None:
         print(json.dumps(document))
     else:

@@ -97,7 +97,8 @@ def users_tracebacks() -> Iterator[None]:
         frames = [
             frame for each in (error, error.__cause__) if each for frame, _ in traceback.walk_tb(each.__traceback__)
         ]
-        if any(is_users(frame.f_globals.get("__name__")) for frame in frames):
+        modules = [frame.f_globals.get("__name__") for frame in frames]
+        if any(map(is_users, modules)):
             traceback.print_exception(error)
         raise
 

@@ -14,11 +14,14 @@ from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
 from ..io import checksums
+from ..io.checks import fold
 from ..io.checks import Model, Name, Whole, between, fold, plain, whole_number, within
 from ..io.files import Source
 from .card_files import CARDS_FORMAT, CardFile
 
 Json = dict[str, Any]
+
+STANDARD = "standard"  # as a card set's name, each game's own
 
 
 class Options(Model):
@@ -143,7 +146,8 @@ class Ruleset(ABC):
     def create(cls, cards: Source | CardSet | None = None, **options: Any) -> Self:
         """Check what a user passed as game options."""
         parsed = cls.parse_options(options)
-        if cards is None or cards is cls.standard_cards():
+        is_named = isinstance(cards, str) and fold(cards) == STANDARD and not os.path.isfile(cards)
+        if cards is None or is_named or cards is cls.standard_cards():
             return cls._standard(parsed)
         card_set = cls.read_cards(cards)
         with within(os.fspath(cards) if isinstance(cards, str | os.PathLike) else "cards"):

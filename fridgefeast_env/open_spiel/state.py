@@ -4,15 +4,12 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import pyspiel
 
+from ..core.contract import Json
 from ..core.game import Game
 from . import recall
-
-if TYPE_CHECKING:
-    from .games import SpielGame
 
 # The engine shuffles with a generator of its own. Chance nodes at the start draw its seed, a byte at a time.
 SEED_BYTES = 4
@@ -51,13 +48,13 @@ class Play:
 class SpielState(pyspiel.State):
     """OpenSpiel clones a state by copying its attributes, and serialises it by pickling them."""
 
-    def __init__(self, game: "SpielGame", play: Play | None = None) -> None:
+    def __init__(self, game: pyspiel.Game, play: Play | None = None) -> None:
         super().__init__(game)
         self.seed_bytes = b""
         self.play = play
 
     @classmethod
-    def known_to(cls, game: "SpielGame", world: Game, seat: int, past: str) -> "SpielState":
+    def known_to(cls, game: pyspiel.Game, world: Game, seat: int, past: str) -> "SpielState":
         """A state in the middle of a game, in which only one seat has a past. It has no `history()`."""
         play = Play.starting_at(world)
         play.pasts[seat] = past
@@ -120,7 +117,14 @@ class SpielState(pyspiel.State):
     def _action_to_string(self, player: int, action: int) -> str:
         return self.get_game().action_to_string(player, action)
 
+    def to_dict(self) -> Json:
+        """The whole position, secrets included. A seat's view is its `observation_string`."""
+        return {"seed_bytes": list(self.seed_bytes)} if self.play is None else self.play.game.to_dict()
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False)
+
     def __str__(self) -> str:
         if self.play is None:
             return f"{DEALING}; the seed begins {list(self.seed_bytes)}"
-        return json.dumps(self.play.game.to_dict(), ensure_ascii=False)
+        return self.to_json()

@@ -65,6 +65,9 @@ def share(samples: Samples) -> Estimate:
     from scipy.special import betaincinv
 
     value, variance, size = samples
+    if value in (0, 1):  # Here Jeffreys' interval is too short, and the exact one is known.
+        end = TAIL ** (1 / size)
+        return Estimate(value, end, 1.0) if value else Estimate(value, 0.0, 1 - end)
     most = value * (1 - value)
     variance = min(variance * size / (size - 1), most) if size > 1 else most
     mean = (size * value + 0.5) / (size + 1)

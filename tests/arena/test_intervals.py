@@ -38,13 +38,13 @@ def test_a_share_is_covered_when_the_deal_decides_the_game(deals):
         sum(binom.pmf(wins, deals, share) for wins, (_, low, high) in enumerate(found) if low <= share <= high)
         for share in np.linspace(0.01, 0.99, 50)
     ]
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.01)
+    assert np.mean(covered) == pytest.approx(0.96, abs=0.015) and min(covered) > 0.92
 
 
 def test_twenty_wins_in_twenty_games_prove_no_certainty():
     result = evaluate("strong", "random", games=20, seed=0)
     assert result.win_share == result.interval[1] == 1
-    assert 0.7 < result.interval[0] < 0.87
+    assert 0.65 < result.interval[0] < 0.87
 
 
 @pytest.mark.parametrize("deals", [3, 5, 30, 300])

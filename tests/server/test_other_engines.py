@@ -189,7 +189,7 @@ def test_local_foods_steps_with_no_choice(act):
         [USE_CARD + 2],
         [GO_HOME],
     ]
-    assert keys_assumed(act(meal | {"trip": {"store": "market"}})) == ["trip"]
+    assert keys_assumed(act(without(meal, "legal_actions") | {"trip": {"store": "market"}})) == ["trip"]
     assert act(meal | {"meal": {"lone_food": "bread"}}).status_code == 422
 
 

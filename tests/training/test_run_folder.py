@@ -9,6 +9,8 @@ import signal
 import subprocess
 import time
 
+from unittest import mock
+
 import pytest
 import torch
 
@@ -119,9 +121,11 @@ def test_no_signal_loses_a_run(tmp_path):
 
 
 def test_a_full_disk_loses_nothing(run, cli, monkeypatch):
-    def full(descriptor):
-        if os.fstat(descriptor).st_size > 10_000:
-            raise OSError(errno.ENOSPC, "No space left on device")
+    def on_each_file(descriptor):
+        return OSError(errno.ENOSPC, "No space left on device") if os.fstat(descriptor).st_size > 10_000 else None
+
+    full = mock.Mock()  # It raises from no code of a user's, which would get a traceback.
+    full.side_effect = map(on_each_file, iter(lambda: full.call_args[0][0], None))
 
     before = {path: path.read_bytes() for path in (run / "checkpoint.pt", run / "policy.onnx")}
     with monkeypatch.context() as patch:
