@@ -37,9 +37,7 @@ def run(arguments: Namespace) -> None:
         if not isinstance(policy, NetworkBot):
             raise ValueError(f"{arguments.policy} is not one network, so it has no file and no logits")
         document["policy"] = describe_policy(policy)
-        document["samples"] = samples(
-            rules, policy, SAMPLES if arguments.samples is None else arguments.samples
-        )
+        document["samples"] = samples(rules, policy, SAMPLES if arguments.samples is None else arguments.samples)
         if arguments.out is not None:
             write_atomically(Path(arguments.out, "policy.onnx"), policy.model)
     if arguments.out is None:

@@ -14,7 +14,6 @@ from ..engine.layout import Layout, Part
 from ..engine.loops import Engine, Loops
 from ..engine.record import MAX_SEATS, NONE
 from ..io import checksums
-from ..io.checks import fold
 from ..io.checks import Model, Name, Whole, between, fold, plain, whole_number, within
 from ..io.files import Source
 from .card_files import CARDS_FORMAT, CardFile

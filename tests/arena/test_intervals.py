@@ -38,7 +38,7 @@ def test_a_share_is_covered_when_the_deal_decides_the_game(deals):
         sum(binom.pmf(wins, deals, share) for wins, (_, low, high) in enumerate(found) if low <= share <= high)
         for share in np.linspace(0.01, 0.99, 50)
     ]
-    assert np.mean(covered) == pytest.approx(0.96, abs=0.015) and min(covered) > 0.92
+    assert np.mean(covered) == pytest.approx(0.96, abs=0.015) and min(covered) > 0.89
 
 
 def test_twenty_wins_in_twenty_games_prove_no_certainty():

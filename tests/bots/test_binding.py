@@ -50,7 +50,7 @@ def by_vector_env(bot, game, options):
 
 
 def by_sb3_env(bot, game, options):
-    envs = make_vec_env(GAMES[game].gym_id, 3, seed=0, opponents=bot, **options)
+    envs = make_vec_env(3, game, seed=0, opponents=bot, **options)
     envs.reset()
     return [envs.step(first_legal(np.array(envs.env_method("action_masks"))))[0].tolist() for _ in range(8)]
 
@@ -82,7 +82,17 @@ def outcome(play, *arguments):
 
 @pytest.mark.parametrize(
     "play",
-    [by_evaluate, by_mixture, by_tournament, by_exploit, by_single_env, by_vector_env, by_sb3_env, by_view, by_open_spiel],
+    [
+        by_evaluate,
+        by_mixture,
+        by_tournament,
+        by_exploit,
+        by_single_env,
+        by_vector_env,
+        by_sb3_env,
+        by_view,
+        by_open_spiel,
+    ],
 )
 @pytest.mark.parametrize(
     ("game", "bot"), [("fridge_feast", "strong-v2"), ("fridge_feast", "strong-v1"), ("local_foods", "greedy")]

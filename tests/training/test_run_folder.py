@@ -8,7 +8,6 @@ import shutil
 import signal
 import subprocess
 import time
-
 from unittest import mock
 
 import pytest

@@ -92,7 +92,9 @@ def test_a_resumed_run_has_its_optimiser_steps_and_pool(tmp_path, backend):
     for key in ("network", "league", "learner"):
         assert assert_same(getattr(run, key).state_dict(), saved[key]) > 0
     train(out=tmp_path, resume=True, steps=2048, progress=False)
-    assert [point["steps"] for point in json.loads((tmp_path / "progress.json").read_text())["curve"]] == list(range(256, 2049, 256))
+    assert [point["steps"] for point in json.loads((tmp_path / "progress.json").read_text())["curve"]] == list(
+        range(256, 2049, 256)
+    )
     with pytest.raises(ValueError, match="already holds a run"):
         train(out=tmp_path)
     with pytest.raises(ValueError, match="cannot change width"):
