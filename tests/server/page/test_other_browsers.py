@@ -65,5 +65,5 @@ def test_a_whole_game_is_played_to_its_result(other_browser, server, name, tmp_p
         other_browser.execute_script("document.querySelector(arguments[0])?.click()", f"{MOVES}.legal")
         moves += 1
     other_browser.save_screenshot(tmp_path / "result.png")
-    assert moves > 5 and "ended because" in find("body").text
+    assert moves > 5 and "Review game" in find("body").text
     assert other_browser.execute_script("return faults") == []
