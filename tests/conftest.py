@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,6 +9,7 @@ from tests.helpers import GAMES
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run side by side.
 os.environ["FRIDGEFEAST_DATA"] = ":memory:"  # No server that a test starts may write to the user's data folder.
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell has its background jobs ignore Ctrl-C.
 
 settings.register_profile(
     "seeded",

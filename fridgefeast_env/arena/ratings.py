@@ -11,6 +11,7 @@ from ..reports.intervals import TAIL, Estimate
 
 DRAWS = 400
 ELO = 400 / np.log(10)
+TOLERANCE = 1e-4  # about a fiftieth of a point
 PRIOR = 0.5  # wins each way between any two bots, which keep the rating of a bot that never loses finite
 LEAST_WINS = 1e-4  # With fewer, a fit takes very long.
 
@@ -37,16 +38,19 @@ def ratings(ahead: Mapping[Pair, Doubles], meetings: int, anchor: int | None) ->
         table[others, ones] += np.maximum(meetings * weights.sum() - won, 0)
         return table
 
-    def fit(table: Doubles) -> Doubles:
+    def fit(table: Doubles, near: Doubles | None = None) -> Doubles:
         import choix
 
-        fitted: Doubles = ELO * choix.ilsr_pairwise_dense(table * apart, max_iter=10_000, tol=1e-6)
+        start = None if near is None else near / ELO
+        fitted: Doubles = ELO * choix.ilsr_pairwise_dense(
+            table * apart, initial_params=start, max_iter=10_000, tol=TOLERANCE
+        )
         return fitted if anchor is None else fitted - fitted[anchor]
 
     def draw() -> Doubles:
         # As in `intervals.share`, the prior is half a deal each way. A bot's rivals share it.
         prior = meetings * generator.gamma(PRIOR / (bots - 1), size=(bots, bots))
-        return fit(wins(generator.standard_exponential(by_deal.shape[1:])) + prior + LEAST_WINS)
+        return fit(wins(generator.standard_exponential(by_deal.shape[1:])) + prior + LEAST_WINS, values)
 
     generator = seeds.generator(0, Stream.BOOTSTRAP)
     played = wins(np.ones(by_deal.shape[1]))

@@ -31,15 +31,17 @@ class MoveValuer:
         self._bot = bot
         self._checkpoint = checkpoint
         self._curve = calibrate(bot.network, checkpoint) if bot.network else None
+        self.turns = plan_of(self.rules).valued_turn if self._curve else TURNS_WITH_NO_VALUE
 
     def rewards(self, observations: Floats, moves: Ints, count: int, seed: int) -> Doubles:
         """The `win` reward to expect from each of `moves`, (rows, moves). A row's moves share `count` worlds."""
         drawn = worlds(self.rules, observations, count, seed)
         actions = moves.repeat(count, axis=0).ravel()
         places = np.arange(len(drawn)).repeat(moves.shape[1])
-        turns = plan_of(self.rules).valued_turn if self._curve else TURNS_WITH_NO_VALUE
         parts = [slice(start, start + GAMES_AT_ONCE) for start in range(0, len(places), GAMES_AT_ONCE)]
-        found = [play_out(drawn.select(places[part]), actions[part], self._judge, turns, counted=1) for part in parts]
+        found = [
+            play_out(drawn.select(places[part]), actions[part], self._judge, self.turns, counted=1) for part in parts
+        ]
         means: Doubles = np.concatenate(found).reshape(len(moves), count, -1).mean(axis=1)
         return means
 

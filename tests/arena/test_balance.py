@@ -6,6 +6,8 @@ import tomllib
 import pytest
 import tomli_w
 
+from tests.helpers import ROOT
+
 
 @pytest.mark.parametrize("cards", [(), ("--cards", "party")])
 def test_balance_plays_any_cards_with_one_bot(cli, cards):
@@ -34,9 +36,14 @@ def test_against_lists_only_what_changed_by_more_than_chance(cli, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_games_end_on_the_fifth_recipe_and_every_card_is_live(cli, players):
-    words = "balance", "--cards", "party", "--players", players, "--games", 4000, "--seed", 0, "--json"
+    words = "balance", "--cards", "party", "--players", players, "--games", 5000, "--seed", 2026, "--json"
     report = json.loads(cli(*words)[1])
     tables = report["tables"]
+    published = next(
+        row for row in (ROOT / "docs/results.md").read_text().splitlines() if row.startswith(f"| {players} | 9")
+    )
+    shares = [100 * seat["value"] for seat in tables["Win share by place in the turn order"].values()]
+    assert shares == pytest.approx(list(map(float, published.split("|")[3].strip(" %").split(","))), abs=1.3)
     assert not report["flags"] and tables["How games end"]["recipes"]["low"] >= 0.95
     for title in ("Share of games in which each recipe is cooked", "How often each goal is met"):
         assert all(row["low"] > 0.05 and row["high"] < 0.95 for row in tables[title].values())

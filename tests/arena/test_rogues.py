@@ -97,7 +97,7 @@ def test_a_bot_that_cannot_start_forfeits_its_games(workers, how, where):
 
 def begin_with_little_time():
     bot_process.START_SECONDS = 0
-    return Entrant.of(f"{ROGUES}:Unready__sleep__constructor", registry.ruleset(), None, 0.1).runner().begin(0, 1, 2)
+    return Entrant.of(f"{ROGUES}:Unready__sleep__constructor", registry.ruleset(), None, 0.1).runner().begin(0, 1)
 
 
 @pytest.mark.slow
@@ -165,7 +165,7 @@ def test_what_cannot_be_imported_is_refused_before_any_game(workers, tmp_path, s
 def test_json_on_standard_output_stays_whole(words):
     command = [*COMMAND, *words.split(), "--games", "4", "--json"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=280, check=True)
-    assert json.loads(done.stdout)["format"] == 1
+    assert json.loads(done.stdout)["format"] == 2
     assert "thinking\naloud" in done.stderr
 
 

@@ -206,7 +206,7 @@ from fridgefeast_env.engine.fingerprint import fingerprint
 print(*(fingerprint(ruleset_type(game).loops.step_batch) for game in ("fridge_feast", "local_foods")))
 """
     fridge_before, foods_before = python(code, cwd=tmp_path).split()
-    parts = package / "games/local_foods/parts.py"
+    parts = package / "games/local_foods/observation/layout.py"
     parts.write_text(parts.read_text().replace("ITEM_STEPS = 12", "ITEM_STEPS = 9"))
     fridge_after, foods_after = python(code, cwd=tmp_path).split()
     assert fridge_after == fridge_before

@@ -71,7 +71,7 @@ def write_policy(path, rules, mask_type="int8", deterministic=False, memory=Fals
     chance = np.random.default_rng(0)
     for name, shape in shapes.items():
         model.graph.initializer.append(onnx.numpy_helper.from_array(chance.normal(0, 0.1, shape).astype("f4"), name))
-    onnx.helper.set_model_props(model, metadata_for(rules, deterministic=deterministic, memory=memory))
+    onnx.helper.set_model_props(model, metadata_for(rules, deterministic=deterministic))
     onnx.save(model, path)
     return path
 
@@ -155,6 +155,8 @@ def server():
 
 def test_views_are_accepted_completed_and_refused_as_on_the_server(publish, server, name):
     views = list(damaged(views_to_move(name, 6, num_players=3, first_player=1), 1000, random.Random(0)))
+    for view in views[::2]:  # Damage makes the list wrong, and then most views would be refused for that alone.
+        view.pop("legal_actions", None)
     outcomes = Counter()
     for view, answer in zip(views, ask(publish(name, "strong-v1", num_players=3), views), strict=True):
         reply = server.post("/v1/act", json={"view": view, "policy": "strong-v1"})

@@ -22,7 +22,7 @@ WITH_A_GAME = """
 [[operations]]
 include-name = "{name}"
 parameters = {{ "path.id" = "{id}", "query.timeout" = 0 }}
-headers = {{ Authorization = "{token}" }}
+headers = {{ X-Seat-Token = "{token}" }}
 """
 GAME_ROUTES = ["GET /v1/games/{id}", "DELETE /v1/games/{id}", "POST /v1/games/{id}/moves", "GET /v1/games/{id}/replay"]
 
@@ -94,7 +94,7 @@ def test_schemathesis_finds_no_mismatch(tmp_path):
             (seat,) = deal(client)
             if name.endswith("replay"):
                 seat.play(10_000)
-            config += WITH_A_GAME.format(name=name, id=seat.path.split("/")[-1], token=seat.headers["Authorization"])
+            config += WITH_A_GAME.format(name=name, id=seat.path.split("/")[-1], token=seat.headers["X-Seat-Token"])
             if name.startswith("DELETE"):  # This check asks again with a wrong token, when the game is already gone.
                 config += "checks.ignored_auth.enabled = false\n"
         (tmp_path / "schemathesis.toml").write_text(config)

@@ -50,7 +50,9 @@ def test_it_runs_in_bfloat16_too():
 @pytest.mark.parametrize("bot", ["strong-v1", "strong"])
 def test_a_network_keeps_its_skill_at_another_player_count(tmp_path, players, bot):
     settings = read_settings(None, {"start_from": bot, "start_players": 3, "options": {"num_players": players}})
-    export_policy(first_network(settings, settings.rules(), 0), tmp_path / "policy.onnx", num_players=players)
+    export_policy(
+        first_network(settings, settings.rules(), 0, None, {})[0], tmp_path / "policy.onnx", num_players=players
+    )
     assert evaluate(tmp_path / "policy.onnx", "greedy", 200, seed=0, num_players=players).interval[0] > 1 / players
 
 

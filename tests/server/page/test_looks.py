@@ -100,7 +100,7 @@ def renamed(part):
     if isinstance(part, list):
         return [renamed(item) for item in part]
     if isinstance(part, dict):
-        return {key: renamed(value) if key not in ("count", "origin") else value for key, value in part.items()}
+        return {key: renamed(value) if key not in ("count", "origin", "game") else value for key, value in part.items()}
     return (MARKUP + part).ljust(80, "w") if isinstance(part, str) else part
 
 

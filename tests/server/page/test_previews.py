@@ -208,7 +208,9 @@ def test_a_drafted_meal_is_the_engines(page, server):
         after, events = played(game, action)
         served = [event["points"] for event in events if event["type"] == "meal"]
         assert draft["isWhole"] == bool(served)
-        assert all(ours.items() <= theirs.items() for ours, theirs in zip(draft["events"], events, strict=not served))
+        assert all(
+            ours.items() <= theirs.items() for ours, theirs in zip(draft["events"], events, strict=not served)
+        ), (draft["events"], events)
         if served:
             assert [draft["view"]["meal"]["points"]] == served and draft["view"]["legal_actions"] == [SERVE]
         else:

@@ -128,7 +128,7 @@ def test_the_page_advises_only_purchases_that_can_be_made_and_that_help(page, se
         Stage(page, server, GAMES["local_foods"].module.from_dict(start))
         return page.inner_text("#outlook")
 
-    advice = offering(7, market={"beef": 6}, grocery={"bread": 3})
+    advice = offering(7, market={"cheese": 6}, grocery={"bread": 3})
     assert "No shopping can help" in advice and "Buy" not in advice
     assert "Fast food" not in page.inner_text('[data-action="0"]') and numbers(
         page.inner_text('[data-action="0"]')
