@@ -15,10 +15,11 @@ from ..bots.move_values import MoveValuer
 from ..bots.network import NetworkBot
 from ..bots.simple import GreedyBot
 from ..core import replays
+from ..core.abilities import plan_of
 from ..core.contract import Json, Ruleset
 from ..core.game import Game
 from ..core.states import Observation
-from ..engine.arrays import Doubles, Floats, Ints
+from ..engine.arrays import Doubles, Ints
 from ..engine.loops import FORFEIT_ACTION
 from ..io.files import PathLike, Source, read_document
 
@@ -27,11 +28,7 @@ MAX_STEPS = 10_000  # more than any game of the shipped ones can take
 
 # These bound the work for each seat, however long the game.
 MAX_SUSPECTS = 70  # moves that get a first look, or positions that are played out for the chart
-CHART_WORLDS = 64
-FIRST_WORLDS = 24
 FINALISTS = 7  # suspects that are measured again in new worlds, since the first look favours the unlucky ones
-FINAL_WORLDS = 320
-FULL_TURNS = 6  # A play-out of fewer turns holds less luck, and gets fewer worlds in proportion.
 
 LISTED = 5
 MIN_COST = 0.005
@@ -95,27 +92,24 @@ class Judge:
         A chance is that after the bot's own move, and a cost is that chance less the one after the move that was
         played. So no move costs more than the seat had.
         """
+        chart_worlds, first_worlds, final_worlds = plan_of(self._bot.rules).review_worlds
         observations = seen["observation"]
         suspects, best = self._suspects(seen, actions)
         pairs = np.stack([best, actions], axis=1)
         charted = _spread(len(actions))
         chances = np.full(len(actions), np.nan)
-        chances[charted] = self._chances(observations[charted], best[charted, None], CHART_WORLDS, seed=0)[:, 0]
+        chances[charted] = self._valuer.chances(observations[charted], best[charted, None], chart_worlds, seed=0)[:, 0]
         found = []
         if len(suspects):
-            first = self._chances(observations[suspects], pairs[suspects], FIRST_WORLDS, seed=1)
+            first = self._valuer.chances(observations[suspects], pairs[suspects], first_worlds, seed=1)
             finalists = suspects[np.argsort(first[:, 1] - first[:, 0], kind="stable")[:FINALISTS]]
-            final = self._chances(observations[finalists], pairs[finalists], FINAL_WORLDS, seed=2)
+            final = self._valuer.chances(observations[finalists], pairs[finalists], final_worlds, seed=2)
             chances[finalists] = final[:, 0]
             costs = final[:, 0] - final[:, 1]
             found = list(map(Mistake, finalists.tolist(), best[finalists].tolist(), costs.tolist()))
         latest_known = np.maximum.accumulate(np.where(np.isnan(chances), 0, np.arange(len(chances))))
         mistakes = sorted((one for one in found if one.cost >= MIN_COST), key=lambda one: -one.cost)
         return chances[latest_known], mistakes[:LISTED]
-
-    def _chances(self, observations: Floats, moves: Ints, worlds: int, seed: int) -> Doubles:
-        count = worlds * min(self._valuer.turns, FULL_TURNS) // FULL_TURNS
-        return self._valuer.chances(observations, moves, count, seed)
 
     def _suspects(self, seen: Observation, actions: Ints) -> tuple[Ints, Ints]:
         """The decisions to look at, and the bot's move at every decision."""

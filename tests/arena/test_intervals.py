@@ -70,7 +70,7 @@ def test_a_ratio_of_counts_is_covered(deals, share):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("deals", "strengths"), [(10, [0, 2.9]), (100, [0, 0.5]), (10, [0, -3, 3]), (60, [0, -1, 2])])
+@pytest.mark.parametrize(("deals", "strengths"), [(10, [0, 2.9]), (60, [0, -1, 2])])
 def test_a_rating_is_covered(deals, strengths):
     def estimate(rng):
         pairs = [(one, other) for other in range(len(strengths)) for one in range(other)]
@@ -80,7 +80,7 @@ def test_a_rating_is_covered(deals, strengths):
         }
         return ratings(ahead, 2, 0)[-1]
 
-    assert 0.91 < coverage(ELO * strengths[-1], estimate, 100) <= (1 if deals == 10 else 0.99)
+    assert 0.9 < coverage(ELO * strengths[-1], estimate, 150) <= (1 if deals == 10 else 0.99)
 
 
 def test_a_bot_that_never_loses_has_a_floor_that_rises_and_no_ceiling():

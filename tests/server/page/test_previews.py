@@ -194,7 +194,7 @@ def test_each_trip_and_purchase_states_the_least_that_it_must_lose(page, server)
         assert ("be out" in preview["text"], said) == loss, preview["text"]
         assert preview["isCostly"] == (loss > min(losses[id(game)].values())), preview["text"]
         met.add((game.view(0)["phase"], loss[1], preview["isCostly"]))
-    assert {("travel", 60, True), ("travel", 35, False), ("shop", 60, True), ("shop", 0, False)} <= met, met
+    assert {("travel", 35, True), ("travel", 30, False), ("shop", 60, True), ("shop", 0, False)} <= met, met
 
 
 def test_a_drafted_meal_is_the_engines(page, server):
@@ -208,9 +208,11 @@ def test_a_drafted_meal_is_the_engines(page, server):
         after, events = played(game, action)
         served = [event["points"] for event in events if event["type"] == "meal"]
         assert draft["isWhole"] == bool(served)
-        assert all(
-            ours.items() <= theirs.items() for ours, theirs in zip(draft["events"], events, strict=not served)
-        ), (draft["events"], events)
+        drafted, told = (
+            sorted(json.dumps([event.get(key) for key in ("type", "seat", "name", "food", "store")]) for event in some)
+            for some in (draft["events"], events[: len(draft["events"]) if served else None])
+        )
+        assert drafted == told  # The engine tells of a dish's cards in the card set's order.
         if served:
             assert [draft["view"]["meal"]["points"]] == served and draft["view"]["legal_actions"] == [SERVE]
         else:
