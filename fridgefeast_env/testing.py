@@ -326,7 +326,7 @@ def _check_tasks(rules: abilities.HasTasks, samples: list[Game]) -> None:
 
 
 def _check_search_plan(rules: abilities.HasSearchPlan, samples: list[Game]) -> None:
-    _require(min(rules.search) > 0, f"every number in {rules.search} must be above 0")
+    _require(np.hstack(rules.search).min() > 0, f"every number in {rules.search} must be above 0")
 
 
 def _check_card_graph(rules: abilities.HasCardGraph, samples: list[Game]) -> None:

@@ -102,6 +102,7 @@ def test_the_generated_tables_are_current():
         assert text(page) == current, "run `make tables`"
 
 
+@pytest.mark.slow
 def test_the_published_layouts_and_samples_hold(name, module, seats, cli):
     published = json.loads(text(DOCS / "layouts" / f"{name}-{seats}p.json"))
     bot = load_policy("strong-v1", name, num_players=seats)

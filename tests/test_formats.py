@@ -45,6 +45,7 @@ def test_a_card_set_and_its_policy(name, module):
 
 @pytest.mark.filterwarnings("error::UserWarning:fridgefeast_env")
 @pytest.mark.parametrize("run", ["run-1-fridge_feast", "run-1-local_foods", "run-1-graph"])
+@pytest.mark.slow
 def test_a_run_resumes(run, tmp_path):
     from fridgefeast_training import train
 

@@ -1,7 +1,7 @@
 """What a move is worth to the seat that makes it. `bot.move_values` and the review both stand on this one estimate.
 
 The move is played in many worlds that fit what the seat sees, and a bot plays on in every seat. A game that lasts
-beyond `TURNS` of the seat's turns is scored by the network's value there. So an ending is always played out, where a
+beyond a few of the seat's turns is scored by the network's value there. So an ending is always played out, where a
 value head is least to be trusted.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..core.abilities import plan_of
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Floats, Ints
 from .base import Bot
@@ -17,7 +18,6 @@ from .play_out import play_out
 
 WORLDS = 64
 MAX_WORLDS = 10_000
-TURNS = 6
 TURNS_WITH_NO_VALUE = 300  # A game that lasts longer goes to whoever leads.
 GAMES_AT_ONCE = 16_384  # bounds memory
 
@@ -31,7 +31,7 @@ class MoveValuer:
         self._bot = bot
         self._checkpoint = checkpoint
         self._curve = calibrate(bot.network, checkpoint) if bot.network else None
-        self._turns = TURNS if self._curve else TURNS_WITH_NO_VALUE
+        self._turns = plan_of(self.rules).valued_turn if self._curve else TURNS_WITH_NO_VALUE
 
     def rewards(self, observations: Floats, moves: Ints, count: int, seed: int) -> Doubles:
         """The `win` reward to expect from each of `moves`, (rows, moves). A row's moves share `count` worlds."""

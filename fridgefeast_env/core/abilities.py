@@ -191,6 +191,7 @@ class SearchPlan(NamedTuple):
     simulations: int  # the budget that takes under 100 ms a move with the most players
     turns: int  # how many times a simulation comes round to the searcher again
     value_weight: float  # of a move's mean value, beside its logit
+    valued_turn: int = 6  # `move_values` and reviews play this many of the seat's turns, and then trust the value
     # A review's worlds for a point of its chart, for a first look at a move, and for a move that it may list.
     review_worlds: tuple[int, int, int] = (64, 24, 320)
 

@@ -70,6 +70,7 @@ def raising_twin(*bots, **options):
         slow("hang_in_c__batched", 3, "took more than 3 s to move"),
     ],
 )
+@pytest.mark.slow
 def test_a_hang_or_a_crash_costs_the_same_games_as_an_exception(workers, how, seconds, cause):
     figures, fault = arena(workers, f"{ROGUES}:Forgetful__{how}", "random", seconds=seconds)
     assert figures == raising_twin(rogues.Forgetful("raise"), "random")

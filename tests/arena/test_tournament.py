@@ -57,6 +57,7 @@ def test_bots_may_be_objects_mixtures_and_have_labels():
     assert result.to_json()["game"] == "local_foods" and mine.moves > 0
 
 
+@pytest.mark.slow
 def test_workers_change_nothing():
     alone, shared = (tournament([Nth(-1), "greedy"], 4, 0, workers=workers).to_json() for workers in (None, 1))
     assert alone == shared

@@ -5,6 +5,7 @@ from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
 from tests.helpers import playthrough
 
 
+@pytest.mark.slow
 def test_win_share_rises_with_skill(name):
     low, middle, high = (evaluate(load_policy("strong", name, skill=skill), games=600, seed=3) for skill in (0, 0.4, 1))
     assert low.interval[1] < middle.interval[0] and middle.interval[1] < high.interval[0]

@@ -69,6 +69,7 @@ def test_the_arena_rates_bots_and_agrees_with_evaluate(cli, name, folder):
     assert game.is_over
 
 
+@pytest.mark.slow
 def test_the_arenas_results_do_not_depend_on_the_workers(cli):
     runs = [
         cli("arena", "easy", "my_bots:First", "--games", 600, "--seed", 1, "--json", "--workers", n)[1] for n in (1, 2)
@@ -76,6 +77,7 @@ def test_the_arenas_results_do_not_depend_on_the_workers(cli):
     assert json.loads(runs[0]) == json.loads(runs[1])
 
 
+@pytest.mark.slow
 def test_a_faulty_bot_forfeits_its_games_and_the_tournament_goes_on(cli):
     code, text, _ = cli(
         "arena", "greedy", "my_bots:Moody", "my_bots:Cheat", "--games", 40, "--seed", 0, "--workers", 1, "--json"

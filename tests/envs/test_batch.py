@@ -147,6 +147,7 @@ def test_memory_is_in_proportion_and_stays_flat(name, module):
     assert peak(100_000, 5) < 1.2 * short * 100_000 / 1024
 
 
+@pytest.mark.slow
 def test_the_env_package_never_imports_torch_and_help_needs_no_numba():
     code = """
 import sys, fridgefeast_env.cli

@@ -112,6 +112,7 @@ def test_the_command_prints_a_table_and_keeps_its_input(cli, tmp_path):
 
 
 @pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.slow
 def test_no_move_costs_more_than_the_seat_had(review, seed):
     *_, game = playthrough("fridge_feast", seed, greed=0.5)
     found = review(game)

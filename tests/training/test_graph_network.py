@@ -28,6 +28,7 @@ def midgame(**options):
         *(pytest.param(seats, "food-truck", marks=pytest.mark.slow) for seats in (2, 4)),
     ],
 )
+@pytest.mark.slow
 def test_the_file_gives_the_networks_outputs_for_a_batch_and_for_one(tmp_path, seats, cards):
     options = {"num_players": seats, "cards": cards}
     network, seen = GraphNetwork(registry.ruleset("fridge_feast", **options), 16, 2, 8, 8), midgame(**options)

@@ -39,6 +39,7 @@ def settings_of(out="run"):
     return tomllib.loads(Path(out, "settings.toml").read_text())
 
 
+@pytest.mark.slow
 def test_deleting_the_logs_does_not_end_a_run_and_a_short_one_has_ten_points():
     run(steps=320, callback=lambda update: shutil.rmtree("run/logs") if update.steps == 48 else None)
     curve = json.loads(Path("run/progress.json").read_text())["curve"]
@@ -183,6 +184,7 @@ class TestExport:
         with pytest.raises(ValueError, match="a wrapper had changed"):
             export_policy(PPO.load("model", env), "mine.onnx")
 
+    @pytest.mark.slow
     def test_compiled_modules_export(self):
         rules = fridge_feast_v0.new_game().rules
         inner = torch.nn.Linear(rules.layout.size, rules.num_actions)

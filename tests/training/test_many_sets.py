@@ -15,6 +15,7 @@ ANY_CARDS = {"any_cards": True, "card_width": 4, "head_width": 4, "backend": "lo
 
 
 @pytest.mark.parametrize("settings", [{}, {"backend": "lookahead"}, ANY_CARDS])
+@pytest.mark.slow
 def test_each_learner_trains_on_a_list_and_resumes_without_its_files(tmp_path, settings):
     file = tmp_path / "second.json"
     file.write_text(json.dumps(SETS[1]))
@@ -27,6 +28,7 @@ def test_each_learner_trains_on_a_list_and_resumes_without_its_files(tmp_path, s
     assert load_policy(policy, cards=SETS[0]).act(game.observe(0)) in game.legal_actions()
 
 
+@pytest.mark.slow
 def test_a_learner_of_ones_own_is_dealt_every_set_and_can_read_it(tmp_path):
     names = set()
 

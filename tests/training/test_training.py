@@ -106,6 +106,7 @@ def test_a_seed_repeats_a_run(tmp_path):
     assert one == other
 
 
+@pytest.mark.slow
 def test_a_run_can_start_from_a_shipped_policy(tmp_path):
     with pytest.warns(UserWarning, match="keeps the sizes of strong-v1: width is 160, not 16, head_width is 24, not 4"):
         policy = train(out=tmp_path, start_from="strong-v1", steps=256, learning_rate=0, progress=False, **TINY)
@@ -162,6 +163,7 @@ def test_a_mistake_is_one_line_and_leaves_no_run_behind(cli, tmp_path, words, ca
 
 
 @pytest.mark.parametrize(("chosen", "spins"), [({}, "3000"), ({"GOMP_SPINCOUNT": "77"}, "77")])
+@pytest.mark.slow
 def test_torchs_threads_do_not_spin_long_on_a_busy_machine_unless_the_user_says_so(chosen, spins):
     variables = {key: value for key, value in os.environ.items() if "OMP_" not in key} | chosen
     code = "import os; os.dup2(1, 2); import fridgefeast_training"
@@ -180,6 +182,7 @@ def first_update(folder, **settings):
     return torch.nn.utils.parameters_to_vector(run.network.parameters())
 
 
+@pytest.mark.slow
 def test_every_setting_that_a_backend_lists_changes_what_it_learns(tmp_path):
     shared = {"envs": 9, "rollout": 60, "minibatch": 64, "epochs": 1, "learning_rate": 1e-2, "entropy": 1.0}
     shared |= {"gamma": 0.5, "gae_lambda": 0.1}

@@ -41,6 +41,7 @@ def test_the_native_vec_env(name):
 
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
+@pytest.mark.slow
 def test_a_network_opponent_works_in_subprocesses(method):
     opponent = load_policy("strong")
     opponent.act(some_positions())

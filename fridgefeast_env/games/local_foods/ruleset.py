@@ -45,7 +45,7 @@ class LocalFoods(
     page_folder = FOLDER / "page"
     endings = ENDINGS
     typical_margin = 80
-    search = SearchPlan(simulations=40, turns=1, value_weight=30, review_worlds=(16, 3, 112))  # Its turns are long.
+    search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=8, review_worlds=(16, 3, 112))
     engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES

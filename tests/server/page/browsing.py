@@ -16,6 +16,7 @@ from tests.helpers import GAMES, ROOT, playthrough
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PATIENCE_MS = 9_000
+REVIEW_MS = 60_000
 EXAMPLE_CARDS = {
     "fridge_feast": ROOT / "configs/cards/food-truck.toml",
     "local_foods": ROOT / "configs/cards/harbour-town.toml",

@@ -8,7 +8,7 @@ import pytest
 
 from fridgefeast_env.core.game import Game
 from tests.helpers import playthrough
-from tests.server.page.browsing import EXAMPLE_CARDS, numbers, position, starving, visit
+from tests.server.page.browsing import EXAMPLE_CARDS, numbers, position, starving, visit, with_pantry
 
 pytestmark = pytest.mark.slow
 
@@ -200,6 +200,9 @@ def test_each_trip_and_purchase_states_the_least_that_it_must_lose(page, server)
 def test_a_drafted_meal_is_the_engines(page, server):
     visit(page, server)
     meals = [game for game in positions("local_foods", range(2), days=4, greed=0.8) if game.view(0)["meal"]]
+    meals.append(
+        with_pantry({"market": {"bread": 1, "eggs": 1, "milk": 1}, "grocery": {"bread": 1}})
+    )  # a choice of cards
     steps = [(game, action) for game in meals for action in game.legal_actions() if action != SERVE]
     scenes = [[game.view(game.player), action] for game, action in steps]
     request = json.dumps({"cards": meals[0].rules.cards.model_dump(), "scenes": scenes})

@@ -11,6 +11,7 @@ from tests.helpers import SAMPLES
 from tests.server.page.browsing import (
     EXAMPLE_CARDS,
     MOVES,
+    REVIEW_MS,
     deal,
     finish,
     numbers,
@@ -26,7 +27,7 @@ pytestmark = pytest.mark.slow
 
 def open_review(page, server, replay):
     visit(page, server)
-    with page.expect_response("**/v1/review") as reply:
+    with page.expect_response("**/v1/review", timeout=REVIEW_MS) as reply:
         upload(page, replay)
     settle(page)
     assert not page.is_visible("#problem"), page.inner_text("#problem")
@@ -54,7 +55,7 @@ def test_a_review_shows_the_chances_and_the_costliest_moves(page, server, name):
     shown = [numbers(text)[-1] / 100 for text in page.locator(".legend .name").all_inner_texts()]
     assert shown == pytest.approx(review["steps"][worst["step"]]["chances"], abs=0.0051)
 
-    with page.expect_response("**/v1/review"):
+    with page.expect_response("**/v1/review", timeout=REVIEW_MS):
         page.select_option("#review-seat", "0")
     settle(page)
     assert page.locator("#board .player .name").first.inner_text().startswith("<b>greedy</b>")

@@ -10,6 +10,7 @@ from tests.helpers import GAMES
 from tests.server.page.browsing import (
     MOVES,
     OWN_TURN_OR_END,
+    REVIEW_MS,
     Stage,
     deal,
     fifth_day,
@@ -257,6 +258,6 @@ def test_a_whole_game_by_keyboard_to_its_replay_and_review(page, server, game, o
     assert score_rows(page)[-1] == replay["scores"]
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("#step-count")).to_have_text(f"1 of {len(replay['actions'])}")
+    expect(page.locator("#step-count")).to_have_text(f"1 of {len(replay['actions'])}", timeout=REVIEW_MS)
     page.click("#back")
     expect(page.locator("#final")).to_be_visible()
