@@ -8,6 +8,7 @@ Work is handed out in runs of rows. A compiled loop that is shared takes `ticket
 arguments, and has the form of `loops.step_batch`.
 """
 
+import functools
 import os
 import queue
 import threading
@@ -73,6 +74,7 @@ def leave_call(tickets: Ints, rows: int, leads: bool, calls: Ints, call: int) ->
                 break
 
 
+@functools.cache
 def cores() -> int:
     """How many cores this process may use, which in a container may be fewer than it can see."""
     import loky

@@ -19,6 +19,7 @@ import pydantic
 M = TypeVar("M", bound="Model")
 Location = tuple[str | int, ...]
 MAX_NESTING = 16
+_FEW = 64
 _SCALARS = frozenset({str, int, float, bool, bytes, type(None)})
 _BOOLS = bool, np.bool_
 _FOLDED_KEY = re.compile("[a-z_]+")
@@ -129,7 +130,9 @@ def plain(value: object) -> Any:
 
     def copy(item: Any, depth: int) -> Any:
         if type(item) is dict or type(item) is list:
-            pass
+            parts = item.values() if type(item) is dict else item
+            if depth < MAX_NESTING and len(item) <= _FEW and _SCALARS.issuperset(map(type, parts)):
+                return item.copy()  # Most of a view is like this, and a server reads one for each move.
         elif isinstance(item, np.generic | np.ndarray):
             return item.tolist()
         elif isinstance(item, os.PathLike):
