@@ -19,7 +19,6 @@ import pydantic
 M = TypeVar("M", bound="Model")
 Location = tuple[str | int, ...]
 MAX_NESTING = 16
-_FEW = 64
 _SCALARS = frozenset({str, int, float, bool, bytes, type(None)})
 _BOOLS = bool, np.bool_
 _FOLDED_KEY = re.compile("[a-z_]+")
@@ -120,6 +119,10 @@ def is_sequence(value: object) -> TypeGuard[Sequence[Any]]:
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
+class Parsed(dict[str, Any]):
+    """A document that came from JSON, and so is plain already."""
+
+
 def plain(value: object) -> Any:
     """A copy made of Python's own numbers, text, lists and dicts, as a file would give.
 
@@ -130,9 +133,7 @@ def plain(value: object) -> Any:
 
     def copy(item: Any, depth: int) -> Any:
         if type(item) is dict or type(item) is list:
-            parts = item.values() if type(item) is dict else item
-            if depth < MAX_NESTING and len(item) <= _FEW and _SCALARS.issuperset(map(type, parts)):
-                return item.copy()  # Most of a view is like this, and a server reads one for each move.
+            pass
         elif isinstance(item, np.generic | np.ndarray):
             return item.tolist()
         elif isinstance(item, os.PathLike):
@@ -155,7 +156,7 @@ def plain(value: object) -> Any:
             return {key: part if type(part) in _SCALARS else copy(part, depth) for key, part in item.items()}
         return [part if type(part) in _SCALARS else copy(part, depth) for part in item]
 
-    return copy(value, 0)
+    return dict(value) if type(value) is Parsed else copy(value, 0)
 
 
 @contextmanager

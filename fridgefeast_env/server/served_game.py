@@ -13,7 +13,7 @@ from ..bots.simple import SIMPLE_POLICIES
 from ..core.abilities import HasPositions
 from ..core.completion import Reading, read_loose_view
 from ..core.contract import CardSet, Json, Ruleset
-from ..io.checks import Names, fold, within
+from ..io.checks import Names, Parsed, fold, within
 
 
 class ServedGame:
@@ -61,7 +61,7 @@ class ServedGame:
         """A view that is known to be of these cards, which are parsed already. It may leave `options` out."""
         if view.get("cards") is not None:
             view = view | {"cards": None}
-        return read_loose_view(self.kind, view, options | {"cards": self.cards})
+        return read_loose_view(self.kind, Parsed(view), options | {"cards": self.cards})
 
     def policy_name(self, name: str, seats: int) -> str:
         """The name as it is offered."""
