@@ -27,6 +27,10 @@ class _Source:
         """RLlib copies an env's config, and the steps must be counted by the harness's own factory."""
         return self
 
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        """It also pickles its config for remote runners, of which there are none here."""
+        return str, ("the benchmark's env factory",)
+
 
 class JoinedEnv(gymnasium.Wrapper):
     def __init__(self, config: Json) -> None:
