@@ -128,8 +128,8 @@ def test_every_runner_starts_with_the_runs_weights_though_one_dies_at_the_start(
 from pathlib import Path
 import os, sys
 from ray.rllib.env.env_runner_group import EnvRunnerGroup
-from fridgefeast_training.settings import read_settings
-from fridgefeast_training.state import Run
+from fridgefeast_training.run.settings import read_settings
+from fridgefeast_training.run.state import Run
 get_spaces = EnvRunnerGroup.get_spaces
 def kill_a_runner_first(group):
     EnvRunnerGroup.get_spaces = get_spaces
