@@ -176,11 +176,11 @@ def _env_spec(rules: Ruleset, opponents: Source, reward: str) -> gymnasium.envs.
     """What `recover_environment` makes. It is stored as JSON, so it holds the cards themselves, and bots by name."""
     spec = gymnasium.spec(f"fridgefeast/{rules.id}")
     keywords = rules.options.model_dump(mode="json") | {"reward": reward, "compact": True}
-    if "cards" in rules.stored():
-        keywords["cards"] = rules.stored()["cards"]
-    parts = opponents if isinstance(opponents, Mapping) else {opponents: 1} if _has_name(opponents) else {None: 1}
-    if all(map(_has_name, parts)):
-        named = {_lasting_name(part, rules): float(weight) for part, weight in parts.items()}
+    if cards := rules.stored().get("cards"):
+        keywords["cards"] = cards
+    parts = list(opponents.items()) if isinstance(opponents, Mapping) else [(opponents, 1)]
+    if all(_has_name(part) for part, _ in parts):
+        named = {_lasting_name(part, rules): float(weight) for part, weight in parts}
         keywords["opponents"] = named if len(named) > 1 else next(iter(named))
     else:
         advice = "pass opponents= to recover_environment, which otherwise seats greedy"

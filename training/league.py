@@ -144,9 +144,7 @@ class League:
         network: nn.Module,
         objects: Mapping[str, object] | None = None,
     ) -> None:
-        self.objects = (
-            objects or {}
-        )  # the bots that were passed to `train` as themselves, by their names in the settings
+        self.objects = objects or {}  # the bots that `train` was given as themselves, by their names in the settings
         self.sets = as_sets(rules)
         self.rules = self.sets.rules
         self.specialists: set[str] = set()  # the opponents whose policy files know one card set only

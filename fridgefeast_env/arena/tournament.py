@@ -124,9 +124,8 @@ class Tournament:
     def play(self, executor: Executor, progress: ProgressFile | None = None, shows_bar: bool = True) -> None:
         """Play the matches that are left. Those that the progress file holds are taken from it, and the rest added."""
         is_needed = progress is not None or any(entrant.bot is None for entrant in self._entrants)
-        known_as = fingerprints(self._entrants, executor) if is_needed else []
-        if progress is not None:
-            self._go_on_from(progress, known_as)
+        found = fingerprints(self._entrants, executor) if is_needed else []
+        known_as = [] if progress is None else self._go_on_from(progress, found)
         # Every pairing gets through its first deals first, so that a tournament that is stopped has results.
         jobs = (
             ((pair, match.number), functools.partial(_play, self.rules, [self._entrants[bot] for bot in pair], match))
@@ -139,13 +138,13 @@ class Tournament:
             for (pair, number), outcomes in completed(executor, jobs):
                 self._played[pair][number] = outcomes
                 if progress is not None:
-                    bots = [(self.labels[bot], known_as[bot][0]) for bot in pair]
+                    bots = [(self.labels[bot], known_as[bot]) for bot in pair]
                     progress.add({"bots": bots, "match": number, "outcomes": outcomes.to_json()})
                 bar.update(len(outcomes.shares) * self.rules.seats)
         finally:
             bar.close()
             if progress is not None:
-                self._note_changes_from_play(progress, known_as)
+                self._note_changes_from_play(progress, known_as, [now for now, _ in found])
 
     def standings(self) -> Standings | None:
         """The results on the deals that every pairing has finished, if there are any."""
@@ -188,24 +187,24 @@ class Tournament:
             "move_seconds": self._entrants[0].move_seconds,
         }
 
-    def _go_on_from(self, progress: ProgressFile, known_as: list[list[str]]) -> None:
+    def _go_on_from(self, progress: ProgressFile, found: list[list[str]]) -> list[str]:
+        """Take the matches that the file holds, and return the fingerprint by which it knows each bot."""
         stored, entries = progress.read()
         if stored is None:
             progress.write(self._description())
-            return
+            return [now for now, _ in found]
         if not self._has_own_seed:
             self._matches = evaluation.plan(self.rules, self._games, stored["seed"])
         _check_same(progress.name, stored, self._description())
         if progress.is_outdated:
-            renamed = {(label, former): now for label, (now, former) in zip(self.labels, known_as, strict=True)}
+            renamed = {(label, former): now for label, (now, former) in zip(self.labels, found, strict=True)}
             for entry in entries:
                 entry["bots"] = [(label, renamed.get((label, former), former)) for label, former in entry["bots"]]
             progress.write(stored, entries)
 
         first_seen = {entry["became"]: entry["was"] for entry in entries if "became" in entry}
-        for prints in known_as:
-            prints[:] = first_seen.get(prints[0], prints[0]), prints[0]
-        numbers = {(label, known_as[bot][0]): bot for bot, label in enumerate(self.labels)}
+        known_as = [first_seen.get(now, now) for now, _ in found]
+        numbers = {(label, known_as[bot]): bot for bot, label in enumerate(self.labels)}
         stored_bots = set()
         for entry in filter(lambda entry: "match" in entry, entries):
             bots = [tuple(bot) for bot in entry["bots"]]
@@ -214,6 +213,7 @@ class Tournament:
                 self._take((numbers[bots[0]], numbers[bots[1]]), entry["match"], Outcomes.from_json(entry["outcomes"]))
         for label in sorted({label for label, _ in stored_bots} & {label for label, _ in numbers.keys() - stored_bots}):
             warnings.warn(f"{label} has changed since its games in {progress.name}, so it plays anew", stacklevel=4)
+        return known_as
 
     def _take(self, pair: Pair, number: int, outcomes: Outcomes) -> None:
         if pair not in self._played:  # Two players were listed in the other order.
@@ -222,9 +222,9 @@ class Tournament:
             self._played = {pair if key == pair[::-1] else key: parts for key, parts in self._played.items()}
         self._played[pair][number] = outcomes
 
-    def _note_changes_from_play(self, progress: ProgressFile, known_as: list[list[str]]) -> None:
+    def _note_changes_from_play(self, progress: ProgressFile, known_as: list[str], at_start: list[str]) -> None:
         """An object in this process may count its moves, or fill a cache. It is still the bot that played."""
-        for entrant, (was, before) in zip(self._entrants, known_as, strict=True):
+        for entrant, was, before in zip(self._entrants, known_as, at_start, strict=True):
             now = entrant.fingerprints() if entrant.is_trusted else None
             if isinstance(now, list) and now[0] not in (was, before):
                 progress.add({"was": was, "became": now[0]})

@@ -80,6 +80,11 @@ def bind(
 
 def rules_for(source: Source, game: str | None, options: Json) -> Ruleset:
     """The game and options that were asked for. Any that were not are those that the source is bound to, if it is."""
-    if isinstance(source, Bot) and (game is None or registry.ruleset_type(game) is type(source.rules)):
-        return type(source.rules).create(**source.rules.keywords() | options)
+    return rules_like(source.rules if isinstance(source, Bot) else None, game, options)
+
+
+def rules_like(known: Ruleset | None, game: str | None, options: Json) -> Ruleset:
+    """The game and options that were asked for, with the rest from `known` unless that is another game."""
+    if known is not None and (game is None or registry.ruleset_type(game) is type(known)):
+        return type(known).create(**known.keywords() | options)
     return registry.ruleset(game or registry.DEFAULT_GAME, **options)

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from ..arena import balance as balancing
 from ..arena.isolation.entrants import fingerprints
 from ..arena.isolation.workers import local_workers
+from ..bots.binding import rules_like
 from ..core.contract import Json
 from ..io.files import write_atomically
 from ..io.outputs import CSV, Output, check_outputs, json_output
@@ -33,7 +34,7 @@ def run(arguments: Namespace) -> None:
         arguments.bot = balancing.default_bot(rules)
     rulesets = [rules]
     if arguments.against is not None:
-        rulesets.append(type(rules).create(**rules.keywords() | {"cards": arguments.against}))
+        rulesets.append(rules_like(rules, None, {"cards": arguments.against}))
     entrants = [entrants_of([arguments.bot], each, None, arguments.move_seconds)[0] for each in rulesets]
     survey = balancing.Survey(rulesets, arguments.games, arguments.seed, arguments.random_openings)
     check_outputs(

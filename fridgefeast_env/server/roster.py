@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from ..bots.binding import bind
 from ..bots.seats import Seat
 from ..core import positions, states
-from ..core.contract import Ruleset
+from ..core.contract import STANDARD, Ruleset
 from ..core.game import new_game
 from ..io.checks import Names, fold, within
-from .selection import STANDARD, select
+from .selection import select
 from .served_game import ServedGame, name_and_source
 from .settings import ServerSettings
 

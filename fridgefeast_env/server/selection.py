@@ -7,12 +7,10 @@ from pathlib import Path
 from ..core import registry
 from ..core.abilities import HasPositions, ability_of
 from ..core.card_files import game_of
-from ..core.contract import Json
+from ..core.contract import STANDARD, Json
 from ..io.checks import fold
 from .served_game import ServedGame
 from .settings import ServerSettings
-
-STANDARD = "standard"
 
 Kinds = list[type[HasPositions]]
 

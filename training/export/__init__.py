@@ -10,9 +10,9 @@ from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.vec_env import VecNormalize
 from torch import nn
 
+from fridgefeast_env.bots.binding import rules_like
 from fridgefeast_env.bots.policy_file import PolicyFile
 from fridgefeast_env.bots.policy_format import MAX_POLICY_BYTES, metadata_for
-from fridgefeast_env.core import registry
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.io.files import PathLike, write_atomically
 from fridgefeast_env.io.outputs import POLICY, Output, check_outputs
@@ -64,10 +64,9 @@ def rules_for_model(model: object, game: str | None, options: Json) -> Ruleset:
     """The rules to stamp a file with: those that were asked for, and for the rest the model's own, if it shows them."""
     model = uncompiled(model) if isinstance(model, nn.Module) else model
     own = _own_rules(model)
-    if own is None or (game is not None and registry.ruleset_type(game) is not type(own)):
-        return registry.ruleset(game or registry.DEFAULT_GAME, **options)
-    rules = type(own).create(**own.keywords() | options)
-    if rules.cards.digest != own.cards.digest and not isinstance(model, AnyCardsNetwork):
+    rules = rules_like(own, game, options)
+    has_other_cards = own is not None and type(own) is type(rules) and own.cards.digest != rules.cards.digest
+    if has_other_cards and not isinstance(model, AnyCardsNetwork):
         raise ValueError("cards: the model was made for other cards than these; leave the option out to use its own")
     return rules
 

@@ -28,8 +28,9 @@ from .lookahead_tables import ManyTables, OneTable, Table
 from .muon import Muon
 from .soap import Soap
 
-# The weights in the loss, beside 1 for the win's value after a move.
 TAUGHT_SHARE = 0.5  # of a run that starts from a bot with no value, over which the pull towards that bot fades
+
+# The weights in the loss, beside 1 for the win's value after a move.
 POLICY_LOSS = 5.0
 BEFORE_LOSS = 0.5
 MARGIN_LOSS = 0.5

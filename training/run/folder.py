@@ -48,8 +48,9 @@ def resumed_settings(folder: Path, config: Source | None, changes: Mapping[str, 
     asked = asked.model_copy(update={key: getattr(stored, key) for key in _fine_tuning(asked)})
     # Where a policy file or a user's network decides the sizes, others that are asked for only draw a warning.
     free = CHANGEABLE if stored.start_from is None and stored.network is None else {*CHANGEABLE, *SIZES}
+    as_stored = with_whole_paths(stored)
     for key, value in with_whole_paths(asked):
-        if key not in free and value != getattr(with_whole_paths(stored), key):
+        if key not in free and value != getattr(as_stored, key):
             raise ValueError(f"{folder}: a resumed run cannot change {key}; start a new one with --start-from")
     if not (folder / CHECKPOINT).exists():
         if (folder / POLICY).exists() or (folder / PROGRESS).exists():

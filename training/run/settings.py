@@ -250,7 +250,7 @@ def read_settings(config: Source | None, changes: Mapping[str, object], is_runs_
     """
     document, label = ({}, "settings") if config is None else read_config(config)
     with within(label):
-        fields = _read_fields(plain(document), None if is_runs_own else label)
+        fields = _read_fields(document, None if is_runs_own else label)
         changed = _with_present_names(plain(changes))
         check_format(changed.get("format", SETTINGS_FORMAT), SETTINGS_FORMAT)
         options = fields.get("options", {}) | Settings.parse({"options": changed.get("options", {})}).options
