@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from numpy.typing import NDArray
 
-from ..engine.arrays import Counts, Doubles, Flags, Ints, Record, Records
+from ..engine.arrays import Counts, Doubles, Flags, Floats, Ints, Record, Records
 from ..io.checks import fold
 from ..io.files import Source
 from .contract import CardSet, Json, Ruleset
@@ -168,6 +168,17 @@ class HasSecrets(Ruleset):
     @abstractmethod
     def shows_first_secret(self, action: int) -> bool:
         """Whether a move shows everyone the mover's secret of the first kind, and draws it another."""
+
+
+class HasMoveCosts(Ruleset):
+    """Moves that a person would hold against a bot, even where they lose it nothing."""
+
+    @abstractmethod
+    def move_costs(self, observations: Floats) -> Floats:
+        """What each move costs, (rows, actions), in units of the `win` reward.
+
+        A blunder costs infinity. It is a move that another legal one is never worse than.
+        """
 
 
 class HasBalanceTables(Ruleset):

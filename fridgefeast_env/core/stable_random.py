@@ -4,6 +4,8 @@ import random
 from collections.abc import Sequence
 from typing import TypeVar
 
+import numpy as np
+
 from ..io.checks import whole_number
 
 T = TypeVar("T")
@@ -43,3 +45,8 @@ class StableRandom:
 
     def shuffled(self, items: Sequence[T]) -> list[T]:
         return sorted(items, key=lambda _: self.fraction())
+
+
+def training_seed(generator: np.random.Generator) -> int:
+    """The seed of a random card set that no test deals."""
+    return int(generator.integers(FIRST_TRAINING_SEED, 1 << 62))

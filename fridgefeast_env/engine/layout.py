@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import compact
-from .arrays import Bytes, Floats, Record
+from .arrays import Bytes, Floats, Ints, Record
 
 
 @dataclass(frozen=True)
@@ -185,6 +185,16 @@ class Layout:
             start = self.offsets[part.name]
             found[part.name] = values[..., start : start + part.size].reshape(values.shape[:-1] + part.shape)
         return found
+
+    def counts(self, observations: Floats, *names: str) -> dict[str, Ints]:
+        """The named parts of a batch of observations, in their shapes and as the whole numbers that were scaled."""
+        return {
+            part.name: np.rint(observations[:, start : start + part.size] / part.scale)
+            .astype(np.int64)
+            .reshape(-1, *part.shape)
+            for part, start in zip(self.parts, self.offsets.values(), strict=True)
+            if part.name in names
+        }
 
     def part_at(self, index: int) -> Part:
         """The part that holds the value at an index of the flat observation, from 0 to `size - 1`."""

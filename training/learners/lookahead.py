@@ -35,6 +35,7 @@ POLICY_LOSS = 5.0
 BEFORE_LOSS = 0.5
 MARGIN_LOSS = 0.5
 FORECAST_LOSS = 0.3
+BLUNDER_LOSS = 0.3  # within the policy's
 CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
 SOAP_CARD_SPEED = 3
 AVERAGED_STEPS = 150
@@ -44,7 +45,7 @@ Tensors = list[Tensor] | tuple[Tensor, ...]
 
 
 class LookaheadLearner:
-    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets")
+    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets", "move_costs")
 
     def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
         network = as_network(network, league.rules).eval()
@@ -91,6 +92,8 @@ class LookaheadLearner:
         if self._teacher is not None and pull:
             taught = masked(self._teacher(batch.before)[0].gather(1, batch.moves), batch.is_tried).softmax(dim=1)
             policy_gain = policy_gain + pull * (taught * log_probs).sum(dim=1).mean()
+        if self._settings.move_costs:
+            policy_gain = policy_gain + BLUNDER_LOSS * _log_chance_of_no_blunder(logits, batch).mean()
         (value_loss - POLICY_LOSS * policy_gain).backward()
         for optimizer in self._optimizers:
             optimizer.step()
@@ -135,6 +138,11 @@ def _optimizers(student: Network) -> list[torch.optim.Optimizer]:
     if cards:
         adam.add_param_group({"params": cards, "speed": CARD_SPEED})
     return [adam, Muon(trunk)] if trunk else [adam]
+
+
+def _log_chance_of_no_blunder(logits: Tensor, batch: Decisions) -> Tensor:
+    """Unlike the expected Q-value, this still has a slope where the policy is sure of a blunder."""
+    return masked(logits, batch.sound).logsumexp(dim=1) - masked(logits, batch.sound | batch.blunders).logsumexp(dim=1)
 
 
 def _minibatches(decisions: Decisions, size: int) -> Iterator[Decisions]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fridgefeast_env.core import seeds
+from fridgefeast_env.core.abilities import require_ability
+from fridgefeast_env.core.card_inputs import HasCardInputs
 from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.seeds import Stream
-from fridgefeast_env.core.stable_random import FIRST_TRAINING_SEED
 
 from ..league import League
 from ..networks.any_cards import AnyCardsNetwork
@@ -19,16 +20,14 @@ from .lookahead_rollouts import Rollouts
 TABLES_FOR_A_LIST = 12  # when the run's cards are a list, and `card_sets` gives no number
 OWN_CARDS_SHARE = 1 / 3  # of the tables, at most
 PLAYER_SHARES = {2: 0.4, 3: 0.3, 4: 0.3}
-OPTION_OFF_CHANCE = 0.15  # for each option that is on or off
-DECISIONS_A_GAME_PLACE = 150, 400  # A table is replaced when each of its places has made a number of decisions in here.
-CARD_SEEDS = FIRST_TRAINING_SEED, 1 << 62
+GAMES_A_PLACE = 1.2, 3.0  # A table is replaced when its places have, on average, ended a number of games in here.
 
 
 @dataclass
 class Table:
     rollouts: Rollouts
     student: Network  # fitted to this table's rules
-    updates_left: float = np.inf
+    games: float = np.inf  # that it is to play
 
 
 class OneTable:
@@ -68,9 +67,8 @@ class ManyTables:
 
     def for_next_update(self) -> list[Table]:
         for place, table in enumerate(self._tables):
-            if table.updates_left <= 0:
+            if table.rollouts.games_ended >= table.games:
                 self._tables[place] = self._new_table(place)
-            self._tables[place].updates_left -= 1
         return self._tables
 
     def _check_opponents(self, rules: Ruleset) -> None:
@@ -94,8 +92,7 @@ class ManyTables:
         count = len(range(place, settings.envs, self._count))
         games = league.games(count, int(generator.integers(1 << 32)), compact=True)
         rollouts = Rollouts(games, self._network.for_rules(rules), settings)
-        updates = generator.uniform(*DECISIONS_A_GAME_PLACE) / settings.rollout
-        return Table(rollouts, self._student.for_rules(rules), updates)
+        return Table(rollouts, self._student.for_rules(rules), count * generator.uniform(*GAMES_A_PLACE))
 
     def _league(self, rules: Ruleset, opponent: str) -> League:
         """Its `past` is the network as it was when the table was laid."""
@@ -103,12 +100,8 @@ class ManyTables:
         return League(rules, settings, self._network.for_rules(rules), self._objects)
 
     def _with_random_cards(self, rules: Ruleset) -> Ruleset:
-        generator = self._generator
-        keywords = rules.keywords()
-        switches = [name for name, value in keywords.items() if isinstance(value, bool)]
-        keywords |= {name: bool(generator.random() >= OPTION_OFF_CHANCE) for name in switches}
-        keywords["cards"] = f"random:{generator.integers(*CARD_SEEDS)}"
-        return type(rules).create(**keywords)
+        drawn = require_ability(rules, HasCardInputs).training_options(self._generator)
+        return type(rules).create(**rules.keywords() | drawn)
 
 
 def _with_players(rules: Ruleset, players: int) -> Ruleset:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from fridgefeast_env.bots.any_cards import graph
 from fridgefeast_env.bots.any_cards.compiled import CompiledNetwork
-from fridgefeast_env.bots.any_cards.forward import Forward, Sizes, layer_shapes
+from fridgefeast_env.bots.any_cards.forward import Forward, Sizes, layer_blocks, layer_shapes
 from fridgefeast_env.core.abilities import require_ability
 from fridgefeast_env.core.card_inputs import HasCardInputs
 from fridgefeast_env.core.contract import Ruleset
@@ -35,17 +35,16 @@ class AnyCardsNetwork(Network):
         card_width: Units for each ingredient, recipe and cell.
     """
 
-    forecast_discounts = (0.5, 0.8)
     _compiled: CompiledNetwork | None
 
     def __init__(self, rules: Ruleset, width: int, depth: int, head_width: int, card_width: int) -> None:
         self._sizes = Sizes(width, depth, head_width, card_width)
         super().__init__(rules, self._sizes._asdict() | {"any_cards": True})
         self._fit(rules)
-        values = 2 + MAX_SEATS * len(self.forecast_discounts)
+        self._all_values = 2 + MAX_SEATS * len(self.forecast_discounts)
         self.cards = nn.ModuleDict()
         self.layers = nn.ModuleDict()
-        for name, shape in layer_shapes(self._inputs, self._sizes, rules.num_actions, values).items():
+        for name, shape in layer_shapes(self._inputs, self._sizes, self._all_values).items():
             group, _, own_name = name.rpartition(".")
             self.get_submodule(group).add_module(own_name, nn.Linear(*shape))
         with torch.no_grad():
@@ -58,6 +57,24 @@ class AnyCardsNetwork(Network):
         other = copy.copy(self)
         other._fit(rules)
         return other
+
+    @torch.no_grad()
+    def widened(self, width: int, head_width: int, card_width: int) -> "AnyCardsNetwork":
+        """A network with at least as many units, which computes the same until it learns to use the new ones."""
+        wider = AnyCardsNetwork(self.rules, width, self._sizes.depth, head_width, card_width)
+        old_blocks = layer_blocks(self._inputs, self._sizes, self._all_values)
+        new_blocks = layer_blocks(self._inputs, wider._sizes, self._all_values)
+        new_layers = wider.linear_layers()
+        advice = new_layers["advice"]
+        for weights in (advice.weight, advice.bias):
+            weights[2 * head_width : 3 * head_width] = 0  # These weigh the head's units, and so reach the logits.
+        for name, old in self.linear_layers().items():
+            columns, rows = map(_first_of_each, old_blocks[name], new_blocks[name])
+            new = new_layers[name]
+            new.weight[rows] = 0
+            new.weight[rows[:, None], columns] = old.weight
+            new.bias[rows] = old.bias
+        return wider
 
     def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
         network = self._on_device()
@@ -89,7 +106,10 @@ class AnyCardsNetwork(Network):
 
     def _fit(self, rules: Ruleset) -> None:
         self.rules = rules
-        self._inputs = require_ability(rules, HasCardInputs).card_inputs()
+        self.num_actions = rules.num_actions
+        able = require_ability(rules, HasCardInputs)
+        self._inputs = able.card_inputs()
+        self.forecast_discounts = able.forecast_discounts
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
         self._by_device: dict[torch.device, TorchForward] = {}
         self._compiled = None
@@ -98,12 +118,18 @@ class AnyCardsNetwork(Network):
     def _on_device(self) -> TorchForward:
         device = device_of(self)
         if device not in self._by_device:
-            arguments = _Torch(self.linear_layers(), device), self._inputs, self._sizes, self.num_actions
+            arguments = _Torch(self.linear_layers(), device), self._inputs, self._sizes
             self._by_device[device] = Forward(*arguments)  # type: ignore[type-var]
         return self._by_device[device]
 
     def _weights(self) -> dict[str, Floats]:
         return {name: weights.cpu().numpy() for name, weights in self.state_dict().items()}
+
+
+def _first_of_each(counts: list[int], blocks: list[int]) -> Tensor:
+    """The places of the first few units of each block."""
+    starts = np.cumsum([0, *blocks[:-1]])
+    return torch.cat([torch.arange(start, start + count) for start, count in zip(starts, counts, strict=True)])
 
 
 class _Torch:

@@ -49,12 +49,21 @@ def first_network(
     with within("start_from"):
         teacher = bot_called(settings.start_from, rules, objects)
     if own is None and (stored := _built_in_network(teacher, rules)) is not None:
-        return stored, False
+        return _as_wide_as_asked(stored, settings), False
     if own is not None and _take_weights(own, teacher, rules):
         return own, False
     network = new_network(rules, **settings.sizes()) if own is None else own
     _imitate(as_network(network, rules), teacher, rules, seed)
     return network, True
+
+
+def _as_wide_as_asked(network: Network, settings: Settings) -> Network:
+    """A network for any cards can grow wider. Every other keeps its sizes."""
+    if not isinstance(network, AnyCardsNetwork):
+        return network
+    own = {name: network.sizes[name] for name in ("width", "head_width", "card_width")}
+    asked = {name: max(own[name], getattr(settings, name)) for name in own.keys() & settings.model_fields_set}
+    return network if own | asked == own else network.widened(**own | asked)
 
 
 def _for_other_seats(settings: Settings, rules: Ruleset, objects: Mapping[str, object]) -> Network:

@@ -106,7 +106,7 @@ class Settings(Model):
     depth: Annotated[int, between(1, 16), Whole] = setting(2, "Layers in the trunk.")
     head_width: Annotated[int, between(1, 512), Whole] = setting(24, "Units in the layer that scores each card.")
     card_width: Annotated[int, between(0, 512), Whole] = setting(
-        0, "Above 0, the network is a graph of the cards, with this many units for each. Fridge Feast only."
+        0, "Above 0, the network is a graph of the cards, with this many units for each. Local Foods needs `any_cards`."
     )
     any_cards: bool = setting(False, "Whether that graph is the one that plays any card set and player count.")
 
@@ -139,6 +139,9 @@ class Settings(Model):
         0,
         "Above 0, `lookahead` splits its games among this many tables, with 2 to 4 players. Up to a third have the "
         "run's cards, and the rest random sets that keep changing. It needs `any_cards`.",
+    )
+    move_costs: bool = setting(
+        False, "Whether `lookahead` learns to shun the moves that the game marks as absurd, such as endless exchanges."
     )
     runners: Annotated[int, between(0, 1024), Whole] = setting(2, "Remote env runners, for `rllib`.")
     ray: str | None = setting(None, "The address of the cluster that they run on; by default, a local one.")

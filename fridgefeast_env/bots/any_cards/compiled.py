@@ -39,10 +39,10 @@ class CompiledNetwork:
         self._actions = rules.num_actions
         self._size = rules.layout.size
         self._values = len(np.atleast_1d(weights.get("values.bias", 0)))
-        _check_shapes(weights, layer_shapes(inputs, sizes, self._actions, self._values))
+        _check_shapes(weights, layer_shapes(inputs, sizes, self._values))
 
         program = Program(weights, self._size)
-        network = Forward(program, inputs, sizes, self._actions)
+        network = Forward(program, inputs, sizes)
         encoded = network.encode(program.observation)
         values = network.values(encoded)
         for_values = len(program.operations)

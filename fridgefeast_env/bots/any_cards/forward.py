@@ -2,7 +2,7 @@
 
 The same small layers read every ingredient, every recipe and every cell. Ingredients inform the recipes that need
 them, and the trunk reads the recipes place by place. For the logits it runs backwards: the trunk advises the recipes,
-those the ingredients, and those their cells.
+those the ingredients, and those their cells. An action that names a card or a cell gets that one's score.
 
 Features of cards are (cards, batch, features), so that each layer and each sum over cards is one large operation.
 """
@@ -19,7 +19,6 @@ from ...engine.arrays import Floats, Ints
 LARGEST_INPUT = 6.0  # Features are clipped here, since a card set can make them far larger than any in training.
 CARDS_A_UNIT = 4  # A sum over many cards is scaled as if there were this many, to about the size of the other inputs.
 NEAR = 3  # A recipe that lacks this many cards counts as out of reach.
-SLOTS = 3  # The first places hold one recipe each, and the rest are piles.
 
 
 class Tensor(Protocol):
@@ -65,29 +64,37 @@ class Encoded(NamedTuple, Generic[T]):
     holds: T  # (batch, ingredients, cells)
 
 
-def layer_shapes(inputs: CardInputs, sizes: Sizes, actions: int, values: int) -> dict[str, tuple[int, int]]:
-    """Each layer's inputs and outputs. They are the same for every card set and player count."""
+def layer_blocks(inputs: CardInputs, sizes: Sizes, values: int) -> dict[str, tuple[list[int], list[int]]]:
+    """The sizes of the blocks in each layer's inputs and outputs. They are the same for every set and player count."""
+    width, depth, head, card = sizes
     places, cell_features = len(inputs.places), len(inputs.cells.columns)
     table_features = len(inputs.table.columns) + len(inputs.lateness.columns) + inputs.goal_facts.shape[1]
+    card_heads = {"cards.use": ([head], [head]), "cards.cook": ([card], [head])}
     return {
-        "cards.ingredient": (len(inputs.ingredients.columns) + places + cell_features, sizes.card_width),
-        "cards.need": (sizes.card_width, sizes.card_width),
-        "cards.recipe": (len(inputs.recipes.columns) + 1 + 2 * len(inputs.piles), sizes.card_width),
-        "cards.cell": (cell_features, sizes.card_width),
-        "cards.worth": (2 * sizes.card_width, sizes.head_width),
-        "cards.take": (cell_features, sizes.head_width),
-        "first": (table_features + (places + 2) * sizes.card_width, sizes.width),
-        **{f"layers.{number}": (sizes.width, sizes.width) for number in range(sizes.depth - 1)},
-        "advice": (sizes.width, places * sizes.card_width + 3 * sizes.head_width),
-        "logits": (sizes.width, actions),
-        "values": (sizes.width, values),
+        "cards.ingredient": ([len(inputs.ingredients.columns), places, cell_features], [card]),
+        "cards.need": ([card], [card]),
+        "cards.recipe": ([len(inputs.recipes.columns), 1, 2 * len(inputs.piles)], [card]),
+        "cards.cell": ([cell_features], [card]),
+        "cards.worth": ([card, card], [head]),
+        "cards.take": ([cell_features], [head]),
+        **({} if inputs.card_actions is None else card_heads),
+        "first": ([table_features, *[card] * (places + 2)], [width]),
+        **{f"layers.{number}": ([width], [width]) for number in range(depth - 1)},
+        "advice": ([width], [head, head, head, *[card] * places]),
+        "logits": ([width], [inputs.fixed_actions]),
+        "values": ([width], [values]),
     }
+
+
+def layer_shapes(inputs: CardInputs, sizes: Sizes, values: int) -> dict[str, tuple[int, int]]:
+    """Each layer's numbers of inputs and outputs."""
+    return {name: (sum(ins), sum(outs)) for name, (ins, outs) in layer_blocks(inputs, sizes, values).items()}
 
 
 class Forward(Generic[T]):
     """The network for one card set and player count."""
 
-    def __init__(self, backend: Backend[T], inputs: CardInputs, sizes: Sizes, actions: int) -> None:
+    def __init__(self, backend: Backend[T], inputs: CardInputs, sizes: Sizes) -> None:
         self._backend = backend
         self._sizes = sizes
         self._recipes, self._kinds = inputs.needs.shape
@@ -109,11 +116,15 @@ class Forward(Generic[T]):
         self._goal_recipes = constant(inputs.goal_recipes)
         self._needs = constant(inputs.needs)
         self._needed_by = constant(inputs.needs.T)
-        place_scales = np.where(np.arange(self._places) < SLOTS, 1, CARDS_A_UNIT / self._recipes)
+        place_scales = np.where(np.arange(self._places) < inputs.slots, 1, CARDS_A_UNIT / self._recipes)
         self._place_sums = constant(inputs.places * place_scales[:, None])
         self._ingredient_scale = constant(CARDS_A_UNIT / self._kinds)
         self._cell_scale = constant(CARDS_A_UNIT / self._cells)
-        self._cell_actions = constant(np.eye(self._cells, actions))
+        self._cell_actions = constant(inputs.cell_actions)
+        self._card_actions = None
+        if inputs.card_actions is not None:
+            self._card_actions = [constant(actions) for actions in inputs.card_actions]
+            self._fixed_actions = constant(np.eye(inputs.fixed_actions, inputs.cell_actions.shape[1]))
 
         # A pile has a recipe's nth copy of an ingredient if it has more than n - 1 cards of it.
         self._pile_sums = constant(inputs.piles)
@@ -172,8 +183,18 @@ class Forward(Generic[T]):
         wanted = self._sum_over(self._needed_by, advised, self._recipes, self._kinds)
         worth = (linear("cards.worth", cat([encoded.ingredients, wanted], 2)) + for_ingredients).relu_()
         in_cells = (encoded.holds.permute((0, 2, 1)) @ worth.permute((1, 0, 2))).permute((1, 0, 2))
-        takes = ((linear("cards.take", encoded.cells) + shift + in_cells).relu_() * weight).sum(2)
-        return linear("logits", encoded.summary) + takes.permute((1, 0)) @ self._cell_actions
+
+        def scores(features: T) -> T:
+            return (features.relu_() * weight).sum(2)
+
+        takes = scores(linear("cards.take", encoded.cells) + shift + in_cells)
+        logits = linear("logits", encoded.summary)
+        if self._card_actions is not None:
+            ingredient_actions, recipe_actions = self._card_actions
+            uses = scores(linear("cards.use", worth) + shift).permute((1, 0)) @ ingredient_actions
+            cooks = scores(linear("cards.cook", encoded.recipes) + shift).permute((1, 0)) @ recipe_actions
+            logits = logits @ self._fixed_actions + uses + cooks
+        return logits + takes.permute((1, 0)) @ self._cell_actions
 
     def _progress(self, counts: T) -> tuple[T, T]:
         """For each pile and recipe: how much of the recipe the pile has, and how near that is to all of it."""

@@ -96,7 +96,7 @@ class Value:
 def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset, deterministic: bool = False) -> bytes:
     """A policy file for these rules, from the network's weights by name."""
     recorder = Recorder()
-    network = Forward(recorder, require_ability(rules, HasCardInputs).card_inputs(), sizes, rules.num_actions)
+    network = Forward(recorder, require_ability(rules, HasCardInputs).card_inputs(), sizes)
     encoded = network.encode(Value(recorder, "observation"))
     is_legal = recorder.node("Cast", Value(recorder, "action_mask"), to=TensorProto.BOOL)
     recorder.output("logits", recorder.node("Where", is_legal, network.logits(encoded), recorder.number(MASKED_LOGIT)))

@@ -9,6 +9,7 @@ from ...core.abilities import (
     CardGraph,
     HasBalanceTables,
     HasCardGraph,
+    HasMoveCosts,
     HasPage,
     HasPictures,
     HasRandomCards,
@@ -22,12 +23,12 @@ from ...core.abilities import (
 from ...core.card_inputs import CardInputs, HasCardInputs
 from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
-from ...engine.arrays import Doubles, Flags, Ints, Record, Records
+from ...engine.arrays import Doubles, Flags, Floats, Ints, Record, Records
 from ...engine.layout import Part
-from .cards import balance_tables, random_sets
+from .cards import balance_tables, random_sets, training_sets
 from .cards.card_set import Cards
 from .engine import ENGINE
-from .observation import card_inputs, layout, secrets
+from .observation import card_inputs, layout, move_costs, secrets
 from .render import how_to_play, narration, text
 from .rules import score_parts, tables
 from .rules.state import ACTIONS, COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
@@ -53,6 +54,7 @@ class FridgeFeast(
     HasSearchPlan,
     HasSecrets,
     HasCardGraph,
+    HasMoveCosts,
 ):
     name = "fridge_feast"
     version = 0
@@ -80,6 +82,7 @@ class FridgeFeast(
     def __init__(self, options: schema.Options, cards: Cards) -> None:
         super().__init__(options, cards)
         self.typical_margin = STANDARD_MARGIN * card_inputs.point_unit(cards)
+        self._needs = cards.needs
 
     @classmethod
     def random_cards(cls, seed: int, same_layout: bool) -> Json:
@@ -92,9 +95,7 @@ class FridgeFeast(
 
     def card_graph(self) -> CardGraph:
         return CardGraph(
-            np.array(
-                [[recipe.needs.count(name) for name in self.cards.ingredient_names] for recipe in self.cards.recipes]
-            ),
+            self.cards.needs,
             ingredients=("top_card", "discard", "in_deck", "in_fridge", "fresh", "spoiled"),
             places=("recipes", "recipe_discard"),
             used_up="completed",
@@ -104,6 +105,13 @@ class FridgeFeast(
 
     def card_inputs(self) -> CardInputs:
         return card_inputs.card_inputs(self.cards, self.options, self.layout)
+
+    @classmethod
+    def training_options(cls, generator: np.random.Generator) -> Json:
+        return training_sets.training_options(generator)
+
+    def move_costs(self, observations: Floats) -> Floats:
+        return move_costs.move_costs(self.layout, self.tables[0], self._needs, observations)
 
     def secret_names(self) -> dict[str, list[str]]:
         goals = list(self.cards.goal_names) if self.options.goal_cards else ["none"]

@@ -3,8 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...core.abilities import (
     HasBalanceTables,
+    HasMoveCosts,
     HasPage,
     HasPictures,
     HasRandomCards,
@@ -14,14 +17,15 @@ from ...core.abilities import (
     SearchPlan,
     Tally,
 )
+from ...core.card_inputs import CardInputs, HasCardInputs
 from ...core.completion import Completion, HasLooseViews
 from ...core.contract import Json
-from ...engine.arrays import Doubles, Ints, Record, Records
+from ...engine.arrays import Doubles, Floats, Ints, Record, Records
 from ...engine.layout import Part
-from .cards import balance_tables, random_sets
+from .cards import balance_tables, random_sets, training_sets
 from .cards.card_set import Cards
 from .engine import ENGINE
-from .observation import layout
+from .observation import card_inputs, layout, move_costs
 from .render import how_to_play, narration, text
 from .rules import score_parts, tables
 from .rules.state import ENDINGS, STATE
@@ -34,7 +38,16 @@ FOLDER = Path(__file__).parent
 
 
 class LocalFoods(
-    HasRandomCards, HasLooseViews, HasPictures, HasPage, HasBalanceTables, HasTasks, HasRulesText, HasSearchPlan
+    HasRandomCards,
+    HasLooseViews,
+    HasPictures,
+    HasPage,
+    HasBalanceTables,
+    HasTasks,
+    HasRulesText,
+    HasSearchPlan,
+    HasCardInputs,
+    HasMoveCosts,
 ):
     name = "local_foods"
     version = 0
@@ -45,6 +58,7 @@ class LocalFoods(
     page_folder = FOLDER / "page"
     endings = ENDINGS
     typical_margin = 80
+    forecast_discounts = 0.85, 0.97  # A turn has about twelve decisions.
     search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=8, review_worlds=(16, 3, 112))
     engine = ENGINE
     state_dtype = STATE
@@ -64,6 +78,16 @@ class LocalFoods(
 
     def parts(self) -> list[Part]:
         return layout.parts(self.seats, len(self.cards.foods), len(self.cards.recipes), len(self.cards.houses))
+
+    def card_inputs(self) -> CardInputs:
+        return card_inputs.card_inputs(self.cards, self.options, self.layout)
+
+    @classmethod
+    def training_options(cls, generator: np.random.Generator) -> Json:
+        return training_sets.training_options(generator)
+
+    def move_costs(self, observations: Floats) -> Floats:
+        return move_costs.move_costs(self.layout, observations, self.num_actions)
 
     def action_names(self) -> list[str]:
         return [name for _, name in narration.actions(self.cards)]

@@ -4,9 +4,11 @@ from collections import Counter
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from ....core.contract import CardSet
+from ....engine.arrays import Ints
 from ....io.card_lint import lookalikes, mistyped_tags, warn_of
 from ....io.checks import AnyCase, Model, Name, Names, Whole, at, between, fold, within
 from ..rules.state import CELLS, MAX_CARDS, MAX_GOALS, MAX_INGREDIENTS, MAX_NEEDS, MAX_RECIPES, RECIPES_TO_END
@@ -70,6 +72,11 @@ class Cards(CardSet):
     @cached_property
     def goal_names(self) -> Names:
         return Names((card.name for card in self.goals), "goal")
+
+    @property
+    def needs(self) -> Ints:
+        """(recipes, ingredients): the copies that each recipe takes."""
+        return np.array([[recipe.needs.count(card.name) for card in self.ingredients] for recipe in self.recipes])
 
     @property
     def total(self) -> int:

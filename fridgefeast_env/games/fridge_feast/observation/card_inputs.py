@@ -1,20 +1,19 @@
 """Fridge Feast's positions as facts about cards. Trained networks rely on every feature and on their order."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ....core.card_inputs import CardInputs, Reading
+from ....core.card_inputs import CardInputs, Reading, facts, flat, joined, part, rows
 from ....engine.arrays import Floats, Ints
 from ....engine.layout import Layout
 from ....engine.record import MAX_SEATS
 from ..cards.card_set import Cards
-from ..rules.state import CHEF_POINTS, GOAL_COUNTS, SLOTS
+from ..rules.state import ACTIONS, CELLS, CHEF_POINTS, GOAL_COUNTS, SLOTS
 from ..views.schema import Options
 from .layout import parts
 
 STANDARD_POINTS = 127 / 22  # the standard recipes' mean
 NEEDS_READ = 4  # of a half-made choice
-FULLEST = {part.name: part.shape for part in parts(MAX_SEATS, 1, 1, 1, NEEDS_READ)}
+FULLEST = {own.name: own.shape for own in parts(MAX_SEATS, 1, 1, 1, NEEDS_READ)}
 
 PLAIN_PARTS = (
     *("phase", "to_move", "first_player", "round", "cooked_this_round", "cooking", "choices", "has_secret"),
@@ -38,65 +37,68 @@ def point_unit(cards: Cards) -> float:
 
 
 def card_inputs(cards: Cards, options: Options, layout: Layout) -> CardInputs:
-    needs = np.array([[recipe.needs.count(name) for name in cards.ingredient_names] for recipe in cards.recipes])
+    needs = cards.needs
     points = np.array([recipe.points for recipe in cards.recipes])
     unit = point_unit(cards)
     goal_facts, goal_recipes = _goals(cards, unit)
     ingredients = _ingredients(cards, layout, needs)
     goal_demand = goal_recipes.mean(axis=0) * options.goal_cards
-    recipes = _joined(
-        _rows(layout, "recipes"),
-        _rows(layout, "recipe_discard"),
-        _rows(layout, "completed", MAX_SEATS),
-        _facts([np.ones(len(points)), points / unit / 8, needs.sum(axis=1) / 4, goal_demand * 2]),
+    recipes = joined(
+        rows(layout, "recipes"),
+        rows(layout, "recipe_discard"),
+        rows(layout, "completed", MAX_SEATS),
+        facts([np.ones(len(points)), points / unit / 8, needs.sum(axis=1) / 4, goal_demand * 2]),
     )
-    own_goal = _part(layout, "goals", (1, len(goal_facts)))
+    own_goal = part(layout, "goals", (1, len(goal_facts)))
     return CardInputs(
         table=_table(cards, options, layout, unit),
         lateness=_lateness(options, layout),
         ingredients=ingredients,
         recipes=recipes,
-        goal=_flat(own_goal),
-        cells=_joined(*(_rows(layout, name) for name in CELL_PARTS)),
-        holds=_rows(layout, "fridge"),
+        goal=flat(own_goal),
+        cells=joined(*(rows(layout, name) for name in CELL_PARTS)),
+        holds=rows(layout, "fridge"),
         needs=needs.astype(np.float32),
         places=_places(len(recipes.columns)),
+        slots=SLOTS,
         piles=_piles(len(ingredients.columns), options.num_players),
         goal_facts=goal_facts,
         goal_recipes=goal_recipes,
+        fixed_actions=ACTIONS,
+        cell_actions=np.eye(CELLS, ACTIONS, dtype=np.float32),
     )
 
 
 def _table(cards: Cards, options: Options, layout: Layout, unit: float) -> Reading:
     def padded(name: str, factor: float = 1.0) -> Reading:
-        return _flat(_part(layout, name, FULLEST[name], factor))
+        return flat(part(layout, name, FULLEST[name], factor))
 
-    return _joined(
+    return joined(
         *map(padded, PLAIN_PARTS),
         *(padded(name, 1 / unit) for name in POINT_PARTS),
         *(padded(name, options.creative_chef) for name in CHEF_PARTS),
         padded("near_recipes", 22 / len(cards.recipes)),
-        _facts([options.num_players == seats for seats in range(2, MAX_SEATS + 1)]),
-        _facts([1 / unit, options.creative_chef * CHEF_POINTS / unit / 8]),
-        _facts([len(cards.ingredients) / 16, cards.total / 48, len(cards.recipes) / 24]),
-        _facts([np.mean([len(recipe.needs) for recipe in cards.recipes]) - 3]),
+        facts([options.num_players == seats for seats in range(2, MAX_SEATS + 1)]),
+        facts([1 / unit, options.creative_chef * CHEF_POINTS / unit / 8]),
+        facts([len(cards.ingredients) / 16, cards.total / 48, len(cards.recipes) / 24]),
+        facts([np.mean([len(recipe.needs) for recipe in cards.recipes]) - 3]),
     )
 
 
 def _lateness(options: Options, layout: Layout) -> Reading:
     """From 0 with eight rounds to go, to 1 in the last."""
-    rounds = _part(layout, "round", (1,), 32 / 8)
+    rounds = part(layout, "round", (1,), 32 / 8)
     return rounds._replace(offsets=np.array([1 - options.max_rounds / 8], np.float32))
 
 
 def _ingredients(cards: Cards, layout: Layout, needs: Ints) -> Reading:
     copies = np.array([card.copies for card in cards.ingredients])
     demand = np.mean(needs, axis=0) * cards.total / copies / 4
-    return _joined(
-        *(_rows(layout, name) for name in ("top_card", "discard", "in_deck", "in_fridge")),
-        _rows(layout, "fresh", MAX_SEATS),
-        _rows(layout, "spoiled", MAX_SEATS),
-        _facts([copies / 4, [card.condiment for card in cards.ingredients], demand]),
+    return joined(
+        *(rows(layout, name) for name in ("top_card", "discard", "in_deck", "in_fridge")),
+        rows(layout, "fresh", MAX_SEATS),
+        rows(layout, "spoiled", MAX_SEATS),
+        facts([copies / 4, [card.condiment for card in cards.ingredients], demand]),
     )
 
 
@@ -121,43 +123,14 @@ def _piles(features: int, seats: int) -> Floats:
 
 def _goals(cards: Cards, unit: float) -> tuple[Floats, Floats]:
     """A set without goals gets one that says nothing, so that no array is empty."""
-    facts = np.zeros((len(cards.goals) or 1, len(GOAL_COUNTS) + 3), np.float32)
-    recipes = np.zeros((len(facts), len(cards.recipes)), np.float32)
+    features = np.zeros((len(cards.goals) or 1, len(GOAL_COUNTS) + 3), np.float32)
+    recipes = np.zeros((len(features), len(cards.recipes)), np.float32)
     for number, goal in enumerate(cards.goals):
         counted = [goal.count != "spoiled" and recipe.has_tag(goal.tag) for recipe in cards.recipes]
         is_cap = goal.at_most is not None
         bound = min(goal.at_most or goal.at_least or 0, 8)
-        facts[number] = np.array([*(goal.count == kind for kind in GOAL_COUNTS), is_cap, bound / 4, np.mean(counted)])
+        features[number] = np.array(
+            [*(goal.count == kind for kind in GOAL_COUNTS), is_cap, bound / 4, np.mean(counted)]
+        )
         recipes[number] = np.array(counted) * min(goal.points / unit / 4, 4) * (-1 if is_cap else 1)
-    return facts, recipes
-
-
-def _part(layout: Layout, name: str, shape: tuple[int, ...], factor: float = 1.0) -> Reading:
-    """A part in this shape, cut or padded with zeros along each axis."""
-    own_shape = next(part.shape for part in layout.parts if part.name == name)
-    own_columns = layout.offsets[name] + np.arange(np.prod(own_shape)).reshape(own_shape)
-    shared = tuple(slice(min(sizes)) for sizes in zip(shape, own_shape, strict=True))
-    reading = _facts(np.zeros(shape))
-    reading.columns[shared] = own_columns[shared]
-    reading.scales[shared] = factor
-    return reading
-
-
-def _rows(layout: Layout, name: str, count: int | None = None) -> Reading:
-    """A part with a column for each card, as `count` rows or its own number."""
-    *rows, cards = next(part.shape for part in layout.parts if part.name == name)
-    reading = _part(layout, name, (count or rows[0], cards) if rows else (cards,))
-    return Reading._make(np.atleast_2d(array) for array in reading)
-
-
-def _facts(values: ArrayLike) -> Reading:
-    offsets = np.array(values, np.float32)
-    return Reading(np.zeros(offsets.shape, np.int64), np.zeros_like(offsets), offsets)
-
-
-def _flat(reading: Reading) -> Reading:
-    return Reading._make(array.ravel() for array in reading)
-
-
-def _joined(*readings: Reading) -> Reading:
-    return Reading._make(np.concatenate(arrays) for arrays in zip(*readings, strict=True))
+    return features, recipes

@@ -1,0 +1,75 @@
+"""The moves that a person would hold against a bot: ending the game while behind, and exchanging without end."""
+
+import numpy as np
+
+from ....engine.arrays import Flags, Floats, Ints, Record
+from ....engine.layout import Layout
+from ..rules.state import (
+    ACTIONS,
+    CHEF_POINTS,
+    COOK,
+    COOK_FIRST,
+    COUNT_SPOILED,
+    EXCHANGE,
+    MAX_NEEDS,
+    PASS,
+    RECIPES_TO_END,
+    SIDE,
+)
+from .indices import GoalPoints, GoalProgress, Size
+
+# When no row has more than two cards, any take refills one for the next player, so all would rather wait.
+STANDOFF_COST = 0.012
+IDLE_COST = 0.003  # for each of the seat's turns that has brought it nothing, after the first few
+FREE_TURNS = 3
+LARGEST_COST = 0.15
+
+
+def move_costs(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> Floats:
+    """`needs` is (recipes, ingredients)."""
+    costs = np.zeros((len(observations), ACTIONS), np.float32)
+    costs[:, EXCHANGE] = _exchange_costs(layout, needs, observations)
+    seen = layout.counts(observations, "phase", "recipes_done", "last_round")
+    has_one_to_go = seen["recipes_done"][:, 0].sum(axis=1) == RECIPES_TO_END - 1
+    may_end = (seen["phase"][:, COOK] == 1) & has_one_to_go & (seen["last_round"][:, 0] == 0)
+    if may_end.any():
+        costs[may_end, COOK_FIRST:PASS] = np.where(
+            _ends_behind(layout, tables, needs, observations[may_end]), np.inf, 0
+        )
+    return costs
+
+
+def _exchange_costs(layout: Layout, needs: Ints, observations: Floats) -> Floats:
+    seen = layout.counts(observations, "round", "hand_size", "completed", "sizes")
+    cards_taken = seen["hand_size"][:, 0] + seen["completed"][:, 0] @ needs.sum(axis=1)
+    idle_turns = seen["round"][:, 0] - 1 - cards_taken
+    is_standoff = seen["sizes"][:, Size.FRIDGE] <= 2 * SIDE
+    return np.minimum(STANDOFF_COST * is_standoff + IDLE_COST * (idle_turns - FREE_TURNS).clip(0), LARGEST_COST)
+
+
+def _ends_behind(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> Flags:
+    """(rows, slots): whether cooking leaves the observer behind, with its best choice of cards and no rival's goal."""
+    seen = layout.counts(observations, *layout.offsets)
+    wanted = seen["recipes"] @ needs
+    fewest = (wanted - seen["fresh"][:, :1]).clip(0).sum(axis=2, keepdims=True)
+    most = np.minimum(wanted, seen["spoiled"][:, :1]).sum(axis=2, keepdims=True)
+    spoiled = np.arange(MAX_NEEDS + 1).clip(fewest, most)  # (rows, slots, ways to cook)
+
+    gains = seen["recipe_points"][:, :, None] - spoiled + _goal_points(tables, seen, spoiled)
+    is_own = np.arange(seen["score"].shape[1]) == 0
+    scores = seen["score"][:, None, None] + gains[..., None] * is_own  # with a further axis for the seats
+    if tables["creative_chef"]:
+        used = seen["spoiled_used"].sum(axis=2)[:, None, None] + spoiled[..., None] * is_own
+        has_most = used == used.max(axis=3, keepdims=True)
+        scores += CHEF_POINTS * (has_most & (has_most.sum(axis=3, keepdims=True) == 1))
+    return (scores[..., 0] < scores.max(axis=3)).all(axis=2)
+
+
+def _goal_points(tables: Record, seen: dict[str, Ints], spoiled: Ints) -> Ints:
+    if not tables["goal_cards"]:
+        return np.zeros_like(spoiled)
+    goal = seen["goals"][:, 0].argmax(axis=1)[:, None, None]
+    added = np.where(tables["goal_counts"][goal] == COUNT_SPOILED, spoiled, seen["recipe_counts"][:, :, None])
+    count = seen["goal_progress"][:, GoalProgress.COUNT, None, None] + added
+    is_met = (tables["goal_least"][goal] <= count) & (count <= tables["goal_most"][goal])
+    return is_met * seen["goal_points"][:, GoalPoints.OFFERED, None, None]
