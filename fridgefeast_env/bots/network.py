@@ -15,7 +15,7 @@ from ..io.files import read_bytes
 from .base import Bot, Policy, Seen, Settings, takes_views
 from .move_values import MAX_WORLDS, WORLDS, MoveValuer
 from .policy_file import Network, PolicyFile
-from .policy_format import ANY_CARDS_KEY, MASKED_LOGIT, MAX_POLICY_BYTES, misfits
+from .policy_format import ANY_CARDS_KEY, CARDS_KEY, MASKED_LOGIT, MAX_POLICY_BYTES, misfits
 from .sampling import draw, sample
 from .skill import move_chances
 
@@ -150,6 +150,14 @@ class FilePolicy(Policy):
         with within(self.name):
             bot.misfits = misfits(self._file.metadata, rules, self.name)
         return bot
+
+    def cards_digest(self) -> str:
+        """Of the card set that the file was written for."""
+        import onnx
+
+        return next(
+            entry.value for entry in onnx.load_from_string(self._model).metadata_props if entry.key == CARDS_KEY
+        )
 
     @functools.cached_property
     def _file(self) -> PolicyFile:

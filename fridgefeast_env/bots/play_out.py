@@ -7,6 +7,8 @@ import numpy as np
 from ..core.simulator import Simulator
 from ..engine.arrays import Doubles, Floats, Ints
 
+MAX_PLIES = 3000  # A game may let one seat move for ever. It is then judged as it stands.
+
 # For games in play: each mover's best move, and the reward that it expects.
 Judgement = Callable[[Simulator], tuple[Ints, Floats | Doubles]]
 
@@ -29,7 +31,9 @@ def play_out(
     rows = np.arange(len(games))  # of the games that are still being played
     totals = np.zeros(len(games))
     turns_left = np.full(len(games), turns)
-    while len(rows):
+    for _ in range(MAX_PLIES):
+        if not len(rows):
+            break
         movers = games.player
         games.step(actions)
         ended = games.is_over
@@ -38,7 +42,7 @@ def play_out(
             results = rewards_of(games.select(ended))[np.arange(len(over)), seats[over]]
             totals[over] += np.minimum(turns_left[over], counted) * results
             if ended.all():
-                break
+                return totals / counted
             games, rows, movers = games.select(~ended), rows[~ended], movers[~ended]
         actions, values = judge(games)
         begins = (games.player == seats[rows]) & (movers != seats[rows])
@@ -47,4 +51,8 @@ def play_out(
         goes_on = turns_left[rows] > 0
         if not goes_on.all():
             games, rows, actions = games.select(goes_on), rows[goes_on], actions[goes_on]
+    if len(rows):
+        values = judge(games)[1]
+        own = np.where(games.player == seats[rows], values, -values / (games.num_players - 1))
+        totals[rows] += np.minimum(turns_left[rows], counted) * own
     return totals / counted

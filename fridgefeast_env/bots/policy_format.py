@@ -85,6 +85,6 @@ def misfits(metadata: Mapping[str, str], rules: Ruleset, label: str) -> tuple[st
 
 def _advice(rules: Ruleset) -> str:
     if isinstance(rules, HasCardInputs):
-        return "strong-v2 plays any card set"
+        return "strong plays any card set"
     command = f"fridgefeast train --game {rules.game} --cards FILE --players {rules.seats} --start-from greedy"
     return f"greedy plays any card set; to train a network for this one, run: {command}"

@@ -32,7 +32,9 @@ class ReadingSearchBot(SearchBot):
         affordable = plan.turns * self.simulations // plan.simulations
         turns = max(plan.turns, min(affordable, MAX_TURNS))
         length = turns / plan.turns
-        return SearchPlan(round(self.simulations / length), turns, plan.value_weight * length)
+        return plan._replace(
+            simulations=round(self.simulations / length), turns=turns, value_weight=plan.value_weight * length
+        )
 
     def initial_memory(self) -> Floats:
         """No beliefs yet."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.abilities import SearchPlan, plan_of
+from ..core.abilities import HasMoveCosts, SearchPlan
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
 from ..io.checks import whole_number
@@ -12,6 +12,7 @@ from .base import Bot, Policy, Seen, Settings
 from .move_values import WORLDS
 from .network import NetworkBot
 from .play_out import play_out
+from .policy_format import MASKED_LOGIT
 from .sampling import draw
 from .skill import slip_chances
 
@@ -20,6 +21,7 @@ SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
 MOVES = 5  # the network's best moves, which the search compares
 FINALISTS = 2  # those of them that get the second half of the budget
 LOGIT_GAP = 25  # a move further behind the best than this is not worth comparing
+PRIOR_AT_THE_END = 1e-3  # Where a move can end the game, the logits are scaled by this, and only break ties.
 
 
 class SearchBot(Bot):
@@ -33,7 +35,7 @@ class SearchBot(Bot):
     searches = True
     simulations: int
 
-    def __init__(self, policy: Policy, settings: Settings, network: NetworkBot) -> None:
+    def __init__(self, policy: Policy, settings: Settings, network: NetworkBot, plan: SearchPlan) -> None:
         if not network.has_value:
             raise ValueError(f"{policy.name}: search needs a policy with a value output")
         if network.has_memory:
@@ -41,7 +43,7 @@ class SearchBot(Bot):
         super().__init__(policy, network.rules, settings)
         self.network = network
         self.misfits = network.misfits
-        self.plan = plan_of(self.rules)
+        self.plan = plan
         budget = self.default_budget() if settings.simulations is None else settings.simulations
         self.simulations = whole_number(budget, "simulations", 1, MAX_SIMULATIONS)
 
@@ -64,9 +66,16 @@ class SearchBot(Bot):
     def choose(self, observations: Floats, masks: Masks, beliefs: Doubles | None = None) -> Ints:
         """`beliefs` has, for each row, the weights over the other seats' secrets. Without them, all are as likely."""
         logits = self.network.logits({"observation": observations, "action_mask": masks})
-        moves = np.argsort(-logits, axis=1, kind="stable")[:, :MOVES]
-        priors = np.take_along_axis(logits, moves, axis=1)
+        costs = np.zeros_like(logits)
+        priors = logits
+        if self.plan.avoids_blunders:
+            if isinstance(self.rules, HasMoveCosts):
+                costs = self.rules.move_costs(observations)
+            priors = self._with_endings_first(observations, np.where(np.isinf(costs), MASKED_LOGIT, logits))
+        moves = np.argsort(-priors, axis=1, kind="stable")[:, :MOVES]
+        priors = np.take_along_axis(priors, moves, axis=1)
         is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
+        priors -= self.plan_for_budget().value_weight * np.take_along_axis(costs, moves, axis=1)
         actions = moves[:, 0].copy()
         if self.skill < 1:
             slips = self.generator.random(len(masks)) >= self.skill
@@ -80,6 +89,28 @@ class SearchBot(Bot):
             best = self._compare(observations[rows], weights, moves[rows], priors[rows], is_open[rows])
             actions[rows] = moves[rows, best]
         return actions * masks.any(axis=1)
+
+    def _with_endings_first(self, observations: Floats, logits: Floats) -> Floats:
+        """Where a move ends the game, it is among those compared, and the network's opinion counts for little."""
+        rows, moves = np.nonzero(logits > MASKED_LOGIT)
+        if not len(rows):
+            return logits
+        asked, places = np.unique(rows, return_inverse=True)
+        games = self._worlds(observations[asked], 1, None, places, moves).select(places)
+        games.step(moves)
+        ends = np.zeros(logits.shape, np.bool_)
+        ends[rows, moves] = games.is_over
+        at_the_end = np.where(ends, logits.max(axis=1, keepdims=True), logits) * np.float32(PRIOR_AT_THE_END)
+        return np.where(ends.any(axis=1, keepdims=True), at_the_end, logits)
+
+    def _worlds(self, observations: Floats, count: int, weights: Doubles | None, rows: Ints, moves: Ints) -> Simulator:
+        """`count` worlds for each observation. Each of `moves` must be legal in those of its row."""
+        drawn = worlds(self.rules, observations, count, self.generator, weights)
+        firsts = drawn.select(np.arange(0, len(drawn), count)).observe()
+        is_own_turn = (firsts["observation"] == observations).all(axis=1)
+        if not is_own_turn.all() or not firsts["action_mask"][rows, moves].all():
+            raise ValueError("the action mask allows a move that is illegal in this observation")
+        return drawn
 
     def _compare(
         self, observations: Floats, weights: Doubles | None, moves: Ints, priors: Floats, is_open: Flags
@@ -100,12 +131,8 @@ class SearchBot(Bot):
         self, observations: Floats, weights: Doubles | None, moves: Ints, is_open: Flags, count: int
     ) -> Doubles:
         """The sum of each open move's values over `count` worlds."""
-        drawn = worlds(self.rules, observations, count, self.generator, weights)
         rows, columns = np.nonzero(is_open)
-        firsts = drawn.select(np.arange(0, len(drawn), count)).observe()
-        is_own_turn = (firsts["observation"] == observations).all(axis=1)
-        if not is_own_turn.all() or not firsts["action_mask"][rows, moves[rows, columns]].all():
-            raise ValueError("the action mask allows a move that is illegal in this observation")
+        drawn = self._worlds(observations, count, weights, rows, moves[rows, columns])
         games = drawn.select((rows[:, None] * count + np.arange(count)).ravel())
         actions = moves[rows, columns].repeat(count)
         values = play_out(games, actions, self._judge, self.plan_for_budget().turns)

@@ -27,7 +27,8 @@ class ShippedPolicy(Policy):
         shipped = shipped_policies(rules)
         if fold(self.name) not in shipped:
             raise unknown("bot", self.name, [*SIMPLE_POLICIES, *shipped])
-        bot = _read(*shipped[fold(self.name)]).bind(rules, settings)
+        name, path = shipped[fold(self.name)]
+        bot = _read(name, _tuned_files(path).get(rules.cards.digest, path)).bind(rules, settings)
         bot.policy = self
         return bot
 
@@ -55,6 +56,11 @@ def _shipped(game: str, seats: int) -> dict[str, tuple[str, Path]]:
 @functools.cache
 def _read(name: str, path: Path) -> Policy:
     network = FilePolicy.read(path, name)
-    if not name.startswith(SEARCHING):
-        return network
-    return SearchPolicy(network, reads_secrets=name != f"{SEARCHING}-v1")  # A bot with a version never changes.
+    return SearchPolicy(network) if name.startswith(SEARCHING) else network
+
+
+@functools.cache
+def _tuned_files(path: Path) -> dict[str, Path]:
+    """The same network's weights for particular card sets, such as `strong-v3-for-party.onnx`, by the set's digest."""
+    files = path.parent.glob(f"{path.stem}-for-*.onnx")
+    return {FilePolicy.read(file, file.stem).cards_digest(): file for file in files}

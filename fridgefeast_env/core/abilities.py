@@ -3,6 +3,7 @@
 import functools
 import os
 from abc import abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar, cast
 
@@ -205,16 +206,21 @@ class SearchPlan(NamedTuple):
     valued_turn: int = 6  # `move_values` and reviews play this many of the seat's turns, and then trust the value
     # A review's worlds for a point of its chart, for a first look at a move, and for a move that it may list.
     review_worlds: tuple[int, int, int] = (64, 24, 320)
+    reads_secrets: bool = True  # whether it infers the other seats' secrets, in a game that has any
+    avoids_blunders: bool = True  # whether it heeds the game's move costs, and trusts a result above the network
 
 
 class HasSearchPlan(Ruleset):
     """Search settings that were tuned for it."""
 
     search: ClassVar[SearchPlan]
+    shipped_searches: ClassVar[Mapping[str, SearchPlan]] = {}  # by permanent name, since such a bot never changes
 
 
-def plan_of(rules: Ruleset) -> SearchPlan:
-    return rules.search if isinstance(rules, HasSearchPlan) else SearchPlan(simulations=100, turns=1, value_weight=30)
+def plan_of(rules: Ruleset, bot_name: str = "") -> SearchPlan:
+    if not isinstance(rules, HasSearchPlan):
+        return SearchPlan(simulations=100, turns=1, value_weight=30)
+    return rules.shipped_searches.get(bot_name, rules.search)
 
 
 class CardGraph(NamedTuple):

@@ -45,7 +45,7 @@ Tensors = list[Tensor] | tuple[Tensor, ...]
 
 
 class LookaheadLearner:
-    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets", "move_costs")
+    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets", "own_cards", "move_costs")
 
     def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
         network = as_network(network, league.rules).eval()

@@ -18,7 +18,6 @@ from ..run.settings import Settings
 from .lookahead_rollouts import Rollouts
 
 TABLES_FOR_A_LIST = 12  # when the run's cards are a list, and `card_sets` gives no number
-OWN_CARDS_SHARE = 1 / 3  # of the tables, at most
 PLAYER_SHARES = {2: 0.4, 3: 0.3, 4: 0.3}
 GAMES_A_PLACE = 1.2, 3.0  # A table is replaced when its places have, on average, ended a number of games in here.
 
@@ -80,7 +79,7 @@ class ManyTables:
 
     def _new_table(self, place: int) -> Table:
         settings, generator = self._settings, self._generator
-        has_own_cards = not settings.card_sets or place + 1 <= settings.card_sets * OWN_CARDS_SHARE
+        has_own_cards = not settings.card_sets or place + 1 <= settings.card_sets * settings.own_cards
         rules = next(self._own_sets)
         if settings.card_sets:
             rules = _with_players(rules, int(generator.choice(list(PLAYER_SHARES), p=list(PLAYER_SHARES.values()))))

@@ -137,9 +137,10 @@ class Settings(Model):
     )
     card_sets: Annotated[int, between(0, 256), Whole] = setting(
         0,
-        "Above 0, `lookahead` splits its games among this many tables, with 2 to 4 players. Up to a third have the "
-        "run's cards, and the rest random sets that keep changing. It needs `any_cards`.",
+        "Above 0, `lookahead` splits its games among this many tables, with 2 to 4 players. Some have the run's "
+        "cards, and the rest random sets that keep changing. It needs `any_cards`.",
     )
+    own_cards: Share = setting(1 / 3, "The share of those tables that have the run's cards.")
     move_costs: bool = setting(
         False, "Whether `lookahead` learns to shun the moves that the game marks as absurd, such as endless exchanges."
     )

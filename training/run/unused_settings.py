@@ -11,7 +11,7 @@ from .settings import BACKENDS, SIZES, Settings
 LEARNER_SETTINGS = (
     *("envs", "rollout", "minibatch", "epochs", "learning_rate", "entropy", "gamma", "gae_lambda"),
     *("clip_range", "clip_range_vf", "vf_coef", "max_grad_norm", "target_kl", "normalize_advantage"),
-    *("candidates", "turns_ahead", "card_sets", "runners", "ray"),
+    *("candidates", "turns_ahead", "card_sets", "own_cards", "move_costs", "runners", "ray"),
 )
 
 
@@ -28,6 +28,8 @@ def unused_settings(settings: Settings, uses: Collection[str]) -> dict[str, str]
         unused["network_options"] = "the network is built in"
     else:
         unused |= dict.fromkeys(SIZES, f"the network {settings.network} takes its sizes from network_options")
+    if not settings.card_sets:
+        unused.setdefault("own_cards", "there are no card_sets")
     if settings.start_from is None:
         unused["start_players"] = "there is no start_from"
     if not any(share and fold(name) in ("past", "erratic") for name, share in settings.opponents.items()):

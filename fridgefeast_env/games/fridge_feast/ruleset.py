@@ -1,6 +1,7 @@
 """Fridge Feast's side of the game contract."""
 
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -67,6 +68,13 @@ class FridgeFeast(
     secret_actions = frozenset({PASS, USE_FRESH, USE_SPOILED})
     later_actions = frozenset(range(COOK_FIRST, ACTIONS))
     search = SearchPlan(simulations=240, turns=3, value_weight=280)
+    shipped_searches = MappingProxyType(
+        {
+            "master-v1": SearchPlan(240, 3, 280, reads_secrets=False, avoids_blunders=False),
+            "master-v2": SearchPlan(240, 3, 280, avoids_blunders=False),
+            "master-v3": SearchPlan(120, 3, 280),  # Its network takes twice as long.
+        }
+    )
     engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES

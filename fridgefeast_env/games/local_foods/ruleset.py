@@ -1,6 +1,7 @@
 """Local Foods' side of the game contract."""
 
 from pathlib import Path
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -60,6 +61,9 @@ class LocalFoods(
     typical_margin = 80
     forecast_discounts = 0.85, 0.97  # A turn has about twelve decisions.
     search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=8, review_worlds=(16, 3, 112))
+    shipped_searches = MappingProxyType(
+        {"master-v1": SearchPlan(40, 1, 30, avoids_blunders=False), "master-v2": SearchPlan(40, 1, 150)}
+    )
     engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES
