@@ -35,7 +35,8 @@ def play(game, policy, count, **options):
     while len(rows):
         seen = games.observe()
         actions = bot.act(seen)
-        blunders[rows] += np.isinf(bot.rules.move_costs(seen["observation"])[np.arange(len(rows)), actions])
+        absurd = bot.rules.absurd_moves(seen["observation"])
+        blunders[rows] += absurd.moves[np.arange(len(rows)), actions] & (absurd.restraint == 1)
         run[rows] = (run[rows] + 1) * (actions == EXCHANGE)
         longest = np.maximum(longest, run)
         games.step(actions)

@@ -46,6 +46,7 @@ export async function loadBot(model, layout, options = {}) {
   const { skill, deterministic, random, allowOtherCards } = checkedOptions(options, facts.deterministic === "true");
   const doubts = checkFit(facts, layout, allowOtherCards);
   const learned = JSON.parse(facts.options);
+  const dial = JSON.parse(facts.skill_dial ?? "{}");
   const network = await openNetwork(bytes, layout);
 
   function readToMove(/** @type {unknown} */ view) {
@@ -70,6 +71,7 @@ export async function loadBot(model, layout, options = {}) {
       legal.map((action) => logits[action]),
       skill,
       deterministic,
+      dial,
     );
     const moves = legal.map((action, move) => ({ action, probability: chances[move] }));
     return { action: legal[draw(chances, random())], moves, value, memory, ...notes };

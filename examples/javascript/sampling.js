@@ -8,18 +8,19 @@ function shares(weights) {
 }
 
 /**
- * The network's own choice in the share `skill` of its moves.
- * The rest are random, among the moves whose logit is at least the mean.
- * @type {(logits: number[], skill: number, deterministic: boolean) => number[]}
+ * The network's own choice in the share `skill ** power` of its moves.
+ * The rest are random, among the moves whose logit is behind the best by at most `reach` times the mean.
+ * @type {(logits: number[], skill: number, deterministic: boolean, dial: {reach?: number, power?: number}) => number[]}
  */
-export function moveChances(logits, skill, deterministic) {
+export function moveChances(logits, skill, deterministic, { reach = 1, power = 1 }) {
   const best = Math.max(...logits);
   const behind = logits.map((logit) => best - logit);
   const own = shares(
     deterministic ? oneHot(range(logits.length), logits.indexOf(best)) : behind.map((gap) => Math.exp(-gap)),
   );
-  const random = shares(behind.map((gap) => gap * logits.length <= sum(behind)));
-  return own.map((chance, move) => skill * chance + (1 - skill) * random[move]);
+  const random = shares(behind.map((gap) => gap * logits.length <= reach * sum(behind)));
+  const share = skill ** power;
+  return own.map((chance, move) => share * chance + (1 - share) * random[move]);
 }
 
 /**

@@ -14,7 +14,7 @@ from ..core.observations import observers as observers_of
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Flags, Floats, Ints
 from .network import NetworkBot
-from .skill import move_chances
+from .skill import own_chances
 
 # Other players are not this network, so no move may rule a secret out, and the network's preferences are softened.
 LEAST_CHANCE = 0.01
@@ -86,7 +86,7 @@ class Beliefs:
         theirs = games.observe()
         if not theirs["action_mask"][:, action].all():  # It is a later step of their turn, which a watcher cannot see.
             return np.ones_like(table)
-        chances = move_chances(SHARPNESS * self._network.logits(theirs), skill=1, deterministic=False)
+        chances = own_chances(SHARPNESS * self._network.logits(theirs))
         found = np.zeros_like(table)
         found[tuple(guesses.T)] = LEAST_CHANCE + TRUST * chances[:, action]
         # A combination that was not tried gets the mean of those that were, with the same first secret.

@@ -17,7 +17,7 @@ from .move_values import MAX_WORLDS, WORLDS, MoveValuer
 from .policy_file import Network, PolicyFile
 from .policy_format import ANY_CARDS_KEY, CARDS_KEY, MASKED_LOGIT, MAX_POLICY_BYTES, misfits
 from .sampling import draw, sample
-from .skill import move_chances
+from .skill import Dial
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 
@@ -30,6 +30,7 @@ class NetworkBot(Bot):
     def __init__(self, policy: Policy, rules: Ruleset, settings: Settings, file: Network) -> None:
         super().__init__(policy, rules, settings)
         self.file = file
+        self.dial = Dial.of(file.metadata)
         self.has_value = file.has_value
         self.reads_cards = file.reads_cards
 
@@ -101,7 +102,7 @@ class NetworkBot(Bot):
 
     def chances(self, logits: Floats) -> Doubles:
         """How likely `pick` is to give each move, for each row of masked logits."""
-        return move_chances(logits, self.skill, self.deterministic)
+        return self.dial.move_chances(logits, self.skill, self.deterministic)
 
     def pick(self, logits: Floats) -> Ints:
         """A move for each row of masked logits; 0 for a row with no legal one."""

@@ -12,6 +12,7 @@ MAX_POLICY_BYTES = 256 << 20
 MASKED_LOGIT = -1e9
 _PREFIX = "fridgefeast."
 CARDS_KEY = f"{_PREFIX}cards"
+DIAL_KEY = f"{_PREFIX}skill_dial"
 ANY_CARDS_KEY = f"{_PREFIX}any_cards"  # marks a network that can be bound to any card set, and gives its sizes
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.abilities import HasMoveCosts, SearchPlan
+from ..core.abilities import HasAbsurdMoves, SearchPlan
 from ..core.simulator import Simulator, worlds
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
 from ..io.checks import whole_number
@@ -14,7 +14,6 @@ from .network import NetworkBot
 from .play_out import play_out
 from .policy_format import MASKED_LOGIT
 from .sampling import draw
-from .skill import slip_chances
 
 MAX_SIMULATIONS = 100_000
 SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
@@ -66,20 +65,16 @@ class SearchBot(Bot):
     def choose(self, observations: Floats, masks: Masks, beliefs: Doubles | None = None) -> Ints:
         """`beliefs` has, for each row, the weights over the other seats' secrets. Without them, all are as likely."""
         logits = self.network.logits({"observation": observations, "action_mask": masks})
-        costs = np.zeros_like(logits)
         priors = logits
-        if self.plan.avoids_blunders:
-            if isinstance(self.rules, HasMoveCosts):
-                costs = self.rules.move_costs(observations)
-            priors = self._with_endings_first(observations, np.where(np.isinf(costs), MASKED_LOGIT, logits))
+        if self.plan.has_restraint:
+            priors = self._with_endings_first(observations, self._restrained(observations, logits))
         moves = np.argsort(-priors, axis=1, kind="stable")[:, :MOVES]
         priors = np.take_along_axis(priors, moves, axis=1)
         is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
-        priors -= self.plan_for_budget().value_weight * np.take_along_axis(costs, moves, axis=1)
         actions = moves[:, 0].copy()
         if self.skill < 1:
-            slips = self.generator.random(len(masks)) >= self.skill
-            actions[slips] = draw(slip_chances(logits[slips]), self.generator)
+            slips = self.generator.random(len(masks)) >= self.network.dial.own_share(self.skill)
+            actions[slips] = draw(self.network.dial.slip_chances(logits[slips]), self.generator)
             is_open[slips] = False
         undecided = np.flatnonzero(is_open.sum(axis=1) > 1)
         size = max(1, SIMULATIONS_AT_ONCE // self.simulations)
@@ -89,6 +84,15 @@ class SearchBot(Bot):
             best = self._compare(observations[rows], weights, moves[rows], priors[rows], is_open[rows])
             actions[rows] = moves[rows, best]
         return actions * masks.any(axis=1)
+
+    def _restrained(self, observations: Floats, logits: Floats) -> Floats:
+        """The logits without the game's absurd moves, in as large a share of the rows as it asks."""
+        if not isinstance(self.rules, HasAbsurdMoves):
+            return logits
+        absurd = self.rules.absurd_moves(observations)
+        holds_back = self.generator.random(len(logits)) < absurd.restraint
+        others = np.where(absurd.moves & holds_back[:, None], np.float32(MASKED_LOGIT), logits)
+        return np.where((others > MASKED_LOGIT).any(axis=1, keepdims=True), others, logits)
 
     def _with_endings_first(self, observations: Floats, logits: Floats) -> Floats:
         """Where a move ends the game, it is among those compared, and the network's opinion counts for little."""

@@ -1,11 +1,16 @@
 """The dial for difficulty: how a network's logits become the chance of each move."""
 
+import json
 import numbers
+from collections.abc import Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ..engine.arrays import Doubles, Floats
-from .policy_format import MASKED_LOGIT
+from .policy_format import DIAL_KEY, MASKED_LOGIT
+
+LARGEST_SETTING = 100
 
 
 def checked_skill(skill: object) -> float:
@@ -14,23 +19,56 @@ def checked_skill(skill: object) -> float:
     return float(skill)
 
 
-def slip_chances(logits: Floats) -> Doubles:
-    """The same chance for each legal move whose logit is at least the mean of the legal ones.
+class Dial(NamedTuple):
+    """What `skill` does to one network. A game in which slips cost little needs worse ones, and more of them.
 
-    So a slip is a move that the network itself rates as better than average, whatever the scale of its logits.
+    Attributes:
+        reach: A slip is a move whose logit is behind the best by at most this many times the legal moves' mean.
+        power: The network plays its own move in the share `skill ** power` of its decisions, and slips in the rest.
     """
-    is_legal = logits > MASKED_LOGIT
-    behind = np.where(is_legal, logits.max(axis=1, keepdims=True) - logits.astype(np.float64), 0)
-    is_plausible = behind * is_legal.sum(axis=1, keepdims=True) <= behind.sum(axis=1, keepdims=True)
-    is_plausible &= is_legal | ~is_legal.any(axis=1, keepdims=True)
-    return is_plausible / is_plausible.sum(axis=1, keepdims=True)
+
+    reach: float = 1.0
+    power: float = 1.0
+
+    @classmethod
+    def of(cls, metadata: Mapping[str, str]) -> Self:
+        """The dial that a policy file states."""
+        if DIAL_KEY not in metadata:
+            return cls()
+        try:
+            dial = cls(**json.loads(metadata[DIAL_KEY]))
+            if all(0 < setting <= LARGEST_SETTING for setting in dial):
+                return dial
+        except (TypeError, ValueError, RecursionError):
+            pass
+        raise ValueError(f"the metadata {DIAL_KEY} must give a reach and a power, each above 0")
+
+    def as_metadata(self) -> dict[str, str]:
+        return {} if self == PLAIN_DIAL else {DIAL_KEY: json.dumps(self._asdict())}
+
+    def own_share(self, skill: float) -> float:
+        return float(skill**self.power)
+
+    def slip_chances(self, logits: Floats) -> Doubles:
+        """The same chance for each move within reach, whatever the scale of the logits."""
+        is_legal = logits > MASKED_LOGIT
+        behind = np.where(is_legal, logits.max(axis=1, keepdims=True) - logits.astype(np.float64), 0)
+        is_plausible = behind * is_legal.sum(axis=1, keepdims=True) <= self.reach * behind.sum(axis=1, keepdims=True)
+        is_plausible &= is_legal | ~is_legal.any(axis=1, keepdims=True)
+        return is_plausible / is_plausible.sum(axis=1, keepdims=True)
+
+    def move_chances(self, logits: Floats, skill: float, deterministic: bool) -> Doubles:
+        own = own_chances(logits, deterministic)
+        share = self.own_share(skill)
+        return own if skill == 1 else share * own + (1 - share) * self.slip_chances(logits)
 
 
-def move_chances(logits: Floats, skill: float, deterministic: bool) -> Doubles:
-    """The network's own choice in the share `skill` of its moves, and a slip in the rest."""
+PLAIN_DIAL = Dial()
+
+
+def own_chances(logits: Floats, deterministic: bool = False) -> Doubles:
+    """The chance of each move when the network does not slip."""
     if deterministic:
-        own = np.eye(logits.shape[1])[logits.argmax(axis=1)]
-    else:
-        own = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
-        own /= own.sum(axis=1, keepdims=True)
-    return own if skill == 1 else skill * own + (1 - skill) * slip_chances(logits)
+        return np.eye(logits.shape[1])[logits.argmax(axis=1)]
+    weights = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    return weights / weights.sum(axis=1, keepdims=True)

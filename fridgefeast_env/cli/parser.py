@@ -20,6 +20,7 @@ COMMANDS = {
     "record": "write a bot's games as a Minari dataset",
     "balance": "play a card set with one bot, and report how it plays out",
     "speed": "time this package beside whichever peers are installed",
+    "compile": "fill the compile cache, as in an image's build",
     "cards": "print the standard card set, check your own, or write one in another format",
     "layout": "print the observation's layout, the view's schema and samples, as JSON",
     "serve": "serve bots over HTTP, with a page to play on",

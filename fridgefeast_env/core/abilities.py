@@ -171,15 +171,19 @@ class HasSecrets(Ruleset):
         """Whether a move shows everyone the mover's secret of the first kind, and draws it another."""
 
 
-class HasMoveCosts(Ruleset):
+class AbsurdMoves(NamedTuple):
+    """For each of some observations: the moves to hold back from, and how often."""
+
+    moves: Flags  # (rows, actions). Another move is always legal
+    restraint: Floats  # (rows,): the least chance with which a bot should play another; 1 for a blunder
+
+
+class HasAbsurdMoves(Ruleset):
     """Moves that a person would hold against a bot, even where they lose it nothing."""
 
     @abstractmethod
-    def move_costs(self, observations: Floats) -> Floats:
-        """What each move costs, (rows, actions), in units of the `win` reward.
-
-        A blunder costs infinity. It is a move that another legal one is never worse than.
-        """
+    def absurd_moves(self, observations: Floats) -> AbsurdMoves:
+        """A blunder is never better than some other move. A move that stalls the game is absurd only if repeated."""
 
 
 class HasBalanceTables(Ruleset):
@@ -207,7 +211,7 @@ class SearchPlan(NamedTuple):
     # A review's worlds for a point of its chart, for a first look at a move, and for a move that it may list.
     review_worlds: tuple[int, int, int] = (64, 24, 320)
     reads_secrets: bool = True  # whether it infers the other seats' secrets, in a game that has any
-    avoids_blunders: bool = True  # whether it heeds the game's move costs, and trusts a result above the network
+    has_restraint: bool = True  # whether it holds back from absurd moves, and trusts a result above the network
 
 
 class HasSearchPlan(Ruleset):

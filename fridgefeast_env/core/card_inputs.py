@@ -44,6 +44,7 @@ class HasCardInputs(Ruleset):
     """A description of its positions from which one network can play any card set."""
 
     forecast_discounts: ClassVar[tuple[float, float]] = 0.5, 0.8  # for each decision, in forecasts of the scores
+    skill_dial: ClassVar[tuple[float, float]] = 1.0, 1.0  # the reach and power that such a network's file states
 
     @abstractmethod
     def card_inputs(self) -> CardInputs:

@@ -5,7 +5,6 @@ file is named by a fingerprint of all that went into it, and begins with a check
 because it is damaged or still being written, is compiled again and replaced.
 """
 
-import functools
 import hashlib
 import os
 import pickle
@@ -22,14 +21,29 @@ from numba.core import serialize
 from numba.core.caching import CompileResultCacheImpl, NullCache
 from numba.core.compiler import CompileResult
 from numba.core.cpu import CPUContext
+from numba.misc.appdirs import user_cache_dir
 
 from .fingerprint import fingerprint
 
 SUFFIX = ".kernel"
-MAX_FILES = 200  # in one folder; a game has about a dozen
+MAX_FILES = 200  # a game has about twenty
 CHECKSUM_SIZE = hashlib.sha256().digest_size
 # Numba's settings that change the machine code.
 SETTINGS = ("BOUNDSCHECK", "DEBUGINFO_DEFAULT", "LOOP_VECTORIZE", "OPT", "SLP_VECTORIZE")
+
+
+def folders() -> list[Path]:
+    """A file is read from any of these, as from a read-only image, and written to the first that takes it."""
+    if chosen := numba.config.CACHE_DIR:  # type: ignore[attr-defined]
+        return [Path(chosen, "fridgefeast")]
+    return [Path(__file__).with_name("__pycache__"), Path(user_cache_dir("numba", appauthor=False), "fridgefeast")]
+
+
+class _Storing(CompileResultCacheImpl):
+    """Numba's way of storing machine code, without its search for a folder that it can write to."""
+
+    def __init__(self) -> None:
+        pass
 
 
 class KernelCache(NullCache):
@@ -40,49 +54,46 @@ class KernelCache(NullCache):
         self._label = label
         self._may_save = may_save
 
-    @functools.cached_property
-    def _numba(self) -> CompileResultCacheImpl | None:
-        """Numba's choice of folder, and its way of storing machine code."""
-        try:
-            return CompileResultCacheImpl(self._function)
-        except RuntimeError:  # No folder is writable, so there can be no cache.
-            return None
-
     def load_overload(self, sig: object, target_context: CPUContext) -> CompileResult | None:
         name = self._name(sig, target_context)
         # Machine code is linked by name, so two kernels that differ must never share one.
         self._function.__qualname__ = name
-        if self._numba is None:
-            return None
-        path = Path(self._numba.locator.get_cache_path(), name + SUFFIX)
-        try:
-            stored = path.read_bytes()
-        except OSError:
-            return None
-        payload = stored[CHECKSUM_SIZE:]
-        if stored[:CHECKSUM_SIZE] != _checksum(name, payload):
-            return None
-        with suppress(OSError):
-            os.utime(path)  # The files that were used last are the ones that are kept.
-        target_context.refresh()
-        return self._numba.rebuild(target_context, pickle.loads(payload))
+        for folder in folders():
+            if payload := _read(folder / (name + SUFFIX)):
+                target_context.refresh()
+                return _Storing().rebuild(target_context, pickle.loads(payload))
+        return None
 
     def save_overload(self, sig: object, cres: CompileResult) -> None:
-        if self._numba is None or not self._numba.check_cachable(cres) or not self._may_save():
+        if cres.library.has_dynamic_globals or not self._may_save():  # type: ignore[attr-defined]
             return
         name = self._name(sig, cres.target_context)  # type: ignore[attr-defined]
-        payload = serialize.dumps(self._numba.reduce(cres))
-        folder = Path(self._numba.locator.get_cache_path())
-        with suppress(OSError):  # A full disk costs only the time to compile again.
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / (name + SUFFIX)).write_bytes(_checksum(name, payload) + payload)
-            _prune(folder)
+        payload = serialize.dumps(_Storing().reduce(cres))
+        for folder in folders():
+            with suppress(OSError):  # A full disk costs only the time to compile again.
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / (name + SUFFIX)).write_bytes(_checksum(name, payload) + payload)
+                _prune(folder)
+                return
 
     def _name(self, signature: object, context: CPUContext) -> str:
         versions = sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__
         settings = [getattr(numba.config, setting, None) for setting in SETTINGS]
         processor = context.codegen().magic_tuple()
         return f"{self._label}_{fingerprint(self._function, signature, versions, settings, processor)}"
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    payload = stored[CHECKSUM_SIZE:]
+    if stored[:CHECKSUM_SIZE] != _checksum(path.stem, payload):
+        return None
+    with suppress(OSError):
+        os.utime(path)  # The files that were used last are the ones that are kept.
+    return payload
 
 
 def _checksum(name: str, payload: bytes) -> bytes:

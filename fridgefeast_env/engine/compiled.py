@@ -9,6 +9,7 @@ from numba.core.dispatcher import Dispatcher
 from numba.extending import overload
 
 from .cache import KernelCache
+from .compilers import KernelCompiler, RuleCompiler
 from .fingerprint import OPTIONS_ATTRIBUTE, fingerprint
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -58,10 +59,10 @@ def kernel(function: F, label: str = "") -> F:
         function: A plain Python function, which may call rules.
         label: Begins the names of its cache files.
     """
-    options: dict[str, Any] = _OPTIONS | {"nogil": True}
+    options: dict[str, Any] = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
     copy = with_globals(function, cast(FunctionType, function).__globals__)
     setattr(copy, OPTIONS_ATTRIBUTE, options)
-    dispatcher = numba.njit(**options)(copy)
+    dispatcher = numba.njit(**options, pipeline_class=KernelCompiler)(copy)
     cache = KernelCache(cast(FunctionType, copy), label + function.__name__, _rules_are_current)
     # Numba has no public way to give a function another cache.
     dispatcher._cache = cache  # type: ignore[attr-defined]
@@ -83,7 +84,7 @@ def _register(function: F, options: dict[str, Any]) -> F:
         return copy
 
     setattr(function, OPTIONS_ATTRIBUTE, options)
-    jit_options: Any = dict(options)  # Numba's type for these is private.
+    jit_options: Any = options | {"pipeline_class": RuleCompiler, "no_cfunc_wrapper": True}
     splicing = jit_options.pop("inline", "never")
     overload(function, jit_options=jit_options, inline=splicing, strict=False)(implementation)
     return function

@@ -5,7 +5,6 @@ import numpy as np
 from ..bots.base import Bot, Memory
 from ..bots.network import NetworkBot
 from ..bots.simple import RANDOM
-from ..bots.skill import move_chances
 from ..core.contract import Json
 from ..core.states import Observation
 from ..engine.arrays import Floats
@@ -115,7 +114,7 @@ def _decide(bot: Bot, seen: Observation, memory: Memory | None) -> tuple[int, li
         logits, value = _run(network, seen, memory)
         action = network.pick(logits).item()
     is_greedy = network.file.is_deterministic and network.deterministic
-    return action, move_chances(logits, bot.skill, is_greedy)[0].tolist(), value
+    return action, network.dial.move_chances(logits, bot.skill, is_greedy)[0].tolist(), value
 
 
 def _run(network: NetworkBot, seen: Observation, memory: Floats | None) -> tuple[Floats, float | None]:

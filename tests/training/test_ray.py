@@ -137,7 +137,7 @@ def kill_a_runner_first(group):
     return get_spaces(group)
 EnvRunnerGroup.get_spaces = kill_a_runner_first
 run = Run(read_settings(None, {"backend": "rllib", "seed": 0, "width": 16, "ray": sys.argv[1]}), Path("unused"))
-runners = run.learner.algorithm().env_runner_group
+runners = run.learner.trainer.algorithm().env_runner_group
 sums = runners.foreach_env_runner(lambda runner: runner.module["shared"].network.first.weight.sum().item())
 assert sums == [run.network.first.weight.sum().item()] * 3, sums
 assert EnvRunnerGroup.get_spaces is get_spaces
@@ -185,16 +185,16 @@ def test_rllib_is_given_a_users_network_ppos_settings_and_the_device(monkeypatch
     import torch
 
     from fridgefeast_training import League
-    from fridgefeast_training.rllib import learner
+    from fridgefeast_training.rllib import learner, ppo
     from fridgefeast_training.run.settings import read_settings
     from tests.training.own_code import Net
 
-    monkeypatch.setattr(learner, "connect", lambda address: False)
-    monkeypatch.setattr(learner, "device_of", lambda network: torch.device("cuda", 1))
+    monkeypatch.setattr(ppo, "connect", lambda address: False)
+    monkeypatch.setattr(ppo, "device_of", lambda network: torch.device("cuda", 1))
     changes = {"gamma": 0.9, "gae_lambda": 0.7, "clip_range": 0.1, "vf_coef": 2.0, "max_grad_norm": 3.0}
     settings = read_settings(None, {"backend": "rllib"} | changes)
     network = Net(settings.rules())
-    config = learner.RLlibLearner(network, League(settings.rules(), settings, network), settings, 0).config
+    config = learner.RLlibLearner(network, League(settings.rules(), settings, network), settings, 0).trainer.config
     applied = config.gamma, config.lambda_, config.clip_param, config.vf_loss_coeff, config.grad_clip
     assert applied == tuple(changes.values()) and (config.num_gpus_per_learner, config.local_gpu_idx) == (1, 1)
     module = config.rl_module_spec.rl_module_specs["shared"].build()

@@ -35,7 +35,7 @@ POLICY_LOSS = 5.0
 BEFORE_LOSS = 0.5
 MARGIN_LOSS = 0.5
 FORECAST_LOSS = 0.3
-BLUNDER_LOSS = 0.3  # within the policy's
+RESTRAINT_LOSS = 0.3  # within the policy's
 CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
 SOAP_CARD_SPEED = 3
 AVERAGED_STEPS = 150
@@ -45,7 +45,7 @@ Tensors = list[Tensor] | tuple[Tensor, ...]
 
 
 class LookaheadLearner:
-    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets", "own_cards", "move_costs")
+    uses = (*COMMON_SETTINGS, "candidates", "turns_ahead", "card_sets", "own_cards", "avoid_absurd_moves")
 
     def __init__(self, network: nn.Module, league: League, settings: Settings, seed: int) -> None:
         network = as_network(network, league.rules).eval()
@@ -92,8 +92,8 @@ class LookaheadLearner:
         if self._teacher is not None and pull:
             taught = masked(self._teacher(batch.before)[0].gather(1, batch.moves), batch.is_tried).softmax(dim=1)
             policy_gain = policy_gain + pull * (taught * log_probs).sum(dim=1).mean()
-        if self._settings.move_costs:
-            policy_gain = policy_gain + BLUNDER_LOSS * _log_chance_of_no_blunder(logits, batch).mean()
+        if self._settings.avoid_absurd_moves:
+            policy_gain = policy_gain - RESTRAINT_LOSS * _lack_of_restraint(logits, batch).mean()
         (value_loss - POLICY_LOSS * policy_gain).backward()
         for optimizer in self._optimizers:
             optimizer.step()
@@ -140,9 +140,10 @@ def _optimizers(student: Network) -> list[torch.optim.Optimizer]:
     return [adam, Muon(trunk)] if trunk else [adam]
 
 
-def _log_chance_of_no_blunder(logits: Tensor, batch: Decisions) -> Tensor:
-    """Unlike the expected Q-value, this still has a slope where the policy is sure of a blunder."""
-    return masked(logits, batch.sound).logsumexp(dim=1) - masked(logits, batch.sound | batch.blunders).logsumexp(dim=1)
+def _lack_of_restraint(logits: Tensor, batch: Decisions) -> Tensor:
+    """How far the sound moves' chance falls short. It is in logs, so that it has a slope where the policy is sure."""
+    log_chance = masked(logits, batch.sound).logsumexp(dim=1) - masked(logits, batch.legal).logsumexp(dim=1)
+    return batch.restraint * (batch.restraint.log() - log_chance).clamp(min=0)
 
 
 def _minibatches(decisions: Decisions, size: int) -> Iterator[Decisions]:

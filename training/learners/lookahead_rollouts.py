@@ -9,7 +9,7 @@ from torch import Tensor
 
 from fridgefeast_env.bots.play_out import play_out
 from fridgefeast_env.bots.policy_format import MASKED_LOGIT
-from fridgefeast_env.core.abilities import HasMoveCosts, require_ability
+from fridgefeast_env.core.abilities import HasAbsurdMoves, require_ability
 from fridgefeast_env.core.simulator import Simulator
 from fridgefeast_env.engine.arrays import Counts, Floats, Ints
 
@@ -35,8 +35,9 @@ class Decisions(NamedTuple):
 
     before: Tensor  # the observation; this and the next are compact until `Rollouts.expanded`
     after: Tensor  # the mover's observation after its move
-    blunders: Tensor  # the legal actions that the game marks so, if `move_costs` is set
-    sound: Tensor  # the other legal actions
+    legal: Tensor
+    sound: Tensor  # the legal actions that are not absurd
+    restraint: Tensor  # the least chance that those should have; 0 unless the run is to `avoid_absurd_moves`
     moves: Tensor
     is_tried: Tensor  # false for a move that is illegal, or that a search leaves out
     q_values: Tensor  # each move's expected reward
@@ -59,7 +60,7 @@ class Rollouts:
         self._device = device_of(network)
         self._expand = Expander(self.rules.layout)
         self._latest = games.reset()
-        self._costly = require_ability(self.rules, HasMoveCosts) if settings.move_costs else None
+        self._critic = require_ability(self.rules, HasAbsurdMoves) if settings.avoid_absurd_moves else None
         self.games_ended = 0
 
         reward_weights = np.array([1, settings.margin_weight], np.float32)
@@ -77,7 +78,8 @@ class Rollouts:
         self._kept = Decisions(
             before=torch.zeros(*shape, self.rules.layout.compact_size, dtype=torch.uint8, device=self._device),
             after=torch.zeros(*shape, self.rules.layout.compact_size, dtype=torch.uint8, device=self._device),
-            blunders=torch.zeros(*shape, self.rules.num_actions, dtype=torch.bool, device=self._device),
+            restraint=torch.zeros(*shape, device=self._device),
+            legal=torch.zeros(*shape, self.rules.num_actions, dtype=torch.bool, device=self._device),
             sound=torch.zeros(*shape, self.rules.num_actions, dtype=torch.bool, device=self._device),
             moves=torch.zeros(*shape, tried, dtype=torch.int64, device=self._device),
             is_tried=torch.zeros(*shape, tried, dtype=torch.bool, device=self._device),
@@ -118,11 +120,8 @@ class Rollouts:
         kept = self._kept
         kept.before[step] = torch.from_numpy(self._latest.observation)
         logits = torch.cat([player(self._take_in(piece))[0] for piece in kept.before[step].split(ROWS_A_RUN)])
-        costs = self._move_costs()
-        is_legal = torch.as_tensor(self._latest.action_mask, device=self._device) != 0
-        kept.blunders[step] = is_legal & costs.isinf()
-        kept.sound[step] = is_legal & ~costs.isinf()
-        logits = masked(logits, kept.sound[step])
+        self._note_legal_and_sound(step)
+        logits = masked(logits, torch.where(kept.restraint[step, :, None] == 1, kept.sound[step], kept.legal[step]))
         kept.moves[step] = self._moves_to_try(logits)
         logits = logits.gather(1, kept.moves[step])
         kept.is_tried[step] = self._are_worth_trying(logits)
@@ -135,15 +134,16 @@ class Rollouts:
         kept.q_values[step] = values[:, :, : self._result_values] @ self._to_reward
         if self._settings.turns_ahead:
             self._search(player, step, games)
-        kept.q_values[step] -= costs.gather(1, kept.moves[step]).nan_to_num(posinf=0)
         kept.before_targets[step] = (logits.softmax(dim=1).unsqueeze(2) * values).sum(dim=1)
         kept.after_targets[step] = values[:, 0]
 
-    def _move_costs(self) -> Tensor:
-        if self._costly is None:
-            return torch.zeros(self._latest.action_mask.shape, device=self._device)
-        costs = self._costly.move_costs(self.rules.layout.expand(self._latest.observation))
-        return torch.as_tensor(costs, device=self._device)
+    def _note_legal_and_sound(self, step: int) -> None:
+        kept = self._kept
+        kept.legal[step] = kept.sound[step] = torch.from_numpy(self._latest.action_mask != 0)
+        if self._critic is not None:
+            absurd = self._critic.absurd_moves(self.rules.layout.expand(self._latest.observation))
+            kept.sound[step] &= torch.as_tensor(~absurd.moves, device=self._device)
+            kept.restraint[step] = torch.from_numpy(absurd.restraint)
 
     def _moves_to_try(self, logits: Tensor) -> Tensor:
         gumbel = -torch.rand_like(logits).clamp_(min=1e-20).log_().neg_().log_()

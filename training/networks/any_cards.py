@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from fridgefeast_env.bots.any_cards import graph
 from fridgefeast_env.bots.any_cards.compiled import CompiledNetwork
 from fridgefeast_env.bots.any_cards.forward import Forward, Sizes, layer_blocks, layer_shapes
+from fridgefeast_env.bots.skill import Dial
 from fridgefeast_env.core.abilities import require_ability
 from fridgefeast_env.core.card_inputs import HasCardInputs
 from fridgefeast_env.core.contract import Ruleset
@@ -102,7 +103,7 @@ class AnyCardsNetwork(Network):
         return {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
 
     def to_onnx(self, deterministic: bool) -> bytes:
-        return graph.write(self._weights(), self._sizes, self.rules, deterministic)
+        return graph.write(self._weights(), self._sizes, self.rules, deterministic, self._dial)
 
     def _fit(self, rules: Ruleset) -> None:
         self.rules = rules
@@ -110,6 +111,7 @@ class AnyCardsNetwork(Network):
         able = require_ability(rules, HasCardInputs)
         self._inputs = able.card_inputs()
         self.forecast_discounts = able.forecast_discounts
+        self._dial = Dial(*able.skill_dial)
         self._num_values = 2 + rules.seats * len(self.forecast_discounts)
         self._by_device: dict[torch.device, TorchForward] = {}
         self._compiled = None

@@ -1,12 +1,10 @@
 """Our network as an RLlib module. RLlib sees one flat array of bytes: the compact observation, and then the mask."""
 
 import copy
-import tempfile
 from collections.abc import Mapping
 
 import gymnasium
 import numpy as np
-from ray.rllib.algorithms.ppo import PPO, PPOConfig
 from ray.rllib.core.columns import Columns
 from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.rl_module import RLModuleSpec
@@ -52,30 +50,4 @@ def module_spec(rules: Ruleset, network: Network) -> RLModuleSpec:
         joined_space(rules),
         gymnasium.spaces.Discrete(rules.num_actions),
         model_config={"network": copy.deepcopy(network).cpu(), "layout": rules.layout},
-    )
-
-
-class TidyPPO(PPO):
-    """RLlib's PPO, with a temporary folder in place of one under `~/ray_results`. We keep nothing in it."""
-
-    def _setup_logdir(self) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="fridgefeast-rllib-")
-        self._logdir = self._scratch.name
-
-    def cleanup(self) -> None:
-        try:
-            super().cleanup()
-        finally:
-            self._scratch.cleanup()
-
-
-def ppo_config(seed: int, decisions: int, **training: object) -> PPOConfig:
-    """`training` has keywords of RLlib's own, which take precedence over these."""
-    return (
-        PPOConfig(TidyPPO)
-        .training(train_batch_size_per_learner=decisions, use_kl_loss=False)
-        .training(gamma=1.0, clip_param=0.2, vf_loss_coeff=0.5, grad_clip=0.5)
-        .training(**training)
-        .debugging(seed=seed >> 1, log_level="ERROR")  # RLlib adds to the seed, which must stay within 32 bits.
-        .environment(disable_env_checking=True)
     )

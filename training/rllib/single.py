@@ -1,27 +1,28 @@
 """RLlib's PPO as a benchmark algorithm. Its envs run in this process, where the harness counts their steps."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
-from typing import Self, SupportsFloat
+from typing import Self
 
-import gymnasium
-import ray
+from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
-from fridgefeast_env.core.contract import Json, Ruleset
-from fridgefeast_env.engine.arrays import Bytes, Floats
+from fridgefeast_env.core.contract import Json
+from fridgefeast_env.engine.arrays import Floats
 
 from ..benchmark.envs.factory import EnvFactory
-from ..cluster import connect
 from ..networks.bot import TorchBot
-from .module import joined, joined_space, module_spec, ppo_config
+from .env import Endings, Observations
+from .module import joined, joined_space
+from .ppo import Trainer
+
+LEARNER = 0
 
 
 @dataclass(frozen=True)
 class _Source:
     make_env: EnvFactory
     reward: str
-    rules: Ruleset
 
     def __deepcopy__(self, memo: object) -> Self:
         """RLlib copies an env's config, and the steps must be counted by the harness's own factory."""
@@ -32,42 +33,38 @@ class _Source:
         return str, ("the benchmark's env factory",)
 
 
-class JoinedEnv(gymnasium.Wrapper):
+class OneSeatEnv(MultiAgentEnv):
+    """One of the factory's envs, whose only agent is the learner."""
+
     def __init__(self, config: Json) -> None:
+        super().__init__()
         source: _Source = config["source"]
-        super().__init__(source.make_env(reward=source.reward))
-        self._rules = source.rules
-        self.observation_space = joined_space(self._rules)
+        self._env = source.make_env(reward=source.reward)
+        self._rules = source.make_env.rules
+        self.agents = self.possible_agents = [LEARNER]
+        self.observation_spaces = {LEARNER: joined_space(self._rules)}
+        self.action_spaces = {LEARNER: self._env.action_space}
 
-    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Bytes, Json]:
-        observation, info = self.env.reset(seed=seed)
-        return self._joined(observation, info), {}
+    def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Observations, Json]:
+        return self._observed(*self._env.reset(seed=seed)), {}
 
-    def step(self, action: int) -> tuple[Bytes, SupportsFloat, bool, bool, Json]:
-        observation, reward, terminated, truncated, info = self.env.step(action)
-        scaled = float(reward) / self._rules.typical_margin
-        return self._joined(observation, info), scaled, terminated, truncated, {}
+    def step(self, action_dict: Mapping[int, int]) -> tuple[Observations, dict[int, float], Endings, Endings, Json]:
+        observation, reward, terminated, _, info = self._env.step(action_dict[LEARNER])
+        rewards = {LEARNER: float(reward) / self._rules.typical_margin}
+        ended: Endings = {LEARNER: terminated, "__all__": terminated}
+        return self._observed(observation, info), rewards, ended, {"__all__": False}, {}
 
-    def _joined(self, observation: Floats, info: Json) -> Bytes:
-        return joined(self._rules.layout.compress(observation), info["action_mask"])
+    def _observed(self, observation: Floats, info: Json) -> Observations:
+        return {LEARNER: joined(self._rules.layout.compress(observation), info["action_mask"])}
 
 
 def learn(
     make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, reward: str, settings: Json
 ) -> Iterator[TorchBot]:
-    envs = settings.pop("envs")
-    with ExitStack() as closing:
-        if connect(None):
-            closing.callback(ray.shutdown)
-        algorithm = (
-            ppo_config(seed, **settings)
-            .environment(JoinedEnv, env_config={"source": _Source(make_env, reward, bot.rules)})
-            .env_runners(num_env_runners=0, num_envs_per_env_runner=envs)
-            .rl_module(rl_module_spec=module_spec(bot.rules, bot.module))
-            .build_algo()
-        )
-        closing.callback(algorithm.stop)
+    env = OneSeatEnv, {"source": _Source(make_env, reward)}
+    runners = {"num_env_runners": 0, "num_envs_per_env_runner": settings.pop("envs")}
+    settings["train_batch_size_per_learner"] = settings.pop("decisions")
+    with closing(Trainer(bot.module, env, seed, runners, settings)) as trainer:
         while make_env.steps < steps:
-            algorithm.train()
-            bot.module.load_state_dict(algorithm.get_module().network.state_dict())
+            trainer.improve()
             yield bot

@@ -141,8 +141,8 @@ class Settings(Model):
         "cards, and the rest random sets that keep changing. It needs `any_cards`.",
     )
     own_cards: Share = setting(1 / 3, "The share of those tables that have the run's cards.")
-    move_costs: bool = setting(
-        False, "Whether `lookahead` learns to shun the moves that the game marks as absurd, such as endless exchanges."
+    avoid_absurd_moves: bool = setting(
+        False, "Whether `lookahead` learns to hold back from [absurd moves](bots.md#absurd-moves)."
     )
     runners: Annotated[int, between(0, 1024), Whole] = setting(2, "Remote env runners, for `rllib`.")
     ray: str | None = setting(None, "The address of the cluster that they run on; by default, a local one.")
@@ -261,9 +261,7 @@ def read_settings(config: Source | None, changes: Mapping[str, object], is_runs_
         settings = Settings.parse(fields | changed | {"options": options})
         sets = settings.sets()
         resolved: Json = {"format": SETTINGS_FORMAT, "game": sets.rules.game, "options": _written_out(sets)}
-        # A run's own settings list the default too, where nobody asked for it.
-        has_steps = "steps" in changed or ("steps" in fields and not (is_runs_own and fields["steps"] == DEFAULT_STEPS))
-        if not has_steps and settings.minutes is not None and (not is_runs_own or "minutes" in changed):
+        if _is_limited_by_time_alone(fields, changed, is_runs_own):
             resolved["steps"] = NO_STEP_LIMIT
         if settings.backend == "rllib":
             if "opponents" in settings.model_fields_set and list(settings.opponents) != ["self"]:
@@ -272,6 +270,21 @@ def read_settings(config: Source | None, changes: Mapping[str, object], is_runs_
                 raise ValueError("random_openings: the backend rllib has none")
             resolved["opponents"] = {"self": 1.0}
     return settings.model_copy(update=resolved)
+
+
+def _is_limited_by_time_alone(written: Json, changed: Json, is_runs_own: bool) -> bool:
+    """Whether `minutes` was asked for, and `steps` was not.
+
+    A run's own file lists `steps` whether or not it was asked for, so there only a value other than the default counts.
+    The file's `minutes` has had its effect on `steps` already.
+    """
+    asked = dict(written)
+    if is_runs_own:
+        asked.pop("minutes", None)
+        if asked.get("steps") == DEFAULT_STEPS:
+            del asked["steps"]
+    asked |= changed
+    return asked.get("minutes") is not None and "steps" not in asked
 
 
 def with_whole_paths(settings: Settings) -> Settings:

@@ -11,7 +11,7 @@ from .settings import BACKENDS, SIZES, Settings
 LEARNER_SETTINGS = (
     *("envs", "rollout", "minibatch", "epochs", "learning_rate", "entropy", "gamma", "gae_lambda"),
     *("clip_range", "clip_range_vf", "vf_coef", "max_grad_norm", "target_kl", "normalize_advantage"),
-    *("candidates", "turns_ahead", "card_sets", "own_cards", "move_costs", "runners", "ray"),
+    *("candidates", "turns_ahead", "card_sets", "own_cards", "avoid_absurd_moves", "runners", "ray"),
 )
 
 

@@ -12,6 +12,7 @@ from ...engine.arrays import Floats, Masks
 from ...io.checks import whole_number, within
 from ..policy_file import not_finite
 from ..policy_format import ANY_CARDS_KEY, check_game, stated, takes_best_move
+from ..skill import Dial
 from . import graph
 from .compiled import CompiledNetwork
 from .forward import Sizes
@@ -39,7 +40,7 @@ class AnyCardsFile:
     @functools.cached_property
     def model(self) -> bytes:
         """An ordinary policy file for the cards and options in play."""
-        return graph.write(self.weights, self.sizes, self.rules, self.is_deterministic)
+        return graph.write(self.weights, self.sizes, self.rules, self.is_deterministic, Dial.of(self.metadata))
 
     def run(self, observations: Floats, masks: Masks, *outputs: str, memory: Floats | None = None) -> list[Floats]:
         logits, values, is_finite = self._network.run(observations, masks if "logits" in outputs else None)

@@ -13,6 +13,7 @@ from ...core.card_inputs import HasCardInputs
 from ...core.contract import Ruleset
 from ...engine.arrays import Floats, Ints
 from ..policy_format import ANY_CARDS_KEY, MASKED_LOGIT, metadata_for
+from ..skill import PLAIN_DIAL, Dial
 from .forward import Forward, Sizes
 
 OPSET = 17
@@ -93,7 +94,9 @@ class Value:
         return self._recorder.node("Relu", self)
 
 
-def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset, deterministic: bool = False) -> bytes:
+def write(
+    weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset, deterministic: bool = False, dial: Dial = PLAIN_DIAL
+) -> bytes:
     """A policy file for these rules, from the network's weights by name."""
     recorder = Recorder()
     network = Forward(recorder, require_ability(rules, HasCardInputs).card_inputs(), sizes)
@@ -112,5 +115,6 @@ def write(weights: Mapping[str, Floats], sizes: Sizes, rules: Ruleset, determini
     named = [numpy_helper.from_array(array, WEIGHT_PREFIX + name) for name, array in weights.items()]
     graph = helper.make_graph(recorder.nodes, "any cards", inputs, outputs, [*named, *recorder.constants])
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
-    helper.set_model_props(model, metadata_for(rules, deterministic) | {ANY_CARDS_KEY: json.dumps(sizes._asdict())})
+    metadata = metadata_for(rules, deterministic) | {ANY_CARDS_KEY: json.dumps(sizes._asdict())} | dial.as_metadata()
+    helper.set_model_props(model, metadata)
     return model.SerializeToString()

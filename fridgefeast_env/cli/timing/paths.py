@@ -170,30 +170,37 @@ def measure(rules: Ruleset, contests: Mapping[str, Contest], seconds: float, rou
 
 
 def _time_contest(contest: Contest, seconds: float, rounds: int) -> Json:
-    """Each contender's median rate, and the median over the rounds of the first one's rate divided by its own."""
+    """Each contender's median rate, and the first one's rate divided by its own: the rounds' median and range."""
     steppers = {name: stepper for name, stepper in contest.items() if stepper is not None}
     for stepper in steppers.values():
         rate(stepper, seconds / 5)  # Compile and warm up.
     timed = [[rate(stepper, seconds) for stepper in steppers.values()] for _ in range(rounds)]
     results: Json = dict.fromkeys(contest)
     for column, name in enumerate(steppers):
+        ratios = [rates[0] / rates[column] for rates in timed]
         results[name] = {
             "steps_per_second": statistics.median(rates[column] for rates in timed),
-            "ratio": statistics.median(rates[0] / rates[column] for rates in timed),
+            "ratio": statistics.median(ratios),
+            "ratio_range": [min(ratios), max(ratios)],
         }
     return results
 
 
 def as_text(results: Json) -> str:
-    rows = [["path", "contender", "steps/s", "first / this"]]
+    rows = [["path", "contender", "steps/s", "first / this (range)"]]
     for path, contest in results["paths"].items():
         for place, (name, found) in enumerate(contest.items()):
             is_first = place == 0
             speed = f"{found['steps_per_second']:,.0f}" if found else "not installed"
-            ratio = f"{found['ratio']:.1f}x" if found and not is_first and path != "sizes" else ""
+            ratio = _ratio_text(found) if found and not is_first and path != "sizes" else ""
             rows.append([path if is_first else "", name, speed, ratio])
     notes = f"Medians of {results['rounds']} rounds on {results['hardware']}.\n"
     return f"{to_text(rows)}\n\n{notes}The peers play other games. They come with the extra `bench`."
+
+
+def _ratio_text(found: Json) -> str:
+    lowest, highest = found["ratio_range"]
+    return f"{found['ratio']:.1f}x ({lowest:.1f} to {highest:.1f})"
 
 
 def as_figure(results: Json) -> "Figure":

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.abilities import (
+    AbsurdMoves,
     CardGraph,
+    HasAbsurdMoves,
     HasBalanceTables,
     HasCardGraph,
-    HasMoveCosts,
     HasPage,
     HasPictures,
     HasRandomCards,
@@ -29,7 +30,7 @@ from ...engine.layout import Part
 from .cards import balance_tables, random_sets, training_sets
 from .cards.card_set import Cards
 from .engine import ENGINE
-from .observation import card_inputs, layout, move_costs, secrets
+from .observation import absurd_moves, card_inputs, layout, secrets
 from .render import how_to_play, narration, text
 from .rules import score_parts, tables
 from .rules.state import ACTIONS, COOK_FIRST, ENDINGS, EXCHANGE, PASS, PRIVATE, STATE, USE_FRESH, USE_SPOILED
@@ -55,7 +56,7 @@ class FridgeFeast(
     HasSearchPlan,
     HasSecrets,
     HasCardGraph,
-    HasMoveCosts,
+    HasAbsurdMoves,
 ):
     name = "fridge_feast"
     version = 0
@@ -70,9 +71,9 @@ class FridgeFeast(
     search = SearchPlan(simulations=240, turns=3, value_weight=280)
     shipped_searches = MappingProxyType(
         {
-            "master-v1": SearchPlan(240, 3, 280, reads_secrets=False, avoids_blunders=False),
-            "master-v2": SearchPlan(240, 3, 280, avoids_blunders=False),
-            "master-v3": SearchPlan(120, 3, 280),  # Its network takes twice as long.
+            "master-v1": SearchPlan(240, 3, 280, reads_secrets=False, has_restraint=False),
+            "master-v2": SearchPlan(240, 3, 280, has_restraint=False),
+            "master-v3": SearchPlan(240, 3, 280),
         }
     )
     engine = ENGINE
@@ -118,8 +119,8 @@ class FridgeFeast(
     def training_options(cls, generator: np.random.Generator) -> Json:
         return training_sets.training_options(generator)
 
-    def move_costs(self, observations: Floats) -> Floats:
-        return move_costs.move_costs(self.layout, self.tables[0], self._needs, observations)
+    def absurd_moves(self, observations: Floats) -> AbsurdMoves:
+        return absurd_moves.absurd_moves(self.layout, self.tables[0], self._needs, observations)
 
     def secret_names(self) -> dict[str, list[str]]:
         goals = list(self.cards.goal_names) if self.options.goal_cards else ["none"]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...core.abilities import (
+    AbsurdMoves,
+    HasAbsurdMoves,
     HasBalanceTables,
-    HasMoveCosts,
     HasPage,
     HasPictures,
     HasRandomCards,
@@ -26,7 +27,7 @@ from ...engine.layout import Part
 from .cards import balance_tables, random_sets, training_sets
 from .cards.card_set import Cards
 from .engine import ENGINE
-from .observation import card_inputs, layout, move_costs
+from .observation import absurd_moves, card_inputs, layout
 from .render import how_to_play, narration, text
 from .rules import score_parts, tables
 from .rules.state import ENDINGS, STATE
@@ -48,7 +49,7 @@ class LocalFoods(
     HasRulesText,
     HasSearchPlan,
     HasCardInputs,
-    HasMoveCosts,
+    HasAbsurdMoves,
 ):
     name = "local_foods"
     version = 0
@@ -62,7 +63,7 @@ class LocalFoods(
     forecast_discounts = 0.85, 0.97  # A turn has about twelve decisions.
     search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=8, review_worlds=(16, 3, 112))
     shipped_searches = MappingProxyType(
-        {"master-v1": SearchPlan(40, 1, 30, avoids_blunders=False), "master-v2": SearchPlan(40, 1, 150)}
+        {"master-v1": SearchPlan(40, 1, 30, has_restraint=False), "master-v2": SearchPlan(40, 1, 150)}
     )
     engine = ENGINE
     state_dtype = STATE
@@ -90,8 +91,8 @@ class LocalFoods(
     def training_options(cls, generator: np.random.Generator) -> Json:
         return training_sets.training_options(generator)
 
-    def move_costs(self, observations: Floats) -> Floats:
-        return move_costs.move_costs(self.layout, observations, self.num_actions)
+    def absurd_moves(self, observations: Floats) -> AbsurdMoves:
+        return absurd_moves.absurd_moves(self.layout, observations, self.num_actions)
 
     def action_names(self) -> list[str]:
         return [name for _, name in narration.actions(self.cards)]

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from ....core.abilities import AbsurdMoves
 from ....engine.arrays import Flags, Floats, Ints, Record
 from ....engine.layout import Layout
 from ..rules.state import (
+    ACT,
     ACTIONS,
     CHEF_POINTS,
     COOK,
@@ -18,33 +20,37 @@ from ..rules.state import (
 )
 from .indices import GoalPoints, GoalProgress, Size
 
-# When no row has more than two cards, any take refills one for the next player, so all would rather wait.
-STANDOFF_COST = 0.012
-IDLE_COST = 0.003  # for each of the seat's turns that has brought it nothing, after the first few
-FREE_TURNS = 3
-LARGEST_COST = 0.15
+# The least chance of taking a card grows with the turns that have brought every seat nothing. When no row has more
+# than two cards, any take refills one for the next player, so all would rather wait; there it starts higher.
+RESTRAINT_IN_A_STANDOFF = 0.04
+RESTRAINT_ELSEWHERE = -0.2
+RESTRAINT_A_TURN = 0.02
+MOST_RESTRAINT = 0.15
 
 
-def move_costs(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> Floats:
+def absurd_moves(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> AbsurdMoves:
     """`needs` is (recipes, ingredients)."""
-    costs = np.zeros((len(observations), ACTIONS), np.float32)
-    costs[:, EXCHANGE] = _exchange_costs(layout, needs, observations)
+    moves = np.zeros((len(observations), ACTIONS), np.bool_)
+    restraint = _restraint_in_exchanging(layout, needs, observations)
+    moves[:, EXCHANGE] = restraint > 0
     seen = layout.counts(observations, "phase", "recipes_done", "last_round")
     has_one_to_go = seen["recipes_done"][:, 0].sum(axis=1) == RECIPES_TO_END - 1
     may_end = (seen["phase"][:, COOK] == 1) & has_one_to_go & (seen["last_round"][:, 0] == 0)
     if may_end.any():
-        costs[may_end, COOK_FIRST:PASS] = np.where(
-            _ends_behind(layout, tables, needs, observations[may_end]), np.inf, 0
-        )
-    return costs
+        moves[may_end, COOK_FIRST:PASS] = _ends_behind(layout, tables, needs, observations[may_end])
+        restraint[may_end] = 1
+    return AbsurdMoves(moves, restraint)
 
 
-def _exchange_costs(layout: Layout, needs: Ints, observations: Floats) -> Floats:
-    seen = layout.counts(observations, "round", "hand_size", "completed", "sizes")
-    cards_taken = seen["hand_size"][:, 0] + seen["completed"][:, 0] @ needs.sum(axis=1)
-    idle_turns = seen["round"][:, 0] - 1 - cards_taken
-    is_standoff = seen["sizes"][:, Size.FRIDGE] <= 2 * SIDE
-    return np.minimum(STANDOFF_COST * is_standoff + IDLE_COST * (idle_turns - FREE_TURNS).clip(0), LARGEST_COST)
+def _restraint_in_exchanging(layout: Layout, needs: Ints, observations: Floats) -> Floats:
+    """An observation has no history, so past exchanges show only in how few cards the seats have for their turns."""
+    seen = layout.counts(observations, "phase", "round", "hand_size", "completed", "sizes")
+    cards_taken = seen["hand_size"] + seen["completed"] @ needs.sum(axis=1)
+    idle_turns = (seen["round"][:, 0] - 1 - cards_taken.max(axis=1)).clip(0)
+    in_fridge = seen["sizes"][:, Size.FRIDGE]
+    at_first = np.where(in_fridge <= 2 * SIDE, RESTRAINT_IN_A_STANDOFF, RESTRAINT_ELSEWHERE)
+    can_take = (seen["phase"][:, ACT] == 1) & (in_fridge > 0)
+    return ((at_first + RESTRAINT_A_TURN * idle_turns).clip(0, MOST_RESTRAINT) * can_take).astype(np.float32)
 
 
 def _ends_behind(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> Flags:
