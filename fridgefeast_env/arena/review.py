@@ -124,7 +124,7 @@ class Judge:
 
 
 def review_game(played: Played, judge: Judge, policy: str) -> Json:
-    """The review as JSON, which `docs/server.md` describes. The same replay and judge always give the same one."""
+    """The review as JSON, which `docs/bots.md` describes. The same replay and judge always give the same one."""
     steps: list[Json] = []
     seen: list[Observation] = []
     for game, action in zip(played.games(), [*played.actions, None], strict=True):

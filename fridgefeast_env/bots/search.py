@@ -67,7 +67,7 @@ class SearchBot(Bot):
         logits = self.network.logits({"observation": observations, "action_mask": masks})
         priors = logits
         if self.plan.has_restraint:
-            priors = self._with_endings_first(observations, self._restrained(observations, logits))
+            priors = self._with_best_ending(observations, self._restrained(observations, logits))
         moves = np.argsort(-priors, axis=1, kind="stable")[:, :MOVES]
         priors = np.take_along_axis(priors, moves, axis=1)
         is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
@@ -94,18 +94,25 @@ class SearchBot(Bot):
         others = np.where(absurd.moves & holds_back[:, None], np.float32(MASKED_LOGIT), logits)
         return np.where((others > MASKED_LOGIT).any(axis=1, keepdims=True), others, logits)
 
-    def _with_endings_first(self, observations: Floats, logits: Floats) -> Floats:
-        """Where a move ends the game, it is among those compared, and the network's opinion counts for little."""
+    def _with_best_ending(self, observations: Floats, logits: Floats) -> Floats:
+        """Where some move ends the game, the best such is among those compared, and the logits count for little."""
         rows, moves = np.nonzero(logits > MASKED_LOGIT)
         if not len(rows):
             return logits
         asked, places = np.unique(rows, return_inverse=True)
         games = self._worlds(observations[asked], 1, None, places, moves).select(places)
+        seats = games.player
         games.step(moves)
-        ends = np.zeros(logits.shape, np.bool_)
-        ends[rows, moves] = games.is_over
-        at_the_end = np.where(ends, logits.max(axis=1, keepdims=True), logits) * np.float32(PRIOR_AT_THE_END)
-        return np.where(ends.any(axis=1, keepdims=True), at_the_end, logits)
+        if not games.is_over.any():
+            return logits
+        results = np.full(logits.shape, -np.inf)
+        results[rows, moves] = np.where(games.is_over, games.rewards("margin")[np.arange(len(rows)), seats], -np.inf)
+        priors = logits.copy()
+        for row in np.unique(rows[games.is_over]):
+            best = results[row].argmax()
+            priors[row, best] = max(logits[row, best], np.sort(logits[row])[1 - MOVES :][0])
+            priors[row] *= PRIOR_AT_THE_END
+        return priors
 
     def _worlds(self, observations: Floats, count: int, weights: Doubles | None, rows: Ints, moves: Ints) -> Simulator:
         """`count` worlds for each observation. Each of `moves` must be legal in those of its row."""

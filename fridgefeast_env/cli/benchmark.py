@@ -14,7 +14,7 @@ def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--algos",
         help="ppo, dqn, rllib, all-seat-ppo, mmd, nfsp, lookahead or module:function, with commas between. "
-        "KEY=VALUE words after a name change its settings (default: ppo,dqn)",
+        "KEY=VALUE words after a name change its settings, as in 'ppo network=graph' (default: ppo,dqn)",
     )
     parser.add_argument("--tasks", help="task names, with commas between (default: the game's first)")
     parser.add_argument("--seeds", type=count, metavar="N", help="runs of each algorithm on each task (default: 5)")

@@ -187,7 +187,9 @@ class SingleEnv(gymnasium.Env[Floats, int | np.integer]):
         seen = game.observe(self.seat)
         if self.hook:
             seats = np.array(self.seat)
-            seen["observation"] = self.hook.shown(seen["observation"], seats, lambda seat: game.observe(int(seat)))
+            seen["observation"] = self.hook.shown(
+                seen["observation"], seats, lambda seat: game.observe(int(seat)), [game.rules]
+            )
         if self._compact:
             seen["observation"] = game.rules.layout.compress(seen["observation"])
         return seen

@@ -292,8 +292,9 @@ class NativeVectorEnv(VectorEnv):
         self._masks = seen["action_mask"].copy()
         self._is_ready[:] = True
         if self.hook:
+            rules = [self._batch.in_play.rules(row) for row in range(self.num_envs)]
             seen["observation"] = self.hook.shown(
-                seen["observation"], self._seats, lambda seats: self._batch.observe(seats=seats)
+                seen["observation"], self._seats, lambda seats: self._batch.observe(seats=seats), rules
             )
         return seen["observation"], _marked({"action_mask": seen["action_mask"], **self._seats_and_sets()}, is_new)
 
@@ -319,7 +320,10 @@ class NativeVectorEnv(VectorEnv):
         last = self._batch.observe(rows, self._seats[rows])
         observations = np.full(self.num_envs, None, object)
         for row, observation in zip(rows.tolist(), last["observation"], strict=True):
-            observations[row] = self.hook.shown(observation, self._seats[row], None) if self.hook else observation
+            rules = [self._batch.in_play.rules(row)]
+            observations[row] = (
+                self.hook.shown(observation, self._seats[row], None, rules) if self.hook else observation
+            )
         usual = {"action_mask": _spread(last["action_mask"], terminated)}
         usual |= {key: values * terminated for key, values in self._seats_and_sets().items()}
         return _marked({"final_obs": observations, "final_info": _marked(usual, terminated) | results}, terminated)

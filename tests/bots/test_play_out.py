@@ -42,3 +42,10 @@ def test_a_move_is_worth_the_mean_of_its_seats_later_values_or_its_result(seats,
     found = play_out(together, actions, judge, turns, lambda over: over.rewards("margin"))
     expected = [fmean(values_in_one_game(*pair, turns, bot)) for pair in zip(games, actions, strict=True)]
     assert found == pytest.approx(expected, abs=1e-5) and any(game.is_over for game in games)
+
+
+def test_a_game_that_goes_on_too_long_is_judged_as_it_stands(monkeypatch):
+    monkeypatch.setattr("fridgefeast_env.bots.play_out.MAX_PLIES", 3)
+    games = fridge_feast_v0.simulator(fridge_feast_v0.new_game(0))
+    exchange = np.array([16])
+    assert play_out(games, exchange, lambda games: (exchange, np.array([0.5])), turns=300, counted=1).tolist() == [-0.5]

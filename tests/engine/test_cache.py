@@ -1,5 +1,6 @@
 """The compile cache never runs code that is out of date or damaged."""
 
+import functools
 import importlib
 import os
 import shutil
@@ -9,7 +10,7 @@ from pathlib import Path
 import numba
 import pytest
 
-from fridgefeast_env.engine import cache
+from fridgefeast_env.engine import cache, compilers
 from fridgefeast_env.engine.fingerprint import fingerprint
 from tests.helpers import ROOT, python
 
@@ -211,3 +212,57 @@ print(*(fingerprint(ruleset_type(game).loops.step_batch) for game in ("fridge_fe
     fridge_after, foods_after = python(code, cwd=tmp_path).split()
     assert fridge_after == fridge_before
     assert foods_after != foods_before
+
+
+def test_a_cache_that_cannot_be_written_to_is_still_read(outside, monkeypatch):
+    run(outside.load())
+
+    def refuse(*arguments, **keywords):
+        raise PermissionError("Read-only file system")
+
+    for module, function in ((Path, "write_bytes"), (Path, "mkdir"), (os, "utime")):
+        monkeypatch.setattr(module, function, refuse)
+    assert run(outside.load()) == (TOTAL, True)
+
+
+def test_a_rule_can_print_and_raise(outside, capsys):
+    total = outside.load("# a comment", "\n    print(value + 1)\n    if value:\n        raise ValueError('not 0')")
+    assert total(0) == TOTAL and capsys.readouterr().out == "1\n"
+    with pytest.raises(ValueError, match="not 0"):
+        total(1)
+
+
+def test_compiling_is_announced_once_and_only_on_a_terminal(outside, monkeypatch, capsys):
+    for step, is_terminal in enumerate((False, True)):
+        monkeypatch.setattr(compilers, "_announce", functools.cache(compilers._announce.__wrapped__))
+        monkeypatch.setattr(sys.stderr, "isatty", lambda is_terminal=is_terminal: is_terminal)
+        for size in (10, 20):
+            outside.load("STEP = 1", f"STEP = {size + step}")(0)
+        assert capsys.readouterr().err == is_terminal * f"{compilers.NOTICE}\n"
+
+
+@pytest.mark.slow
+def test_after_the_compile_command_nothing_more_is_compiled(name, cli):
+    assert cli("compile", name)[0] == 0
+    code = f"""
+import gc, runpy, sys
+from numba.core.dispatcher import Dispatcher
+from fridgefeast_env import load_game, load_policy
+from fridgefeast_env.cli import compile, main
+
+def kernels():
+    found = (each for each in gc.get_objects() if isinstance(each, Dispatcher) and each.targetoptions.get("nogil"))
+    return {{(each.__name__, signature) for each in found for signature in each.signatures}}
+
+rules = load_game("{name}").new_game().rules
+for use in compile.USES:
+    use(rules)
+before = kernels()
+sys.argv[1:] = ["{name}"]
+runpy.run_path({str(ROOT / ".ci/play.py")!r})
+main(["balance", "--game", "{name}", "--games", "4", "--workers", "1"])
+game = load_game("{name}").new_game(0, num_players=3)
+load_policy("strong", "{name}", skill=0.5).move_values(game.view(0), worlds=1)
+assert kernels() == before, kernels() - before
+"""
+    python(code)

@@ -9,11 +9,11 @@ import onnx
 import pytest
 import torch
 
-from fridgefeast_env import fridge_feast_v0, load_policy
+from fridgefeast_env import fridge_feast_v0, load_game, load_policy, local_foods_v0
 from fridgefeast_env.bots.any_cards.compiled import CompiledNetwork
 from fridgefeast_env.bots.policy_file import open_session
 from fridgefeast_training import AnyCardsNetwork, export_policy, train
-from fridgefeast_training.learners.soap import Soap
+from fridgefeast_training.networks.soap import Soap
 
 STANDARD = fridge_feast_v0.new_game().rules
 LARGEST = {
@@ -31,6 +31,11 @@ TABLES = [
     {"num_players": 4, "cards": LARGEST, "max_rounds": 1000},
     {"cards": SMALLEST, "goal_cards": False},
 ]
+LOCAL_TABLES = [
+    {},
+    {"num_players": 4, "cards": "harbour-town", "days": 28, "rotate_first_player": True},
+    {"num_players": 3, "cards": "random:3", "days": 2},
+]
 
 
 @pytest.fixture(scope="module")
@@ -46,8 +51,8 @@ def path(network, tmp_path_factory):
     return path
 
 
-def midgame(**options):
-    batch, bot = fridge_feast_v0.batch(20, seed=0, **options), load_policy("random", seed=0, **options)
+def midgame(game="fridge_feast", **options):
+    batch, bot = load_game(game).batch(20, seed=0, **options), load_policy("random", game, seed=0, **options)
     out = batch.reset()
     for _ in range(25):
         out = batch.step(bot.act(out._asdict()))
@@ -55,8 +60,11 @@ def midgame(**options):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("options", TABLES)
-def test_all_three_ways_of_running_it_agree_on_any_cards(network, path, options):
+@pytest.mark.parametrize("options", [*TABLES, *({"game": "local_foods"} | table for table in LOCAL_TABLES)])
+def test_all_three_ways_of_running_it_agree_on_any_cards(network, path, options, tmp_path):
+    if "game" in options:
+        network, path = AnyCardsNetwork(local_foods_v0.new_game().rules, 40, 2, 7, 20), tmp_path / "local.onnx"
+        export_policy(network, path)
     policy, seen = load_policy(path, **options), midgame(**options)
     legal = seen["action_mask"] == 1
     logits, values = policy.logits_and_value(seen)
@@ -154,6 +162,40 @@ def test_it_trains_on_many_sets_resumes_and_starts_a_run_on_other_cards(tmp_path
     assert load_policy(tuned).logits(midgame()) == pytest.approx(load_policy(first).logits(midgame()), abs=1e-5)
     with pytest.raises(ValueError, match="card_sets: only a network with any_cards"):
         train(out=tmp_path / "plain", card_sets=3, **quiet)
+
+
+def test_a_wider_start_plays_as_before_and_then_uses_its_new_units(name, tmp_path):
+    sizes = {"width": 168, "head_width": 36, "card_width": 40}
+    quiet = {"game": name, "envs": 8, "rollout": 8, "minibatch": 16, "evaluation_games": 0, "progress": False}
+    still = train("fine-tune", out=tmp_path / "still", steps=1, learning_rate=0, **sizes, **quiet)
+    wide, strong, seen = load_policy(still, name), load_policy("strong", name), midgame(name)
+    assert wide.file.sizes._asdict().items() >= sizes.items()
+    assert wide.logits(seen) == pytest.approx(strong.logits(seen), abs=1e-3)
+    assert wide.value(seen) == pytest.approx(strong.value(seen), abs=1e-4)
+
+    moved = load_policy(train("fine-tune", out=tmp_path / "moved", steps=1, **sizes, **quiet), name)
+    assert not wide.file.weights["values.weight"][:, -1].any() and moved.file.weights["values.weight"][:, -1].any()
+    settings = tomllib.loads((tmp_path / "moved/settings.toml").read_text())
+    assert (settings["turns_ahead"], settings["margin_weight"]) == ((2, 0.35) if name == "fridge_feast" else (0, 2))
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ({"local_fods": {}}, "for_game: .*did you mean 'local_foods'"),
+        ({"envs": 3}, "a table of settings for each game"),
+    ],
+)
+def test_settings_for_a_game_are_checked(table, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        train({"for_game": table}, out=tmp_path)
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_set_that_training_draws_is_legal_for_four(module):
+    kind, generator = type(module.new_game().rules), np.random.default_rng(0)
+    drawn = [kind.create(**kind.training_options(generator), num_players=4) for _ in range(60)]
+    assert len({rules.layout.digest for rules in drawn}) > 40 and len({rules.options for rules in drawn}) > 2
 
 
 def test_soap_finds_a_badly_conditioned_fit_that_adam_does_not():

@@ -26,7 +26,6 @@ from .learner import COMMON_SETTINGS, State
 from .lookahead_rollouts import Decisions
 from .lookahead_tables import ManyTables, OneTable, Table
 from .muon import Muon
-from .soap import Soap
 
 TAUGHT_SHARE = 0.5  # of a run that starts from a bot with no value, over which the pull towards that bot fades
 
@@ -37,7 +36,6 @@ MARGIN_LOSS = 0.5
 FORECAST_LOSS = 0.3
 RESTRAINT_LOSS = 0.3  # within the policy's
 CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
-SOAP_CARD_SPEED = 3
 AVERAGED_STEPS = 150
 FIGURES = "value_loss", "regret", "entropy"
 
@@ -121,11 +119,7 @@ class LookaheadLearner:
 def _optimizers(student: Network) -> list[torch.optim.Optimizer]:
     """SOAP for the network for any cards. Others get AdamW, and Muon for the matrices of a built-in network's trunk."""
     if isinstance(student, AnyCardsNetwork):
-        groups = [
-            {"params": [layer.weight, layer.bias], "speed": SOAP_CARD_SPEED if name.startswith("cards.") else 1}
-            for name, layer in student.linear_layers().items()
-        ]
-        return [Soap(groups)]
+        return [student.optimizer()]
     trunk, cards, rest = [], [], []
     for name, weights in student.named_parameters():
         if name.startswith(("first.", "layers.")) and weights.ndim == 2:

@@ -20,6 +20,9 @@ from fridgefeast_env.engine.record import MAX_SEATS
 
 from .devices import device_of
 from .network import Network
+from .soap import Soap
+
+CARD_PACE = 3  # The small layers that read each card learn this many times as fast as the rest.
 
 # Torch annotates its methods as returning `Tensor` and not `Self`, so it does not match the protocol by its letter.
 TorchForward = Forward[Tensor]  # type: ignore[type-var]
@@ -98,6 +101,16 @@ class AnyCardsNetwork(Network):
             self._compiled = CompiledNetwork(weights, self._sizes, self.rules, torch.get_num_threads())
         return _Compiled(self.rules, self._compiled.with_weights(weights), self._num_values)
 
+    def optimizer(self) -> Soap:
+        """SOAP, whose `lr` you set. Under Adam, most of this network's units stop firing early in a run."""
+        layers = self.linear_layers().items()
+        return Soap(
+            [
+                {"params": [layer.weight, layer.bias], "pace": CARD_PACE if name.startswith("cards.") else 1}
+                for name, layer in layers
+            ]
+        )
+
     def linear_layers(self) -> dict[str, nn.Linear]:
         """All its layers, by name."""
         return {name: layer for name, layer in self.named_modules() if isinstance(layer, nn.Linear)}
@@ -120,7 +133,7 @@ class AnyCardsNetwork(Network):
     def _on_device(self) -> TorchForward:
         device = device_of(self)
         if device not in self._by_device:
-            arguments = _Torch(self.linear_layers(), device), self._inputs, self._sizes
+            arguments = TorchBackend(self.linear_layers(), device), self._inputs, self._sizes
             self._by_device[device] = Forward(*arguments)  # type: ignore[type-var]
         return self._by_device[device]
 
@@ -134,7 +147,7 @@ def _first_of_each(counts: list[int], blocks: list[int]) -> Tensor:
     return torch.cat([torch.arange(start, start + count) for start, count in zip(starts, counts, strict=True)])
 
 
-class _Torch:
+class TorchBackend:
     """The backend for training."""
 
     def __init__(self, layers: dict[str, nn.Linear], device: torch.device) -> None:

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 from ray.rllib.env.multi_agent_env import MultiAgentEnv
 
 from fridgefeast_env.core.contract import Json
@@ -40,17 +41,20 @@ class OneSeatEnv(MultiAgentEnv):
         super().__init__()
         source: _Source = config["source"]
         self._env = source.make_env(reward=source.reward)
+        self._make_env = source.make_env
         self._rules = source.make_env.rules
         self.agents = self.possible_agents = [LEARNER]
         self.observation_spaces = {LEARNER: joined_space(self._rules)}
         self.action_spaces = {LEARNER: self._env.action_space}
 
     def reset(self, *, seed: int | None = None, options: Json | None = None) -> tuple[Observations, Json]:
-        return self._observed(*self._env.reset(seed=seed)), {}
+        observation, info = self._env.reset(seed=seed)
+        self._unit = np.asarray(self._make_env.point_units(observation[None])).item()
+        return self._observed(observation, info), {}
 
     def step(self, action_dict: Mapping[int, int]) -> tuple[Observations, dict[int, float], Endings, Endings, Json]:
         observation, reward, terminated, _, info = self._env.step(action_dict[LEARNER])
-        rewards = {LEARNER: float(reward) / self._rules.typical_margin}
+        rewards = {LEARNER: float(reward) / self._unit}
         ended: Endings = {LEARNER: terminated, "__all__": terminated}
         return self._observed(observation, info), rewards, ended, {"__all__": False}, {}
 

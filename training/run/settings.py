@@ -41,6 +41,7 @@ BACKENDS = {
 SIZES = "width", "depth", "head_width", "card_width", "any_cards"  # These choose and build the built-in network.
 # A checkpoint does not depend on these, so a resumed run may change them.
 CHANGEABLE = {"steps", "minutes", "threads", "device", "runners", "ray", "checkpoint_every", "evaluation_games"}
+FOR_GAME = "for_game"
 OLD_NAMES = {"trace": "gae_lambda"}
 # A run's folder of format 1 lists these at their defaults, even where they had no use.
 _ALWAYS_IN_FORMAT_1 = "candidates", "runners", "snapshot_every"
@@ -254,8 +255,8 @@ def read_settings(config: Source | None, changes: Mapping[str, object], is_runs_
     """
     document, label = ({}, "settings") if config is None else read_config(config)
     with within(label):
-        fields = _read_fields(document, None if is_runs_own else label)
         changed = _with_present_names(plain(changes))
+        fields = _read_fields(_for_its_game(document, changed), None if is_runs_own else label)
         check_format(changed.get("format", SETTINGS_FORMAT), SETTINGS_FORMAT)
         options = fields.get("options", {}) | Settings.parse({"options": changed.get("options", {})}).options
         settings = Settings.parse(fields | changed | {"options": options})
@@ -305,6 +306,20 @@ def _written_out(sets: CardSets) -> Json:
     if sets.is_many:
         options["cards"] = [sets[number].cards.model_dump(exclude_defaults=True) for number in range(sets.count)]
     return options
+
+
+def _for_its_game(document: Mapping[str, object], changed: Json) -> Json:
+    """A config's table `for_game` has further settings for some games. Those for the run's game take precedence."""
+    common = _with_present_names({key: value for key, value in document.items() if fold_key(key) != FOR_GAME})
+    tables = next((value for key, value in document.items() if fold_key(key) == FOR_GAME), {})
+    if not isinstance(tables, Mapping) or not all(isinstance(table, Mapping) for table in tables.values()):
+        raise ValueError(f"{FOR_GAME}: must have a table of settings for each game, such as [{FOR_GAME}.local_foods]")
+    if not tables:
+        return common
+    game = Settings.parse({"game": (common | changed).get("game", registry.DEFAULT_GAME)}).game
+    with within(FOR_GAME):
+        by_game = {registry.ruleset_type(name): _with_present_names(table) for name, table in tables.items()}
+    return common | by_game.get(registry.ruleset_type(game), {})
 
 
 def _read_fields(document: Mapping[str, object], label: str | None) -> Json:

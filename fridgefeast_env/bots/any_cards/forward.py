@@ -7,7 +7,7 @@ those the ingredients, and those their cells. An action that names a card or a c
 Features of cards are (cards, batch, features), so that each layer and each sum over cards is one large operation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
@@ -105,13 +105,13 @@ class Forward(Generic[T]):
         def constant(values: NDArray[np.generic] | float) -> T:
             return backend.constant(np.array(values, np.float32, order="C"))
 
-        self._table = _Reader(backend, inputs.table)
+        self._table: Callable[[T], T] = _Reader(backend, inputs.table)
         self._lateness = _Reader(backend, inputs.lateness)
         self._goal = _Reader(backend, inputs.goal)
-        self._ingredient_features = _Reader(backend, inputs.ingredients)
-        self._recipe_features = _Reader(backend, inputs.recipes)
-        self._cell_features = _Reader(backend, inputs.cells)
-        self._holds = _Reader(backend, inputs.holds)
+        self._ingredient_features: Callable[[T], T] = _Reader(backend, inputs.ingredients)
+        self._recipe_features: Callable[[T], T] = _Reader(backend, inputs.recipes)
+        self._cell_features: Callable[[T], T] = _Reader(backend, inputs.cells)
+        self._holds: Callable[[T], T] = _Reader(backend, inputs.holds)
         self._goal_facts = constant(inputs.goal_facts)
         self._goal_recipes = constant(inputs.goal_recipes)
         self._needs = constant(inputs.needs)
@@ -148,7 +148,7 @@ class Forward(Generic[T]):
         in_cells = (cell_features @ holds.permute((0, 2, 1))).clamp_(0, 1)
         ingredients = linear("cards.ingredient", _by_card(cat([counts, places @ self._needs, in_cells], 1))).relu_()
 
-        for_goal = (goal @ self._goal_recipes).reshape((-1, 1, self._recipes))
+        for_goal = self._look_up(goal, self._goal_recipes).reshape((-1, 1, self._recipes))
         own = linear("cards.recipe", _by_card(cat([facts, for_goal, *self._progress(counts)], 1)))
         needed = self._sum_over(self._needs, linear("cards.need", ingredients), self._kinds, self._recipes)
         recipes = needed.add_(own).relu_()
@@ -157,7 +157,7 @@ class Forward(Generic[T]):
         pooled = [
             self._table(observation),
             self._lateness(observation).relu_(),
-            goal @ self._goal_facts,
+            self._look_up(goal, self._goal_facts),
             ingredients.sum(0) * self._ingredient_scale,
             (places @ recipes.permute((1, 0, 2))).reshape((-1, self._places * self._sizes.card_width)),
             linear("cards.cell", cells).relu_().sum(0) * self._cell_scale,
@@ -202,6 +202,9 @@ class Forward(Generic[T]):
         first, *further = ((piles + before).clamp_(0, 1) @ needed for before, needed in self._copies)
         held = sum(further, first)
         return held, (held + self._nearness_of_nothing).relu_()
+
+    def _look_up(self, one_hot: T, table: T) -> T:
+        return one_hot @ table
 
     def _sum_over(self, links: T, cards: T, sources: int, targets: int) -> T:
         """Sum one kind of card into another."""

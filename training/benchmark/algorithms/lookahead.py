@@ -16,7 +16,6 @@ from ...networks.bot import TorchBot
 from ...run.settings import Settings
 from ..envs.factory import EnvFactory
 from ..tasks import SELF
-from .one_seat import new_bot
 from .self_play import zero_sum
 
 REWARD = "win"  # to which the learner adds the margin, times `margin_weight`
@@ -32,9 +31,8 @@ LOOKAHEAD: Json = {
 }
 
 
-def lookahead(make_env: EnvFactory, steps: int, seed: int, settings: Json = LOOKAHEAD) -> Iterator[TorchBot]:
+def lookahead(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """The learner that tries several moves in each position, here in self-play alone."""
-    bot = new_bot(make_env, seed)
     own = dict(settings)
     rate = own.pop("rate")
     checked = Settings.parse(own | {"learning_rate": (rate, 0.0), "opponents": [SELF], "epochs": 1, "gamma": 1.0})

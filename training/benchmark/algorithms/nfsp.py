@@ -19,7 +19,7 @@ from ...learners.rollouts import draw_actions
 from ...networks.bot import TorchBot
 from ...networks.network import Network, masked
 from ..envs.factory import EnvFactory
-from .one_seat import REWARD, new_bot, q_values, td_targets
+from .one_seat import REWARD, q_optimizer, q_values, td_targets
 from .self_play import descend, zero_sum
 
 NFSP: Json = {
@@ -35,14 +35,13 @@ NFSP: Json = {
 STORED = torch.float16  # half the memory, and exact for an observation's whole numbers up to 2,048
 
 
-def nfsp(make_env: EnvFactory, steps: int, seed: int, settings: Json = NFSP) -> Iterator[TorchBot]:
+def nfsp(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """Neural fictitious self-play. Each step of the batch is followed by one gradient step of each network."""
-    bot = new_bot(make_env, seed)
     policy = bot.module
     response = copy.deepcopy(policy)
     target = copy.deepcopy(policy)
-    policy_optimizer = torch.optim.Adam(policy.parameters(), fused=True)
-    response_optimizer = torch.optim.Adam(response.parameters(), fused=True)
+    policy_optimizer = q_optimizer(policy)
+    response_optimizer = q_optimizer(response)
     generator = np.random.default_rng(seed)
     count = settings["envs"]
     replay = Replay(bot.rules, count, max(2, settings["memory"] // count), generator)

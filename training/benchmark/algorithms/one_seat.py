@@ -1,10 +1,12 @@
-"""The built-in algorithms that play one seat. All the built-in ones use the same network, and differ in how they learn.
+"""The built-in algorithms that play one seat.
 
-An algorithm takes an env factory, a budget of steps and a seed. It returns a bot, or yields its bot again and again.
+Each built-in algorithm takes an env factory, a budget of steps, a seed, a new bot and its settings. It improves the
+bot's network, and yields the bot again and again.
 """
 
 import copy
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,13 +20,11 @@ from fridgefeast_env.core.contract import Json
 
 from ...learners.ppo import NetworkPolicy
 from ...networks.bot import TorchBot
-from ...networks.mlp import MlpNetwork
 from ...networks.network import Network, masked
 from ..envs.factory import EnvFactory
 
 # A new network almost never wins, so it learns from points, counted in the game's typical margins.
 REWARD = "score"
-NETWORK = {"width": 128, "depth": 2, "head_width": 16}
 PPO: Json = {
     "envs": 128,
     "n_steps": 32,
@@ -55,28 +55,26 @@ RLLIB: Json = {
 
 
 class ScaledRewards(VecEnvWrapper):
-    def __init__(self, envs: VecEnv, unit: float) -> None:
+    def __init__(self, envs: VecEnv, make_env: EnvFactory) -> None:
         super().__init__(envs)
-        self._unit = unit
+        self._make_env = make_env
 
     def reset(self) -> VecEnvObs:
-        return self.venv.reset()
+        observations: Any = self.venv.reset()
+        self._units = self._make_env.point_units(observations)
+        return observations
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, done, infos = self.venv.step_wait()
-        return observations, rewards / self._unit, done, infos
+        rewards = rewards / self._units
+        self._units = self._make_env.point_units(np.asarray(observations))
+        return observations, rewards, done, infos
 
 
-def new_bot(make_env: EnvFactory, seed: int) -> TorchBot:
-    torch.manual_seed(seed)
-    return TorchBot(make_env.rules, "the learner", MlpNetwork(make_env.rules, **NETWORK))
-
-
-def ppo(make_env: EnvFactory, steps: int, seed: int, settings: Json = PPO) -> Iterator[TorchBot]:
+def ppo(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """sb3-contrib's MaskablePPO, with a learning rate that falls to 0."""
-    bot = new_bot(make_env, seed)
     settings = dict(settings)
-    envs = ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), bot.rules.typical_margin)
+    envs = ScaledRewards(make_env.sb3(settings.pop("envs"), reward=REWARD), make_env)
     rate = settings.pop("rate")
     model = MaskablePPO(
         NetworkPolicy,
@@ -88,14 +86,14 @@ def ppo(make_env: EnvFactory, steps: int, seed: int, settings: Json = PPO) -> It
         device="cpu",
         **settings,
     )
+    model.policy.optimizer = bot.module.optimizer()
     while make_env.steps < steps:
         model.learn(1, log_interval=None, reset_num_timesteps=False)  # type: ignore[arg-type]
         yield bot
 
 
-def dqn(make_env: EnvFactory, steps: int, seed: int, settings: Json = DQN) -> Iterator[TorchBot]:
+def dqn(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """Double DQN with n-step returns. It masks both the moves that it plays and the moves in its targets."""
-    bot = new_bot(make_env, seed)
     bot.deterministic = True
     network = bot.module
     target = copy.deepcopy(network)
@@ -103,7 +101,7 @@ def dqn(make_env: EnvFactory, steps: int, seed: int, settings: Json = DQN) -> It
     count = settings["envs"]
     ahead = settings["steps_ahead"]
     envs = make_env(count, autoreset_mode=AutoresetMode.SAME_STEP, reward=REWARD)
-    optimizer = torch.optim.Adam(network.parameters(), fused=True)
+    optimizer = q_optimizer(network)
     observations, info = envs.reset()
 
     # The memory is a ring of whole steps, so a transition's sequel is the same env's entry some steps on.
@@ -124,8 +122,9 @@ def dqn(make_env: EnvFactory, steps: int, seed: int, settings: Json = DQN) -> It
                 torch.from_numpy(explores)[:, None], torch.rand(masks[slot].shape), q_values(network, seen[slot])
             )
         moves[slot] = masked(values, masks[slot]).argmax(dim=1)
+        units = make_env.point_units(observations)
         observations, reward, done, _, info = envs.step(moves[slot].numpy())
-        rewards[slot] = torch.from_numpy(reward / bot.rules.typical_margin)
+        rewards[slot] = torch.from_numpy(reward / units)
         ends[slot] = torch.from_numpy(done)
 
         if step > ahead:
@@ -136,13 +135,22 @@ def dqn(make_env: EnvFactory, steps: int, seed: int, settings: Json = DQN) -> It
             last = times[:, -1], rows
             targets = td_targets(network, target, rewards[during], ends[during], seen[last], masks[last])
             predicted = q_values(network, seen[times[:, 0], rows]).gather(1, moves[times[:, 0], rows, None])[:, 0]
-            optimizer.param_groups[0]["lr"] = settings["rate"] * max(0.0, 1 - progress)
+            for group in optimizer.param_groups:
+                group["lr"] = settings["rate"] * max(0.0, 1 - progress)
             optimizer.zero_grad()
             torch.nn.functional.mse_loss(predicted, targets).backward()
             optimizer.step()
         if step % settings["target_every"] == 0:
             target.load_state_dict(network.state_dict())
         yield bot
+
+
+def q_optimizer(network: Network) -> torch.optim.Optimizer:
+    """The network's own; but where that is Adam, with the smaller epsilon that Q-learning was tuned with."""
+    optimizer = network.optimizer()
+    if isinstance(optimizer, torch.optim.Adam):
+        optimizer.param_groups[0]["eps"] = 1e-8
+    return optimizer
 
 
 def q_values(network: Network, observations: Tensor) -> Tensor:
@@ -161,8 +169,8 @@ def td_targets(
     return (going[:, :-1] * rewards).sum(dim=1) + going[:, -1] * q_values(target, later).gather(1, best)[:, 0]
 
 
-def rllib(make_env: EnvFactory, steps: int, seed: int, settings: Json = RLLIB) -> Iterator[TorchBot]:
+def rllib(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """RLlib's PPO."""
     from ...rllib.single import learn
 
-    return learn(make_env, steps, seed, new_bot(make_env, seed), REWARD, dict(settings))
+    return learn(make_env, steps, seed, bot, REWARD, dict(settings))

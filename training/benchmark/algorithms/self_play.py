@@ -14,7 +14,7 @@ from ...learners.rollouts import Decisions, Rollouts
 from ...networks.bot import TorchBot
 from ...networks.network import masked
 from ..envs.factory import EnvFactory
-from .one_seat import REWARD, new_bot
+from .one_seat import REWARD
 
 SHARED: Json = {"envs": 128, "n_steps": 32, "batch_size": 512, "n_epochs": 1, "gae_lambda": 0.9}
 ALL_SEAT_PPO: Json = SHARED | {"clip_range": 0.2, "ent_coef": 0.01, "rate": 4e-3}
@@ -26,7 +26,7 @@ MAX_GRAD_NORM = 0.5
 PolicyLoss = Callable[[Tensor, Decisions, float], Tensor]  # from the new log-probabilities, and the run's progress
 
 
-def all_seat_ppo(make_env: EnvFactory, steps: int, seed: int, settings: Json = ALL_SEAT_PPO) -> Iterator[TorchBot]:
+def all_seat_ppo(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """PPO, in which each seat's advantages follow its own decisions."""
 
     def policy_loss(log_probs: Tensor, batch: Decisions, progress: float) -> Tensor:
@@ -35,10 +35,10 @@ def all_seat_ppo(make_env: EnvFactory, steps: int, seed: int, settings: Json = A
         gain = torch.minimum(ratios * batch.advantages, clipped * batch.advantages)
         return -(gain + settings["ent_coef"] * _entropy(log_probs)).mean()
 
-    return _learn(make_env, steps, seed, settings, policy_loss)
+    return _learn(make_env, steps, bot, settings, policy_loss)
 
 
-def mmd(make_env: EnvFactory, steps: int, seed: int, settings: Json = MMD) -> Iterator[TorchBot]:
+def mmd(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:
     """Magnetic mirror descent (Sokota et al., 2023), with a uniform magnet whose pull falls to 0."""
 
     def policy_loss(log_probs: Tensor, batch: Decisions, progress: float) -> Tensor:
@@ -48,7 +48,7 @@ def mmd(make_env: EnvFactory, steps: int, seed: int, settings: Json = MMD) -> It
         pull = settings["magnet_coef"] * (1 - progress)
         return (settings["kl_coef"] * from_last + pull * from_magnet - gain).mean()
 
-    return _learn(make_env, steps, seed, settings, policy_loss)
+    return _learn(make_env, steps, bot, settings, policy_loss)
 
 
 def zero_sum(points: Floats, unit: float) -> Floats:
@@ -59,18 +59,20 @@ def zero_sum(points: Floats, unit: float) -> Floats:
 
 def descend(optimizer: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
     """One gradient step, with the gradient clipped."""
-    (group,) = optimizer.param_groups
-    group["lr"] = rate
+    for group in optimizer.param_groups:
+        group["lr"] = rate
     optimizer.zero_grad()
     loss.backward()
-    torch.nn.utils.clip_grad_norm_(group["params"], MAX_GRAD_NORM, foreach=True)
+    weights = [each for group in optimizer.param_groups for each in group["params"]]
+    torch.nn.utils.clip_grad_norm_(weights, MAX_GRAD_NORM, foreach=True)
     optimizer.step()
 
 
-def _learn(make_env: EnvFactory, steps: int, seed: int, settings: Json, policy_loss: PolicyLoss) -> Iterator[TorchBot]:
-    bot = new_bot(make_env, seed)
+def _learn(
+    make_env: EnvFactory, steps: int, bot: TorchBot, settings: Json, policy_loss: PolicyLoss
+) -> Iterator[TorchBot]:
     network = bot.module
-    optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
+    optimizer = network.optimizer()
     games = make_env.batch(settings["envs"], reward=REWARD, compact=True)
     shaped = functools.partial(zero_sum, unit=make_env.rules.typical_margin)
     rollouts = Rollouts(games, make_env.rules.layout, network, settings["n_steps"], shaped)

@@ -9,6 +9,7 @@ import gymnasium
 from gymnasium.vector import AutoresetMode
 from numpy.typing import ArrayLike
 from stable_baselines3.common.vec_env import VecEnv
+from torch import nn
 
 from fridgefeast_env.bots.binding import bind
 from fridgefeast_env.bots.policy import Source
@@ -20,16 +21,23 @@ from fridgefeast_env.core.game import Game
 from fridgefeast_env.core.seeds import Stream
 from fridgefeast_env.core.simulator import Seed, Simulator
 from fridgefeast_env.core.states import Observation
+from fridgefeast_env.engine.arrays import Floats
 from fridgefeast_env.envs.aec import AECGameEnv
 from fridgefeast_env.envs.batch import Batch
 from fridgefeast_env.envs.single import SingleEnv
 from fridgefeast_env.envs.spaces import observation_box
 from fridgefeast_env.envs.vector import NativeVectorEnv
-from fridgefeast_env.io.checks import fold
+from fridgefeast_env.io.checks import Names, fold
 
+from ...networks.any_cards import AnyCardsNetwork
+from ...networks.bot import TorchBot
+from ...networks.many_sets import ManySetsNetwork, NumberedSets
+from ...networks.mlp import MlpNetwork
+from ...networks.network import Network
 from ...vec_env import NativeVecEnv
 from ..tasks import SELF, Task
 from .card_sets import TrainingSets
+from .networks import GRAPH, MLP, NETWORKS, check_graph_fits
 from .privileged_observation import ShownSecrets
 from .usage import FIXED_OPPONENTS, Ledger
 
@@ -165,6 +173,38 @@ class EnvFactory:
         seen = observations.read(type(self._rules), observation, self.options)[1].reshape(-1, self._rules.layout.size)
         seed = self._next_seed() if seed is None else seed
         return self._counted(simulator.worlds(self._rules, seen, count, seed, weights))
+
+    def network(self, kind: str = "mlp") -> Network:
+        """A new network, as the built-in algorithms have it: `"mlp"` or `"graph"`. Call this before making envs.
+
+        Where the cards are unseen, the graph reads each game's own set. Each observation then begins with a further
+        value, which tells the network that set, and `rules` has the wider layout.
+        """
+        if Names(NETWORKS, "network").match(kind) == MLP:
+            return MlpNetwork(self.rules, **NETWORKS[MLP])
+        check_graph_fits(self._task, self._rules)
+        if not self.training_sets:
+            return AnyCardsNetwork(self.rules, **NETWORKS[GRAPH])
+        if self.ledger.numbered_sets is None:
+            if self.ledger.envs:
+                raise ValueError(
+                    'with unseen cards, call make_env.network("graph") first, since it widens what envs show'
+                )
+            self.ledger.numbered_sets = NumberedSets(self._rules)
+            self.rules = self.ledger.numbered_sets.rules
+        return ManySetsNetwork(self.ledger.numbered_sets, **NETWORKS[GRAPH])
+
+    def bot(self, network: nn.Module) -> TorchBot:
+        """A bot that plays by a network's weights as they change, to be returned or yielded."""
+        return TorchBot(self.rules, "the learner", network)
+
+    def point_units(self, observations: Floats) -> Floats | float:
+        """The typical margin in each env's game, by which to divide its rewards in points.
+
+        It is the standard set's, unless the observations tell their sets.
+        """
+        sets = self.ledger.numbered_sets
+        return self.rules.typical_margin if sets is None else sets.typical_margins(observations)
 
     def record(self, **settings: object) -> None:
         """Keep settings in the run's record. A value that JSON cannot hold is kept as text."""

@@ -1,13 +1,14 @@
 """What a run has spent, and what it has used. Every env of the run writes here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Self
 
 from fridgefeast_env.bots.user_bot import Player
-from fridgefeast_env.core.contract import Json
+from fridgefeast_env.core.contract import Json, Ruleset
 from fridgefeast_env.core.states import Observation
 from fridgefeast_env.engine.arrays import Floats, Ints
 
+from ...networks.many_sets import NumberedSets
 from ...run.user_code import name_of
 from .privileged_observation import ShownSecrets
 
@@ -40,6 +41,7 @@ class Ledger:
 
     def __init__(self, steps: int, simulated_steps: int, secrets: ShownSecrets | None) -> None:
         self._secrets = secrets
+        self.numbered_sets: NumberedSets | None = None
         self.takes_opponents = False  # True only while the harness seats a self-play opponent.
         self.steps = Budget(steps, "steps")
         self.simulated_steps = Budget(simulated_steps, "simulated steps")
@@ -65,7 +67,11 @@ class Ledger:
         if not self.takes_opponents:
             raise ValueError(f"{FIXED_OPPONENTS}, as it makes an env")
 
-    def shown(self, own: Floats, seats: Ints, observe: Callable[[Ints], Observation] | None) -> Floats:
+    def shown(
+        self, own: Floats, seats: Ints, observe: Callable[[Ints], Observation] | None, rules: Sequence[Ruleset]
+    ) -> Floats:
+        if self.numbered_sets is not None:
+            return self.numbered_sets.widen(own, rules)
         if self._secrets is None:
             return own
         return self._secrets.pad(own) if observe is None else self._secrets.widen(own, seats, observe)

@@ -19,20 +19,23 @@ EPSILON = 1e-8
 
 
 class Soap(torch.optim.Optimizer):
-    """Each group of parameters is one layer's weight and bias."""
+    """Each group of parameters is one layer's weight and bias. Its `pace`, if it has one, multiplies its `lr`."""
 
     def __init__(self, groups: list[dict[str, Any]]) -> None:
-        super().__init__(groups, {"lr": 0.0})
+        super().__init__(groups, {"lr": 1e-3})
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             weight, bias = group["params"]
+            if weight.grad is None:
+                continue
+            rate = group["lr"] * group.get("pace", 1)
             gradient = torch.cat([weight.grad, bias.grad[:, None]], dim=1)
             update = _direction(gradient, self.state[weight])
-            weight.mul_(1 - group["lr"] * WEIGHT_DECAY)
-            weight.sub_(update[:, :-1], alpha=group["lr"])
-            bias.sub_(update[:, -1], alpha=group["lr"])
+            weight.mul_(1 - rate * WEIGHT_DECAY)
+            weight.sub_(update[:, :-1], alpha=rate)
+            bias.sub_(update[:, -1], alpha=rate)
 
 
 def _direction(gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
