@@ -6,6 +6,7 @@ import runpy
 import shlex
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pytest
@@ -132,6 +133,8 @@ def test_the_tutorial_can_be_followed_from_an_empty_folder(tmp_path):
     page = DOCS / "tutorial.md"
     (tmp_path / "my_bots.py").write_text("\n".join(block for block in blocks(page, "python") if "Shopper" in block))
     assert "greedy" in run(sys.executable, "my_bots.py")
-    run(*COMMAND, *first("train"), "--threads", "1")
+    assert "policy.onnx" in run(*COMMAND, *first("train"), "--threads", "1")
+    assert tomllib.loads((tmp_path / "runs/first/settings.toml").read_text())["steps"] == 400_000
+    assert any((tmp_path / "runs/first/logs").iterdir())
     assert "my_bots:Shopper" in run(*COMMAND, *first("arena"), "--workers", "1")
-    assert evaluate(tmp_path / "runs/first/policy.onnx", "random", games=400, seed=0).interval[0] > 0.5
+    assert evaluate(tmp_path / "runs/first/policy.onnx", "random", games=1000, seed=0).interval[0] > 0.8

@@ -20,6 +20,7 @@ SIMULATIONS_AT_ONCE = 8192  # bounds memory, whatever the batch
 MOVES = 5  # the network's best moves, which the search compares
 FINALISTS = 2  # those of them that get the second half of the budget
 LOGIT_GAP = 25  # a move further behind the best than this is not worth comparing
+SUREST_VALUE = 0.99  # A value may overshoot, but must never count for more than a result.
 PRIOR_AT_THE_END = 1e-3  # Where a move can end the game, the logits are scaled by this, and only break ties.
 
 
@@ -95,7 +96,10 @@ class SearchBot(Bot):
         return np.where((others > MASKED_LOGIT).any(axis=1, keepdims=True), others, logits)
 
     def _with_best_ending(self, observations: Floats, logits: Floats) -> Floats:
-        """Where some move ends the game, the best such is among those compared, and the logits count for little."""
+        """Where some move ends the game, the best such is among those compared, and the logits count for little.
+
+        If it wins in a first world, it is also preferred to any move that does as well in the others.
+        """
         rows, moves = np.nonzero(logits > MASKED_LOGIT)
         if not len(rows):
             return logits
@@ -110,7 +114,8 @@ class SearchBot(Bot):
         priors = logits.copy()
         for row in np.unique(rows[games.is_over]):
             best = results[row].argmax()
-            priors[row, best] = max(logits[row, best], np.sort(logits[row])[1 - MOVES :][0])
+            leaders = np.sort(logits[row])[1 - MOVES :]
+            priors[row, best] = leaders[-1] + 1 if results[row, best] > 0 else max(logits[row, best], leaders[0])
             priors[row] *= PRIOR_AT_THE_END
         return priors
 
@@ -153,4 +158,6 @@ class SearchBot(Bot):
 
     def _judge(self, games: Simulator) -> tuple[Ints, Floats]:
         logits, values = self.network.logits_and_value(games.observe())
+        if self.plan.has_restraint:
+            values = values.clip(-SUREST_VALUE / (self.rules.seats - 1), SUREST_VALUE)
         return logits.argmax(axis=1), values

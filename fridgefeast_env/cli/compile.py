@@ -43,9 +43,8 @@ def _single_games(rules: Ruleset) -> None:
     env = entry.env()
     env.reset(seed=0)
     greedy = bind("greedy", rules)
-    for _ in env.agent_iter():
-        observation, _, terminated, _, _ = env.last()
-        env.step(None if terminated else greedy.act(observation))
+    while not env.game.is_over:
+        env.step(greedy.act(env.observe(env.agent_selection)))
     env.game.score_parts()
     if isinstance(rules, HasBalanceTables):
         rules.tally(env.game.record, states.results(rules, env.game.record).shares)

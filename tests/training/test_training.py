@@ -27,16 +27,6 @@ def some_positions():
 
 
 @pytest.mark.slow
-def test_the_default_run_beats_random_after_400_000_decisions(tmp_path, cli):
-    code, text, _ = cli("train", "--steps", "400k", "--out", tmp_path, "--seed", 0, "--threads", 1)
-    assert code == 0 and "policy.onnx" in text
-    assert evaluate(tmp_path / "policy.onnx", "random", 1000, seed=0).interval[0] > 0.8
-    assert tomllib.loads((tmp_path / "settings.toml").read_text())["steps"] == 400_000 and any(
-        (tmp_path / "logs").iterdir()
-    )
-
-
-@pytest.mark.slow
 def test_the_default_run_beats_greedy(tmp_path):
     assert evaluate(train(out=tmp_path, steps=1_500_000, seed=0, threads=1), "greedy", 1000, seed=0).interval[0] > 0.5
 

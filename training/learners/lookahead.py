@@ -135,9 +135,12 @@ def _optimizers(student: Network) -> list[torch.optim.Optimizer]:
 
 
 def _lack_of_restraint(logits: Tensor, batch: Decisions) -> Tensor:
-    """How far the sound moves' chance falls short. It is in logs, so that it has a slope where the policy is sure."""
+    """How far the sound moves' chance falls short. It is in logs, so that it has a slope where the policy is sure.
+
+    A small restraint gets a very small weight. Logits are not exact, so a firm floor would be overshot several times.
+    """
     log_chance = masked(logits, batch.sound).logsumexp(dim=1) - masked(logits, batch.legal).logsumexp(dim=1)
-    return batch.restraint * (batch.restraint.log() - log_chance).clamp(min=0)
+    return batch.restraint.square() * (batch.restraint.log() - log_chance).clamp(min=0)
 
 
 def _minibatches(decisions: Decisions, size: int) -> Iterator[Decisions]:

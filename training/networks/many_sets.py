@@ -1,20 +1,20 @@
 """The network for any cards, on a batch in which each row has a card set of its own. The sets share one layout."""
 
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from fridgefeast_env.bots.any_cards.forward import LARGEST_INPUT, NEAR, Sizes
+from fridgefeast_env.bots.any_cards.forward import LARGEST_INPUT, NEAR, Forward, Sizes
 from fridgefeast_env.core.abilities import require_ability
 from fridgefeast_env.core.card_inputs import CardInputs, HasCardInputs
 from fridgefeast_env.core.contract import Ruleset
 from fridgefeast_env.engine.arrays import Floats
 from fridgefeast_env.engine.layout import Layout, Part
 
-from .any_cards import AnyCardsNetwork, TorchBackend, TorchForward
+from .any_cards import AnyCardsNetwork, TorchBackend
 from .devices import device_of
 
 NUMBER = Part("card_set", (1,), "the card set, by the order in which the sets were first dealt", high=(1 << 24) - 1)
@@ -69,11 +69,11 @@ class NumberedSets:
         return self
 
 
-class _ForwardByRow(TorchForward):
+class _ForwardByRow(Forward[Any]):
     def __init__(self, backend: TorchBackend, inputs: CardInputs, sizes: Sizes) -> None:
         super().__init__(backend, inputs, sizes)
         self._columns = {name: backend.constant(getattr(inputs, name).columns) for name in READINGS}
-        self._is_in_play = backend.constant(inputs.piles.any(axis=1, keepdims=True).astype(np.float32))
+        self._is_in_play = backend.constant(np.asarray(inputs.piles.any(axis=1, keepdims=True), np.float32))
 
     def take(self, facts: dict[str, Tensor]) -> None:
         """Take the facts of the batch that is to come."""

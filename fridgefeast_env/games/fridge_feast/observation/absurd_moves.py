@@ -22,10 +22,10 @@ from .indices import GoalPoints, GoalProgress, Size
 
 # The least chance of taking a card grows with the turns that have brought every seat nothing. When no row has more
 # than two cards, any take refills one for the next player, so all would rather wait; there it starts higher.
-RESTRAINT_IN_A_STANDOFF = 0.04
-RESTRAINT_ELSEWHERE = -0.2
-RESTRAINT_A_TURN = 0.02
-MOST_RESTRAINT = 0.15
+RESTRAINT_IN_A_STANDOFF = 0.07
+RESTRAINT_ELSEWHERE = -0.06
+RESTRAINT_A_TURN = 0.002
+MOST_RESTRAINT = 0.16
 
 
 def absurd_moves(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> AbsurdMoves:
@@ -46,7 +46,8 @@ def _restraint_in_exchanging(layout: Layout, needs: Ints, observations: Floats) 
     """An observation has no history, so past exchanges show only in how few cards the seats have for their turns."""
     seen = layout.counts(observations, "phase", "round", "hand_size", "completed", "sizes")
     cards_taken = seen["hand_size"] + seen["completed"] @ needs.sum(axis=1)
-    idle_turns = (seen["round"][:, 0] - 1 - cards_taken.max(axis=1)).clip(0)
+    idle_rounds = (seen["round"][:, 0] - 1 - cards_taken.max(axis=1)).clip(0)
+    idle_turns = idle_rounds * cards_taken.shape[1]
     in_fridge = seen["sizes"][:, Size.FRIDGE]
     at_first = np.where(in_fridge <= 2 * SIDE, RESTRAINT_IN_A_STANDOFF, RESTRAINT_ELSEWHERE)
     can_take = (seen["phase"][:, ACT] == 1) & (in_fridge > 0)

@@ -25,6 +25,6 @@ def training_options(generator: np.random.Generator) -> Json:
     if generator.random() < RARE_CHANCE:
         del cards["recipes"][generator.integers(1, 4) :]
     is_other_length = generator.random() < OTHER_LENGTH_CHANCE
-    days = int(generator.choice([2, 3, 5, 10, 2 * WEEK, generator.integers(1, MAX_DAYS + 1)]))
+    days = int(generator.choice([2, 3, 5, 10, 2 * WEEK, int(generator.integers(1, MAX_DAYS + 1))]))
     rotates = bool(generator.random() < ROTATION_CHANCE)
     return {"cards": cards, "days": days if is_other_length else WEEK, "rotate_first_player": rotates}
