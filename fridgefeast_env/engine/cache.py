@@ -61,7 +61,8 @@ class KernelCache(NullCache):
         for folder in folders():
             if payload := _read(folder / (name + SUFFIX)):
                 target_context.refresh()
-                return _Storing().rebuild(target_context, pickle.loads(payload))
+                with suppress(ImportError):  # The code names its rules' modules, and a script's cannot be imported.
+                    return _Storing().rebuild(target_context, pickle.loads(payload))
         return None
 
     def save_overload(self, sig: object, cres: CompileResult) -> None:

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import os
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -182,6 +183,12 @@ def test_a_rule_compiled_before_its_constant_changed_is_not_stored(outside, monk
     monkeypatch.setattr(sys.modules["outside_rules"], "STEP", 2)
     run(importlib.reload(sys.modules["outside_kernel"]).total)
     assert run(outside.load("STEP = 1", "STEP = 2")) == (TOTAL + 1, False)
+
+
+def test_a_script_that_cannot_be_imported_can_be_run_again(outside):
+    script = outside.folder / "script.py"
+    script.write_text("from fridgefeast_env.engine.compiled import kernel\nfollowing = kernel(lambda n: n + 1)\n")
+    assert [runpy.run_path(str(script))["following"](1) for _ in range(2)] == [2, 2]
 
 
 @pytest.mark.slow

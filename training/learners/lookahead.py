@@ -35,6 +35,7 @@ BEFORE_LOSS = 0.5
 MARGIN_LOSS = 0.5
 FORECAST_LOSS = 0.3
 RESTRAINT_LOSS = 0.3  # within the policy's
+BLUNDER_WEIGHT = 4.0  # Chances to blunder are rare, and the closest are hard to tell from sound moves.
 CARD_SPEED = 5  # The small layers that read each card learn this many times as fast as the rest.
 AVERAGED_STEPS = 150
 FIGURES = "value_loss", "regret", "entropy"
@@ -140,7 +141,8 @@ def _lack_of_restraint(logits: Tensor, batch: Decisions) -> Tensor:
     A small restraint gets a very small weight. Logits are not exact, so a firm floor would be overshot several times.
     """
     log_chance = masked(logits, batch.sound).logsumexp(dim=1) - masked(logits, batch.legal).logsumexp(dim=1)
-    return batch.restraint.square() * (batch.restraint.log() - log_chance).clamp(min=0)
+    weights = torch.where(batch.restraint == 1, BLUNDER_WEIGHT, batch.restraint.square())
+    return weights * (batch.restraint.log() - log_chance).clamp(min=0)
 
 
 def _minibatches(decisions: Decisions, size: int) -> Iterator[Decisions]:

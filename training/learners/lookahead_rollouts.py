@@ -15,7 +15,6 @@ from fridgefeast_env.engine.arrays import Counts, Floats, Ints
 
 from ..compact import Expander
 from ..league import LeagueGames, outcomes
-from ..networks.any_cards import AnyCardsNetwork
 from ..networks.devices import device_of
 from ..networks.network import Network, masked
 from ..run.settings import Settings
@@ -96,7 +95,7 @@ class Rollouts:
     @torch.no_grad()
     def collect(self) -> Decisions:
         """Play one rollout. The next call writes over the tensors that this one returns."""
-        player = self._network.frozen() if isinstance(self._network, AnyCardsNetwork) else self._network
+        player = self._network.frozen()
         for step in range(self._settings.rollout):
             self._decide(player, step)
             self._latest = self._games.step(self._kept.moves[step, :, 0].cpu().numpy())

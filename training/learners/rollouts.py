@@ -72,13 +72,14 @@ class Rollouts:
         """
         device = self._seen.device
         rows = np.arange(len(self._earned))
+        player = self._network.frozen()
         chosen = []
         played = []
         for seen in self._seen:
             now = self._latest
             seen[:] = torch.from_numpy(now.observation)
             masks = torch.tensor(now.action_mask, device=device)
-            logits, values = self._network(self.take_in(seen))
+            logits, values = player(self.take_in(seen))
             log_probs = masked(logits, masks).log_softmax(dim=1)
             actions = draw_actions(log_probs)
             chosen.append((masks, actions, log_probs, values[:, 0]))
@@ -91,7 +92,7 @@ class Rollouts:
 
         movers = self._latest.player
         last_seen = self.take_in(torch.as_tensor(self._latest.observation, device=device))
-        last = self._network.value(last_seen)[:, 0].cpu().numpy() + self._earned[rows, movers]
+        last = player.value(last_seen)[:, 0].cpu().numpy() + self._earned[rows, movers]
         totals, players, results, done = map(np.stack, zip(*played, strict=True))
         advantages = seat_advantages(totals, players, results, done, last, movers, gamma, gae_lambda)
         masks, actions, log_probs, values = map(torch.cat, zip(*chosen, strict=True))

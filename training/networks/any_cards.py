@@ -93,7 +93,7 @@ class AnyCardsNetwork(Network):
         return torch.float32
 
     def frozen(self) -> Network:
-        """The network as it is now, for playing only. On a CPU that is compiled code, which is much faster."""
+        """On a CPU that is compiled code, which is much faster."""
         if device_of(self).type != "cpu":
             return self
         weights = self._weights()

@@ -127,6 +127,9 @@ class ManySetsNetwork(AnyCardsNetwork):
         network = self._for_rows(observation)
         return network.values(network.encode(observation[:, 1:]))[:, : self._num_values]
 
+    def frozen(self) -> Self:
+        return self  # Compiled code is for one card set.
+
     def _for_rows(self, observation: Tensor) -> _ForwardByRow:
         if self._by_row is None:
             self._by_row = _ForwardByRow(TorchBackend(self.linear_layers(), device_of(self)), self._inputs, self._sizes)

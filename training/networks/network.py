@@ -44,6 +44,10 @@ class Network(nn.Module):
         """The network for other cards of the same layout: this one, since it reads only the observation."""
         return self
 
+    def frozen(self) -> "Network":
+        """What plays for this network until its weights next change: itself, unless it has a faster form."""
+        return self
+
     def optimizer(self) -> torch.optim.Optimizer:
         """The optimiser that suits it. Set the `lr` of its `param_groups` as usual."""
         return torch.optim.Adam(self.parameters(), eps=1e-5, fused=True)

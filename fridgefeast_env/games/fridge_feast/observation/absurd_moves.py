@@ -22,9 +22,9 @@ from .indices import GoalPoints, GoalProgress, Size
 
 # The least chance of taking a card grows with the turns that have brought every seat nothing. When no row has more
 # than two cards, any take refills one for the next player, so all would rather wait; there it starts higher.
-RESTRAINT_IN_A_STANDOFF = 0.07
-RESTRAINT_ELSEWHERE = -0.06
-RESTRAINT_A_TURN = 0.002
+RESTRAINT_IN_A_STANDOFF = 0.05
+RESTRAINT_ELSEWHERE = -0.04
+RESTRAINT_A_TURN = 0.003
 MOST_RESTRAINT = 0.16
 
 
