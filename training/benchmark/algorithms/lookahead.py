@@ -29,6 +29,15 @@ LOOKAHEAD: Json = {
     "entropy": 0.01,
     "rate": 4e-3,
 }
+LOOKAHEAD_ON_GRAPH: Json = {
+    "envs": 128,
+    "rollout": 12,
+    "minibatch": 192,
+    "gae_lambda": 0.7,
+    "margin_weight": 0.5,
+    "entropy": 0.004,
+    "rate": 2e-3,
+}
 
 
 def lookahead(make_env: EnvFactory, steps: int, seed: int, bot: TorchBot, settings: Json) -> Iterator[TorchBot]:

@@ -36,14 +36,21 @@ class BuiltIn(NamedTuple):
 
 
 BUILT_IN = {
-    "ppo": BuiltIn(one_seat.ppo, one_seat.PPO, {}),
-    "dqn": BuiltIn(one_seat.dqn, one_seat.DQN, {}),
+    "ppo": BuiltIn(one_seat.ppo, one_seat.PPO, one_seat.PPO_ON_GRAPH),
+    "dqn": BuiltIn(one_seat.dqn, one_seat.DQN, one_seat.DQN_ON_GRAPH),
     "rllib": BuiltIn(one_seat.rllib, one_seat.RLLIB, {}),
-    "all-seat-ppo": BuiltIn(self_play.all_seat_ppo, self_play.ALL_SEAT_PPO, {}, plays_every_seat=True),
-    "mmd": BuiltIn(self_play.mmd, self_play.MMD, {}, plays_every_seat=True),
-    "nfsp": BuiltIn(nfsp.nfsp, nfsp.NFSP, {}, plays_every_seat=True),
+    "all-seat-ppo": BuiltIn(
+        self_play.all_seat_ppo, self_play.ALL_SEAT_PPO, self_play.ALL_SEAT_PPO_ON_GRAPH, plays_every_seat=True
+    ),
+    "mmd": BuiltIn(self_play.mmd, self_play.MMD, self_play.MMD_ON_GRAPH, plays_every_seat=True),
+    "nfsp": BuiltIn(nfsp.nfsp, nfsp.NFSP, nfsp.NFSP_ON_GRAPH, plays_every_seat=True),
     "lookahead": BuiltIn(
-        lookahead.lookahead, lookahead.LOOKAHEAD, {}, lookahead.REWARD, plays_every_seat=True, simulates=True
+        lookahead.lookahead,
+        lookahead.LOOKAHEAD,
+        lookahead.LOOKAHEAD_ON_GRAPH,
+        lookahead.REWARD,
+        plays_every_seat=True,
+        simulates=True,
     ),
 }
 

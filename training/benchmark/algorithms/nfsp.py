@@ -32,6 +32,14 @@ NFSP: Json = {
     "exploring": 0.06,
     "rate": 2e-3,
 }
+NFSP_ON_GRAPH: Json = {
+    "envs": 128,
+    "memory": 1 << 14,
+    "reservoir": 1 << 14,
+    "batch": 128,
+    "anticipation": 0.5,
+    "rate": 1e-3,
+}
 STORED = torch.float16  # half the memory, and exact for an observation's whole numbers up to 2,048
 
 

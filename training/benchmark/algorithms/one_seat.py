@@ -34,6 +34,7 @@ PPO: Json = {
     "ent_coef": 0.01,
     "rate": 2e-3,
 }
+PPO_ON_GRAPH: Json = {"n_steps": 16, "gae_lambda": 0.6, "ent_coef": 0.003}
 DQN: Json = {
     "envs": 128,
     "memory": 1 << 16,
@@ -43,6 +44,7 @@ DQN: Json = {
     "rate": 1e-3,
     "exploring": 0.3,
 }
+DQN_ON_GRAPH: Json = {"envs": 256, "memory": 1 << 14, "target_every": 20}
 RLLIB: Json = {
     "envs": 32,
     "decisions": 4096,

@@ -19,6 +19,9 @@ from .one_seat import REWARD
 SHARED: Json = {"envs": 128, "n_steps": 32, "batch_size": 512, "n_epochs": 1, "gae_lambda": 0.9}
 ALL_SEAT_PPO: Json = SHARED | {"clip_range": 0.2, "ent_coef": 0.01, "rate": 4e-3}
 MMD: Json = SHARED | {"kl_coef": 0.05, "magnet_coef": 0.06, "rate": 2e-3}
+ON_GRAPH: Json = {"envs": 256, "n_steps": 16, "batch_size": 256, "n_epochs": 2, "gae_lambda": 0.6, "rate": 3e-3}
+ALL_SEAT_PPO_ON_GRAPH: Json = ON_GRAPH | {"ent_coef": 0.003}
+MMD_ON_GRAPH: Json = ON_GRAPH | {"kl_coef": 0.2, "magnet_coef": 0.005}
 VALUE_COEF = 0.5
 MAX_GRAD_NORM = 0.5
 

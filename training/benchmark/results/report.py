@@ -69,7 +69,7 @@ def tables(found: Json) -> list[list[list[str]]]:
     """The summary's tables, each with its headings. Only the first is there when it has no rows."""
     further = [
         exploitability_table(found),
-        *(gap_table(found, kind) for kind in GAP_HEADINGS),
+        *(_gap_table(found, kind) for kind in GAP_HEADINGS),
         improvement_table(found),
     ]
     return [_main_table(found), *(table for table in further if len(table) > 1)]
@@ -104,7 +104,7 @@ def exploitability_table(found: Json) -> list[list[str]]:
     return rows
 
 
-def gap_table(found: Json, kind: str) -> list[list[str]]:
+def _gap_table(found: Json, kind: str) -> list[list[str]]:
     rows = [["algorithm", "task", *GAP_HEADINGS[kind], "gap (95%)"]]
     for gap in found["gaps"]:
         if gap["kind"] == kind:

@@ -66,7 +66,7 @@ class _UntimedPoint(Point):
 
 
 class _FinishedRun(_Identity, Outcome):
-    """The published runs have no timings."""
+    """Some of the published runs have no timings."""
 
     seconds: float | None = None  # type: ignore[assignment]
     curve: list[_UntimedPoint] = Field(min_length=1)  # type: ignore[assignment]
