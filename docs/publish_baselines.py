@@ -1,6 +1,6 @@
-"""Publish the baselines: their runs as data, and their figures. `make tables` then rewrites the tables.
+"""Publish the baselines: their runs as data, and their figure. `make tables` then rewrites the table.
 
-fridgefeast benchmark baselines --out results
+fridgefeast benchmark suite --out results  # or another of `CONFIGS`
 python docs/publish_baselines.py results
 """
 
@@ -12,12 +12,12 @@ from pathlib import Path
 from fridgefeast_env.core.contract import Json
 from fridgefeast_training.benchmark.harness import RUNS, read_plan
 from fridgefeast_training.benchmark.results import plots, run_file
-from fridgefeast_training.benchmark.results.runs import PUBLISHED, RESULTS_FORMAT, read_results
-from fridgefeast_training.benchmark.results.summary import summarise
+from fridgefeast_training.benchmark.results.runs import PUBLISHED, RESULTS_FORMAT, Results, read_results
 from fridgefeast_training.benchmark.trial import Trial
 
 DOCS = Path(__file__).parent
-LEFT_OUT = "seconds", "policy"  # Timings belong to one machine, and the policy files are not shipped.
+CONFIGS = "suite", "baselines-graph", "baselines"
+LEFT_OUT = {"policy"}  # The policy files are not shipped.
 
 
 def compact(value: object) -> object:
@@ -38,7 +38,7 @@ def record_of(trial: Trial, folders: list[Path], published: list[Json]) -> Json 
 def publish(folders: list[Path]) -> None:
     """Write a results file with a line for each run. An algorithm and a task go in once all their seeds are done."""
     published = read_results(PUBLISHED).runs
-    trials = read_plan("baselines", {})
+    trials = [trial for config in CONFIGS for trial in read_plan(config, {})]
     runs = []
     tasks = {}
     for (_, task), seeds in itertools.groupby(trials, lambda trial: (trial.algo, trial.task)):
@@ -52,11 +52,12 @@ def publish(folders: list[Path]) -> None:
 
 
 def draw() -> None:
-    results = read_results(PUBLISHED)
-    suites = [suite for suite in summarise(results)["suites"] if suite["improvement"]]
-    plots.curves(DOCS / "images/baselines.png", results, "steps")
-    plots.profiles(DOCS / "images/baselines-profiles.png", results, suites)
-    plots.improvement(DOCS / "images/baselines-improvement.png", suites)
+    """The learning curves of the default suite."""
+    trials = read_plan("suite", {})
+    pairs = {(trial.algo.label, trial.task.id) for trial in trials}
+    runs = [run for run in read_results(PUBLISHED).runs if (run["algo"], run["task"]) in pairs]
+    runs = [run | {"algo": run["algo"].split()[0]} for run in runs]
+    plots.curves(DOCS / "images/baselines.png", Results({trial.task.id: trial.task for trial in trials}, runs), "steps")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Rewrite what the docs take from the code: the tables between marks, and the published layouts. See `make tables`."""
 
 import contextlib
-import functools
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -10,11 +9,11 @@ from statistics import fmean
 
 from fridgefeast_env.cli import main
 from fridgefeast_env.core import registry
-from fridgefeast_env.core.contract import Json
-from fridgefeast_training.benchmark.results import report
-from fridgefeast_training.benchmark.results.runs import PUBLISHED, Results, read_results
+from fridgefeast_training.benchmark.envs.networks import GRAPH
+from fridgefeast_training.benchmark.results import aggregates
+from fridgefeast_training.benchmark.results.runs import PUBLISHED, read_results
 from fridgefeast_training.benchmark.results.summary import estimate_in, summarise
-from fridgefeast_training.benchmark.tasks import Task, all_tasks, find_task
+from fridgefeast_training.benchmark.tasks import Task, all_tasks
 from fridgefeast_training.run.settings import Settings
 
 DOCS = Path(__file__).parent
@@ -85,43 +84,26 @@ def special_to(task: Task) -> Iterable[str]:
         yield "[secrets shown](#what-the-secrets-are-worth)"
 
 
-@functools.cache
-def published() -> tuple[Results, Json]:
+def baselines(_: str) -> str:
+    """A row for each algorithm and task that has runs on the network `graph`."""
     results = read_results(PUBLISHED)
-    return results, summarise(results)
-
-
-def baselines(part: str) -> str:
-    results, found = published()
-    if part in report.GAP_HEADINGS:
-        return table(*report.gap_table(found, part))
-    by_task = sorted(found["summary"], key=lambda row: list(results.tasks).index(row["task"]))
-    if part == "scores":
-        rows = (
-            [f"`{row['task']}`", f"`{row['algo']}`", row["runs"], f"{row['mean']:.1%}", percent(row, "iqm")]
-            for row in by_task
-        )
-        return table(["task", "algorithm", "seeds", "mean win share", "interquartile mean (95%)"], *rows)
-    judges = find_task("self-play-v2").judges
-    headings = ["task", "algorithm", *(f"against `{judge}`" for judge in judges), "exploitability (95%)"]
-    rows = (self_play_row(results, row, judges) for row in by_task if "exploitability" in row)
-    return table([*headings, "simulated steps"], *rows)
-
-
-def self_play_row(results: Results, row: Json, judges: list[str]) -> list[str]:
-    runs = results.finished[row["algo"]][row["task"]]
-    shares = (f"{fmean(run['by_judge'][judge]['win_share'] for run in runs):.1%}" for judge in judges)
-    return [
-        f"`{row['task']}`",
-        f"`{row['algo']}`",
-        *shares,
-        percent(row, "exploitability"),
-        f"{row['simulated_steps']:,}",
-    ]
-
-
-def percent(row: Json, key: str) -> str:
-    return estimate_in(row, key).as_percent()
+    summary = summarise(results)["summary"]
+    on_mlp = {(row["task"], row["algo"].split()[0]): row for row in summary if GRAPH not in row["algo"]}
+    on_graph = {(row["task"], row["algo"].split()[0]): row for row in summary if GRAPH in row["algo"]}
+    rows = (
+        [
+            f"`{task}`",
+            f"`{algo}`",
+            aggregates.mean(results.shares(row["algo"], task)).within(0, 1).as_percent(),
+            f"{fmean(results.shares(row['algo'], task, 'seconds')):.0f}",
+            estimate_in(row, "exploitability").as_percent() if "exploitability" in row else "",
+            f"{on_mlp[task, algo]['mean']:.1%}" if (task, algo) in on_mlp else "",
+        ]
+        for listed in all_tasks()
+        for (task, algo), row in on_graph.items()
+        if task == listed.id
+    )
+    return table(["task", "algorithm", "win share (95%)", "seconds", "exploitability (95%)", "with `mlp`"], *rows)
 
 
 def pages() -> Iterable[tuple[Path, str]]:

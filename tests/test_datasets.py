@@ -59,7 +59,7 @@ def test_the_command_repeats_by_seed_keeps_steps_small_and_replaces_nothing(cli,
         assert code == 0 and text.startswith("20 games")
     one, two = map(minari.load_dataset, ("one-v0", "two-v0"))
     assert all((first.actions == second.actions).all() for first, second in zip(one, two, strict=True))
-    assert one.env_spec.kwargs["opponents"] == "easy-v2"
+    assert one.env_spec.kwargs["opponents"] == "easy-v3"
     assert sum(path.stat().st_size for path in (tmp_path / "sets/one-v0").rglob("*.*")) < 1500 * one.total_steps
     assert "one-v0 exists already" in cli("record", "random", "one-v0")[2]
     assert "a dataset's id is like" in cli("record", "random", "../up-v0")[2]

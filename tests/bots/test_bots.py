@@ -45,12 +45,12 @@ def test_a_network_samples_from_its_logits_or_takes_the_best():
 
 
 def test_names():
-    assert load_policy(" Strong ").name == load_policy("strong-v2").name == "strong-v2"
-    assert load_policy("strong", "local_foods").name == "strong-v1"
-    assert load_policy("strong", cards="food-truck").name == "strong-v2"
+    assert load_policy(" Strong ").name == load_policy("strong-v3").name == "strong-v3"
+    assert load_policy("strong", "local_foods").name == "strong-v2"
+    assert load_policy("strong", cards="food-truck").name == "strong-v3"
     assert load_policy("master").network.model == load_policy("strong").model
     assert load_policy("master-v1").network.model == STRONG.read_bytes()
-    assert load_policy("master").network.name == "master-v2" and load_policy(f"master:{STRONG}").simulations
+    assert load_policy("master").network.name == "master-v3" and load_policy(f"master:{STRONG}").simulations
     assert load_policy(STRONG, simulations=12).simulations == 12
     with pytest.raises(ValueError, match="did you mean 'medium'"):
         load_policy("meduim")
@@ -77,15 +77,15 @@ def test_a_policy_for_something_else_is_refused_by_name(keywords, cause):
 def test_other_cards_or_options_with_the_same_layout_load_with_a_warning():
     cards = fridge_feast_v0.new_game().rules.cards.model_dump()
     cards["recipes"][0]["points"] += 1
-    with pytest.warns(UserWarning, match=r"other cards.*in another order.*strong-v2 plays any card set"):
+    with pytest.warns(UserWarning, match=r"other cards.*in another order.*strong plays any card set"):
         load_policy("strong-v1", cards=cards)
     with pytest.warns(UserWarning, match="creative_chef=True, not False"):
         load_policy("strong-v1", creative_chef=False)
 
 
-def test_local_foods_says_how_to_train_for_cards_that_its_network_cannot_play():
-    with pytest.raises(ValueError, match="run: fridgefeast train --game local_foods --cards FILE --players 2"):
-        load_policy("strong", "local_foods", cards="harbour-town")
+def test_a_network_that_cannot_play_the_cards_names_a_bot_that_can():
+    with pytest.raises(ValueError, match="strong plays any card set"):
+        load_policy("strong-v1", "local_foods", cards="harbour-town")
 
 
 @pytest.mark.filterwarnings("error")
@@ -195,7 +195,7 @@ def test_search_beats_its_own_network():
 
 def test_each_shipped_policy_is_small_and_has_a_card_and_a_config():
     files = list(ROOT.glob("policies/*/*.onnx"))
-    assert len(files) == 21
+    assert len(files) == 28
     for path in files:
         config = path.with_suffix(".md").read_text().split("`configs/")[1].split("`")[0]
         assert path.stat().st_size < 5e6 and (ROOT / "configs" / config).is_file()

@@ -184,7 +184,7 @@ def test_the_operator_chooses_the_policies_and_the_cards():
     assert client.get("/v1/policies").json()["fridge_feast"]["policies"] == {"2": ["mine"], "3": [], "4": []}
     client = client_for(cards="food-truck")
     offered = client.get("/v1/policies").json()["fridge_feast"]["policies"]["2"]
-    assert {"random", "greedy", "strong", "strong-v2", "master"} <= set(offered) and "strong-v1" not in offered
+    assert {"random", "greedy", "strong", "strong-v3", "master"} <= set(offered) and "strong-v1" not in offered
     view = fridge_feast_v0.new_game(cards="food-truck").view(0)
     assert client.post("/v1/act", json={"view": view}).json()["warnings"] == []
 

@@ -87,7 +87,8 @@ def test_damaged_results_are_refused(tmp_path, change, cause):
 
 
 def test_the_published_runs_are_of_todays_baselines_with_every_seed():
-    trials = [trial.identity() for trial in read_plan("baselines", {})]
+    configs = "suite", "baselines-graph", "baselines"
+    trials = [trial.identity() for config in configs for trial in read_plan(config, {})]
     published = read_results(PUBLISHED)
     identities = [{key: run[key] for key in trials[0]} for run in published.runs]
     assert identities == trials
@@ -95,7 +96,8 @@ def test_the_published_runs_are_of_todays_baselines_with_every_seed():
     assert {trial["task"] for trial in trials} == {
         task.id for task in all_tasks() if task.game in ("fridge_feast", "local_foods")
     }
-    assert not any(run["error"] or run["flags"] or "seconds" in run for run in published.runs)
+    assert not any(run["error"] or run["flags"] for run in published.runs)
+    assert all(run["seconds"] > 0 for run in published.runs if "graph" in run["algo"])
 
 
 def test_compare_sets_a_folders_results_beside_the_published_ones_and_runs_nothing(cli, tmp_path):

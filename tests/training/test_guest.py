@@ -153,7 +153,7 @@ def test_a_network_that_knows_one_sets_recipes_refuses_a_list_of_sets():
 
 def test_exploit_takes_a_mixture():
     found = exploit({"greedy": 1, "random": 1}, 4, 0, bots=["easy"], simulations=0, training=None, progress=False)
-    assert set(found.candidates) == {"easy-v2", "itself"}
+    assert set(found.candidates) == {"easy-v3", "itself"}
 
 
 class TestExport:

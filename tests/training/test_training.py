@@ -62,11 +62,11 @@ def test_a_search_works_with_any_game_and_network(tmp_path, game, network):
     assert 0 < updates[-1].figures["regret"] < 10
 
 
-def test_fine_tune_starts_as_strong_v2_on_any_cards(tmp_path):
+def test_fine_tune_starts_as_strong_on_any_cards(tmp_path):
     options = {"cards": "food-truck", "num_players": 3}
     policy = train("fine-tune", out=tmp_path, options=options, steps=1, learning_rate=0, progress=False, **SHORT)
     seen = fridge_feast_v0.batch(20, seed=3, **options).reset()._asdict()
-    expected = load_policy("strong-v2", **options).logits(seen)
+    expected = load_policy("strong", **options).logits(seen)
     assert load_policy(policy, **options).logits(seen) == pytest.approx(expected, abs=1e-3)
 
 
