@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
+from fridgefeast_env.bots.binding import bind
+from fridgefeast_env.bots.search_policy import SearchPolicy
 from tests.helpers import ROOT
 
 STRONG = ROOT / "policies/fridge_feast/strong-v1-2p.onnx"
@@ -31,7 +33,8 @@ def test_the_belief_finds_the_true_recipe_and_never_rules_it_out():
 
 def test_it_plays_without_a_memory_and_master_v1_has_none():
     master, game = load_policy(f"master:{STRONG}", simulations=10, seed=0), fridge_feast_v0.new_game(0)
-    assert master.act(game.observe(0)) == load_policy("master-v1", simulations=10, seed=0).act(game.observe(0))
+    blind = SearchPolicy(load_policy(STRONG).policy, master.plan._replace(reads_secrets=False))
+    assert master.act(game.observe(0)) == bind(blind, game.rules, simulations=10, seed=0).act(game.observe(0))
     assert not hasattr(load_policy("master-v1"), "initial_memory")
     given = master.initial_memory()
     action, memory = master.act(game.observe(0), given)

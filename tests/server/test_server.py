@@ -189,13 +189,15 @@ def test_the_operator_chooses_the_policies_and_the_cards():
     assert client.post("/v1/act", json={"view": view}).json()["warnings"] == []
 
 
-def test_a_shipped_network_that_cannot_play_the_cards_says_how_to_train_one():
+def test_a_shipped_network_that_cannot_play_the_cards_names_one_that_can():
     client = client_for(cards="harbour-town")
     view = local_foods_v0.new_game(seed=0, cards="harbour-town", num_players=3).view(0)
-    new_game = {"players": ["human", "greedy", "master"]}
-    for reply in (client.post("/v1/act", json={"view": view}), client.post("/v1/games", json=new_game)):
+    new_game = {"players": ["human", "greedy", "master-v1"]}
+    question = {"view": view, "policy": "strong-v1"}
+    assert client.post("/v1/act", json={"view": view}).status_code == 200
+    for reply in (client.post("/v1/act", json=question), client.post("/v1/games", json=new_game)):
         assert reply.status_code == 422 and "cannot play the cards 'harbour-town'" in reply.json()["detail"]
-        assert "fridgefeast train --game local_foods --cards FILE --players 3" in reply.json()["detail"]
+        assert "strong plays any card set" in reply.json()["detail"]
 
 
 def test_origins_and_offline_docs(client):

@@ -64,9 +64,9 @@ def test_a_ratio_is_the_median_of_the_rounds_ratios(monkeypatch):
     contest = {"ours": clock.stepper(1, 100, 600, 200), "absent": None, "peer": clock.stepper(1, 10, 20, 50)}
     results = paths.measure(registry.ruleset(), {"aec": contest}, seconds=1, rounds=3)
     assert results["paths"]["aec"] == {
-        "ours": {"steps_per_second": 200, "ratio": 1},
+        "ours": {"steps_per_second": 200, "ratio": 1, "ratio_range": [1, 1]},
         "absent": None,
-        "peer": {"steps_per_second": 20, "ratio": 10},
+        "peer": {"steps_per_second": 20, "ratio": 10, "ratio_range": [4, 30]},
     }
     contest = {"ours": clock.stepper(1, 100, 600, 200), "absent": None, "peer": clock.stepper(1, 50, 20, 10)}
     text = paths.as_text(paths.measure(registry.ruleset(), {"aec": contest}, seconds=1, rounds=3))

@@ -240,7 +240,7 @@ def test_words_after_a_name_change_settings_and_tuning_has_its_own_seeds_and_dea
         ({"algos": "dqn envs=0"}, "envs must be a whole number"),
         ({"algos": "my_algos:idle rate=1"}, "cannot be called with"),
         ({"algos": "mmd"}, "needs a self-play task"),
-        ({"algos": "lookahead", "tasks": "self-play-long"}, "allows a simulator"),
+        ({"algos": "lookahead", "tasks": "self-play-long-v1"}, "allows a simulator"),
         ({"tasks": "unseen-cards-10", "cards": "food-truck"}, "card sets of its own"),
     ],
 )
