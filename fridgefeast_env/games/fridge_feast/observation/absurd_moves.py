@@ -25,7 +25,9 @@ from .indices import GoalPoints, GoalProgress, Size
 RESTRAINT_IN_A_STANDOFF = 0.05
 RESTRAINT_ELSEWHERE = -0.04
 RESTRAINT_A_TURN = 0.003
-MOST_RESTRAINT = 0.16
+STALLED = 0.11  # From this restraint on, the game has clearly stalled, and it grows several times as fast.
+STALLED_PACE = 4
+MOST_RESTRAINT = 0.4
 
 
 def absurd_moves(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> AbsurdMoves:
@@ -51,7 +53,9 @@ def _restraint_in_exchanging(layout: Layout, needs: Ints, observations: Floats) 
     in_fridge = seen["sizes"][:, Size.FRIDGE]
     at_first = np.where(in_fridge <= 2 * SIDE, RESTRAINT_IN_A_STANDOFF, RESTRAINT_ELSEWHERE)
     can_take = (seen["phase"][:, ACT] == 1) & (in_fridge > 0)
-    return ((at_first + RESTRAINT_A_TURN * idle_turns).clip(0, MOST_RESTRAINT) * can_take).astype(np.float32)
+    restraint = at_first + RESTRAINT_A_TURN * idle_turns
+    restraint = np.maximum(restraint, STALLED + STALLED_PACE * (restraint - STALLED))
+    return (restraint.clip(0, MOST_RESTRAINT) * can_take).astype(np.float32)
 
 
 def _ends_behind(layout: Layout, tables: Record, needs: Ints, observations: Floats) -> Flags:
