@@ -37,7 +37,7 @@ def test_against_lists_only_what_changed_by_more_than_chance(cli, tmp_path):
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_games_end_on_the_fifth_recipe_and_every_card_is_live(cli, players):
     words = "balance", "--cards", "party", "--players", players, "--games", 5000, "--seed", 2026, "--json"
-    report = json.loads(cli(*words)[1])
+    report = json.loads(cli(*words, "--bot", "strong-v2")[1])
     tables = report["tables"]
     published = next(
         row for row in (ROOT / "docs/results.md").read_text().splitlines() if row.startswith(f"| {players} | 9")

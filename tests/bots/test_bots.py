@@ -182,10 +182,15 @@ def test_local_foods_bots_keep_their_strength(seats):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("rotates", [False, True])
-def test_local_foods_ladder_holds_with_and_without_rotation(seats, rotates):
-    options = {"game": "local_foods", "num_players": seats, "rotate_first_player": rotates}
-    easy, medium, strong = (evaluate(bot, games=240, seed=11, **options) for bot in ("easy", "medium", "strong"))
-    assert 0.05 < easy.win_share < medium.win_share < strong.win_share and strong.win_share > 0.85
+@pytest.mark.parametrize("version", [1, 2])
+def test_local_foods_ladder_holds_with_and_without_rotation(seats, rotates, version):
+    options = {"game": "local_foods", "num_players": seats, "rotate_first_player": rotates, "games": 240, "seed": 11}
+    easy, medium, strong = (evaluate(f"{level}-v{version}", **options) for level in ("easy", "medium", "strong"))
+    assert easy.win_share < medium.win_share < strong.win_share and strong.win_share > 0.85
+    if version == 1:
+        assert easy.win_share > 0.05
+    else:  # It is as weak as a casual player, who hardly ever beats greedy.
+        assert evaluate("easy-v2", "random", **options).win_share > 0.9
 
 
 @pytest.mark.slow

@@ -267,7 +267,7 @@ for use in compile.USES:
 before = kernels()
 sys.argv[1:] = ["{name}"]
 runpy.run_path({str(ROOT / ".ci/play.py")!r})
-main(["balance", "--game", "{name}", "--games", "4", "--workers", "1"])
+main(["balance", "--game", "{name}", "--games", "4"])
 game = load_game("{name}").new_game(0, num_players=3)
 load_policy("strong", "{name}", skill=0.5).move_values(game.view(0), worlds=1)
 assert kernels() == before, kernels() - before
