@@ -76,6 +76,7 @@ class FridgeFeast(
             "master-v3": SearchPlan(240, 3, 280),
         }
     )
+    skill_dial = 1.03, 1.0
     engine = ENGINE
     state_dtype = STATE
     tables_dtype = tables.TABLES

@@ -61,7 +61,7 @@ class LocalFoods(
     endings = ENDINGS
     typical_margin = 80
     forecast_discounts = 0.85, 0.97  # A turn has about twelve decisions.
-    skill_dial = 1.2, 1.5
+    skill_dial = 1.23, 1.5
     search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=8, review_worlds=(16, 3, 112))
     shipped_searches = MappingProxyType(
         {"master-v1": SearchPlan(40, 1, 30, has_restraint=False), "master-v2": SearchPlan(40, 1, 150)}

@@ -65,7 +65,8 @@ def test_the_form_offers_levels_and_card_sets_that_fit(page, server):
     page.select_option("#count", "4")
     assert page.input_value("#cards") == "food-truck"
     fill_form(page, "local_foods", ["greedy", "greedy"], cards="harbour-town")
-    assert "strong" not in page.inner_text("#seat-1").lower()
+    assert page.locator("#seat-1 option[value=strong]").count() == 1
+    assert page.locator("#seat-1 option[value=strong-v1]").count() == 0
     fill_form(page, "fridge_feast", ["greedy", "greedy"], cards="food-truck")
     assert "strong" in page.inner_text("#seat-1").lower()
     page.click("#deal")
