@@ -13,10 +13,17 @@ def test_win_share_rises_with_skill(name):
 
 
 def test_a_slip_is_a_move_that_the_network_rates_above_its_mean():
-    policy, seen = load_policy("strong", skill=0, seed=0), fridge_feast_v0.new_game(0).observe(0)
+    policy, seen = load_policy("strong-v2", skill=0, seed=0), fridge_feast_v0.new_game(0).observe(0)
     logits = policy.logits(seen)[:17]
     played = set(policy.act({key: np.tile(row, (500, 1)) for key, row in seen.items()}).tolist())
     assert played == set(np.flatnonzero(logits >= logits.mean()).tolist()) and len(played) > 2
+
+
+@pytest.mark.slow
+def test_the_dial_starts_weak_and_rises_evenly(name):
+    bots = (load_policy("strong", name, skill=fifth / 5) for fifth in range(6))
+    shares = [evaluate(bot, games=400, seed=3).win_share for bot in bots]
+    assert shares[0] < 0.2 and np.diff(shares).min() >= 0 and np.diff(shares).max() < 0.35  # 0.3, and some luck
 
 
 def test_full_skill_is_the_bot_itself():

@@ -134,7 +134,7 @@ def test_a_damaged_file_is_refused(path, tmp_path):
     with pytest.raises(ValueError, match=r"changed\.onnx: the weights first\.weight are missing, or"):
         loaded(replace("first.weight", np.ones((3, 3))))
     with pytest.raises(ValueError, match="does not give the network's sizes"):
-        loaded(lambda model: setattr(model.metadata_props[-1], "value", "{}"))
+        loaded(lambda model: setattr(next(p for p in model.metadata_props if "any_cards" in p.key), "value", "{}"))
     with pytest.raises(ValueError, match="gave logits with NaN"):
         loaded(replace("first.bias", np.full(72, np.nan))).act(midgame())
     with pytest.raises(ValueError, match="for the game fridge_feast_v0, not local_foods_v0"):
