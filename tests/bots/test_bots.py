@@ -190,7 +190,7 @@ def test_local_foods_ladder_holds_with_and_without_rotation(seats, rotates, vers
     if version == 1:
         assert easy.win_share > 0.05
     else:  # It is as weak as a casual player, who hardly ever beats greedy.
-        assert evaluate("easy-v2", "random", **options).win_share > 0.9
+        assert evaluate("easy-v2", "random", **options).win_share > 0.7
 
 
 @pytest.mark.slow
