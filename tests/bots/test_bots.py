@@ -200,7 +200,7 @@ def test_search_beats_its_own_network():
 
 def test_each_shipped_policy_is_small_and_has_a_card_and_a_config():
     files = list(ROOT.glob("policies/*/*.onnx"))
-    assert len(files) == 28
+    assert len(files) == 29
     for path in files:
         config = path.with_suffix(".md").read_text().split("`configs/")[1].split("`")[0]
         assert path.stat().st_size < 5e6 and (ROOT / "configs" / config).is_file()
