@@ -54,9 +54,9 @@ def publish(folders: list[Path]) -> None:
 def draw() -> None:
     """The learning curves of the default suite."""
     trials = read_plan("suite", {})
-    pairs = {(trial.algo.label, trial.task.id) for trial in trials}
-    runs = [run for run in read_results(PUBLISHED).runs if (run["algo"], run["task"]) in pairs]
-    runs = [run | {"algo": run["algo"].split()[0]} for run in runs]
+    names = {(trial.algo.label, trial.task.id): trial.algo.name for trial in trials}
+    published = read_results(PUBLISHED).runs
+    runs = [run | {"algo": name} for run in published if (name := names.get((run["algo"], run["task"])))]
     plots.curves(DOCS / "images/baselines.png", Results({trial.task.id: trial.task for trial in trials}, runs), "steps")
 
 

@@ -9,7 +9,8 @@ from statistics import fmean
 
 from fridgefeast_env.cli import main
 from fridgefeast_env.core import registry
-from fridgefeast_training.benchmark.envs.networks import GRAPH
+from fridgefeast_training.benchmark.algorithms.lookup import Algorithm
+from fridgefeast_training.benchmark.envs.networks import GRAPH, MLP
 from fridgefeast_training.benchmark.results import aggregates
 from fridgefeast_training.benchmark.results.runs import PUBLISHED, read_results
 from fridgefeast_training.benchmark.results.summary import estimate_in, summarise
@@ -87,9 +88,12 @@ def special_to(task: Task) -> Iterable[str]:
 def baselines(_: str) -> str:
     """A row for each algorithm and task that has runs on the network `graph`."""
     results = read_results(PUBLISHED)
-    summary = summarise(results)["summary"]
-    on_mlp = {(row["task"], row["algo"].split()[0]): row for row in summary if GRAPH not in row["algo"]}
-    on_graph = {(row["task"], row["algo"].split()[0]): row for row in summary if GRAPH in row["algo"]}
+    by_network = {MLP: {}, GRAPH: {}}
+    task_ids = [task.id for task in all_tasks()]
+    for row in sorted(summarise(results)["summary"], key=lambda row: task_ids.index(row["task"])):
+        algorithm = Algorithm.read(row["algo"])
+        by_network[algorithm.network][row["task"], algorithm.name] = row
+    on_mlp = by_network[MLP]
     rows = (
         [
             f"`{task}`",
@@ -99,9 +103,7 @@ def baselines(_: str) -> str:
             estimate_in(row, "exploitability").as_percent() if "exploitability" in row else "",
             f"{on_mlp[task, algo]['mean']:.1%}" if (task, algo) in on_mlp else "",
         ]
-        for listed in all_tasks()
-        for (task, algo), row in on_graph.items()
-        if task == listed.id
+        for (task, algo), row in by_network[GRAPH].items()
     )
     return table(["task", "algorithm", "win share (95%)", "seconds", "exploitability (95%)", "with `mlp`"], *rows)
 
