@@ -16,7 +16,7 @@ from fridgefeast_training.benchmark.results.runs import PUBLISHED, RESULTS_FORMA
 from fridgefeast_training.benchmark.trial import Trial
 
 DOCS = Path(__file__).parent
-CONFIGS = "suite", "baselines"
+CONFIGS = "suite", "baselines-graph", "baselines"
 LEFT_OUT = {"policy"}  # The policy files are not shipped.
 
 

@@ -255,4 +255,4 @@ def test_a_config_gives_each_algorithm_its_own_tasks():
 
     assert pairs(tasks="duel-greedy") == [("ppo", "duel-greedy-v1"), ("dqn steps_ahead=3", "duel-greedy-v1")]
     assert pairs(algos="lookahead") == [("lookahead", "self-play-v2")]
-    assert pairs(algos="dqn", tasks="self-play-long") == [("dqn", "self-play-long-v1")]
+    assert pairs(algos="dqn", tasks="self-play-long") == [("dqn", "self-play-long-v2")]

@@ -87,7 +87,7 @@ def test_damaged_results_are_refused(tmp_path, change, cause):
 
 
 def test_the_published_runs_are_of_todays_baselines_with_every_seed():
-    configs = "suite", "baselines"
+    configs = "suite", "baselines-graph", "baselines"
     trials = [trial.identity() for config in configs for trial in read_plan(config, {})]
     published = read_results(PUBLISHED)
     identities = [{key: run[key] for key in trials[0]} for run in published.runs]
