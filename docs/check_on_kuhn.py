@@ -23,7 +23,7 @@ THEIR_GAME = pyspiel.load_game("kuhn_poker")
 HISTORIES = "", "p", "b", "pb"
 MMD_TEMPERATURE = 0.05
 # The first two have settings for this small game. NFSP's are those of OpenSpiel's: its batch, pace and memory.
-OURS = "nfsp envs=64 batch=128 memory=16384", "mmd rate=0.001 kl_coef=1 magnet_coef=0.5", "nfsp", "mmd", "all-seat-ppo"
+OURS = "nfsp envs=64 batch=128 memory=16384", "mmd rate=0.001 kl_coef=1 magnet_coef=0.5", "nfsp", "mmd"
 
 
 def our_observations():

@@ -1,6 +1,6 @@
 """Publish the baselines: their runs as data, and their figure. `make tables` then rewrites the table.
 
-fridgefeast benchmark suite --out results  # or another of `CONFIGS`
+fridgefeast benchmark suite --out results  # or another of `PUBLISHED_CONFIGS`
 python docs/publish_baselines.py results
 """
 
@@ -12,11 +12,16 @@ from pathlib import Path
 from fridgefeast_env.core.contract import Json
 from fridgefeast_training.benchmark.harness import RUNS, read_plan
 from fridgefeast_training.benchmark.results import plots, run_file
-from fridgefeast_training.benchmark.results.runs import PUBLISHED, RESULTS_FORMAT, Results, read_results
+from fridgefeast_training.benchmark.results.runs import (
+    PUBLISHED,
+    PUBLISHED_CONFIGS,
+    RESULTS_FORMAT,
+    Results,
+    read_results,
+)
 from fridgefeast_training.benchmark.trial import Trial
 
 DOCS = Path(__file__).parent
-CONFIGS = "suite", "baselines-graph", "baselines"
 LEFT_OUT = {"policy"}  # The policy files are not shipped.
 
 
@@ -38,7 +43,7 @@ def record_of(trial: Trial, folders: list[Path], published: list[Json]) -> Json 
 def publish(folders: list[Path]) -> None:
     """Write a results file with a line for each run. An algorithm and a task go in once all their seeds are done."""
     published = read_results(PUBLISHED).runs
-    trials = [trial for config in CONFIGS for trial in read_plan(config, {})]
+    trials = [trial for config in PUBLISHED_CONFIGS for trial in read_plan(config, {})]
     runs = []
     tasks = {}
     for (_, task), seeds in itertools.groupby(trials, lambda trial: (trial.algo, trial.task)):

@@ -67,8 +67,10 @@ class SearchBot(Bot):
         """`beliefs` has, for each row, the weights over the other seats' secrets. Without them, all are as likely."""
         logits = self.network.logits({"observation": observations, "action_mask": masks})
         priors = logits
-        if self.plan.has_restraint:
-            priors = self._with_best_ending(observations, self._restrained(observations, logits))
+        if self.plan.avoids_absurd_moves:
+            priors = self._restrained(observations, priors)
+        if self.plan.trusts_results:
+            priors = self._with_best_ending(observations, priors)
         moves = np.argsort(-priors, axis=1, kind="stable")[:, :MOVES]
         priors = np.take_along_axis(priors, moves, axis=1)
         is_open = (priors > priors[:, :1] - LOGIT_GAP) & (np.take_along_axis(masks, moves, axis=1) != 0)
@@ -158,6 +160,6 @@ class SearchBot(Bot):
 
     def _judge(self, games: Simulator) -> tuple[Ints, Floats]:
         logits, values = self.network.logits_and_value(games.observe())
-        if self.plan.has_restraint:
+        if self.plan.trusts_results:
             values = values.clip(-SUREST_VALUE / (self.rules.seats - 1), SUREST_VALUE)
         return logits.argmax(axis=1), values

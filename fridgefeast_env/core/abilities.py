@@ -211,7 +211,8 @@ class SearchPlan(NamedTuple):
     # A review's worlds for a point of its chart, for a first look at a move, and for a move that it may list.
     review_worlds: tuple[int, int, int] = (64, 24, 320)
     reads_secrets: bool = True  # whether it infers the other seats' secrets, in a game that has any
-    has_restraint: bool = True  # whether it holds back from absurd moves, and trusts a result above the network
+    avoids_absurd_moves: bool = True
+    trusts_results: bool = True  # whether a finished game's result outweighs the network's logits and values
 
 
 class HasSearchPlan(Ruleset):

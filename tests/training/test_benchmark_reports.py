@@ -9,7 +9,7 @@ import pytest
 
 from fridgefeast_training.benchmark.harness import read_plan
 from fridgefeast_training.benchmark.results import aggregates
-from fridgefeast_training.benchmark.results.runs import PUBLISHED, Results, read_results
+from fridgefeast_training.benchmark.results.runs import PUBLISHED, PUBLISHED_CONFIGS, Results, read_results
 from fridgefeast_training.benchmark.results.summary import summarise
 from fridgefeast_training.benchmark.tasks import all_tasks, find_task
 from tests.helpers import SAMPLES
@@ -87,8 +87,7 @@ def test_damaged_results_are_refused(tmp_path, change, cause):
 
 
 def test_the_published_runs_are_of_todays_baselines_with_every_seed():
-    configs = "suite", "baselines-graph", "baselines"
-    trials = [trial.identity() for config in configs for trial in read_plan(config, {})]
+    trials = [trial.identity() for config in PUBLISHED_CONFIGS for trial in read_plan(config, {})]
     published = read_results(PUBLISHED)
     identities = [{key: run[key] for key in trials[0]} for run in published.runs]
     assert identities == trials

@@ -71,8 +71,8 @@ class FridgeFeast(
     search = SearchPlan(simulations=240, turns=3, value_weight=280)
     shipped_searches = MappingProxyType(
         {
-            "master-v1": SearchPlan(240, 3, 280, reads_secrets=False, has_restraint=False),
-            "master-v2": SearchPlan(240, 3, 280, has_restraint=False),
+            "master-v1": SearchPlan(240, 3, 280, reads_secrets=False, avoids_absurd_moves=False, trusts_results=False),
+            "master-v2": SearchPlan(240, 3, 280, avoids_absurd_moves=False, trusts_results=False),
             "master-v3": SearchPlan(240, 3, 280),
         }
     )

@@ -64,7 +64,10 @@ class LocalFoods(
     skill_dial = 1.23, 1.5
     search = SearchPlan(simulations=40, turns=1, value_weight=30, valued_turn=8, review_worlds=(16, 3, 112))
     shipped_searches = MappingProxyType(
-        {"master-v1": SearchPlan(40, 1, 30, has_restraint=False), "master-v2": SearchPlan(40, 1, 150)}
+        {
+            "master-v1": SearchPlan(40, 1, 30, avoids_absurd_moves=False, trusts_results=False),
+            "master-v2": SearchPlan(40, 1, 150),
+        }
     )
     engine = ENGINE
     state_dtype = STATE

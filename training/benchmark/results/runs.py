@@ -19,6 +19,7 @@ from .run_file import Outcome, Point
 RESULTS_FORMAT = 2  # Format 1 has no audit, simulated steps, exploitability, gaps or suites.
 FILE = "results.json"
 PUBLISHED = Path(__file__).with_name("published.json")
+PUBLISHED_CONFIGS = "suite", "baselines-graph", "baselines"
 MAX_BYTES = 256 << 20
 
 
