@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.abilities import HasAbsurdMoves, SearchPlan
+from ..core.abilities import HasAbsurdMoves, HasSecrets, SearchPlan
 from ..core.simulator import Simulator, worlds
+from ..core.states import Observation
 from ..engine.arrays import Doubles, Flags, Floats, Ints, Masks
 from ..io.checks import whole_number
 from .base import Bot, Policy, Seen, Settings
@@ -159,7 +160,19 @@ class SearchBot(Bot):
         return totals
 
     def _judge(self, games: Simulator) -> tuple[Ints, Floats]:
-        logits, values = self.network.logits_and_value(games.observe())
+        seen = games.observe()
+        places = np.arange(len(games))
+        if not isinstance(self.rules, HasSecrets):  # Most worlds then look alike, until a card is drawn.
+            seen, places = _distinct(seen)
+        logits, values = self.network.logits_and_value(seen)
         if self.plan.trusts_results:
             values = values.clip(-SUREST_VALUE / (self.rules.seats - 1), SUREST_VALUE)
-        return logits.argmax(axis=1), values
+        return logits.argmax(axis=1)[places], values[places]
+
+
+def _distinct(seen: Observation) -> tuple[Observation, Ints]:
+    """The different observations, and each row's place among them."""
+    first_rows: dict[bytes, int] = {}
+    twins = [first_rows.setdefault(observation.tobytes(), row) for row, observation in enumerate(seen["observation"])]
+    rows, places = np.unique(twins, return_inverse=True)
+    return {"observation": seen["observation"][rows], "action_mask": seen["action_mask"][rows]}, places

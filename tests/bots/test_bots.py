@@ -5,7 +5,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
-from fridgefeast_env import evaluate, fridge_feast_v0, load_policy
+from fridgefeast_env import evaluate, fridge_feast_v0, load_policy, local_foods_v0
 from fridgefeast_env.arena.matches import Match
 from tests.helpers import GAMES, ROOT, playthrough
 
@@ -191,6 +191,47 @@ def test_local_foods_ladder_holds_with_and_without_rotation(seats, rotates, vers
         assert easy.win_share > 0.05
     else:  # It is as weak as a casual player, who hardly ever beats greedy.
         assert evaluate("easy-v2", "random", **options).win_share > 0.7
+
+
+def share_from_a_house(house, seat, opponent, games, first_seed):
+    """The win share of Local Foods' `strong` when that house is kept for it, and it may take no other."""
+    table = local_foods_v0.simulator([local_foods_v0.new_game(first_seed + number) for number in range(games)])
+    bots = {seat: "strong", 1 - seat: opponent}
+    bots = [load_policy(bots[place], "local_foods", seed=0) for place in range(2)]
+    while not table.is_over.all():
+        seen, movers = table.observe(), table.player
+        masks = seen["action_mask"]
+        is_picking = masks[:, house] == 1
+        masks[is_picking & (movers == seat)] = np.arange(masks.shape[1]) == house
+        masks[is_picking & (movers != seat), house] = 0
+        table.step(np.where(movers == 0, bots[0].act(seen), bots[1].act(seen)))
+    return (table.rewards("win")[:, seat].mean() + 1) / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seat", [0, 1])
+def test_local_foods_strong_wins_from_every_house(seat):
+    houses = local_foods_v0.new_game(0).legal_actions()
+    assert len(houses) == 6
+    assert min(share_from_a_house(house, seat, "greedy", 30, first_seed=0) for house in houses) > 0.85
+
+
+def test_search_judges_worlds_that_look_alike_once_and_moves_the_same(monkeypatch):
+    def moves_and_rows():
+        master, rows = load_policy("master", "local_foods", seed=0), []
+        judge = master.network.logits_and_value
+        master.network.logits_and_value = lambda seen: rows.append(len(seen["action_mask"])) or judge(seen)
+        return master.act(stacked("local_foods", 12)).tolist(), sum(rows)
+
+    moves, rows = moves_and_rows()
+    monkeypatch.setattr("fridgefeast_env.bots.search._distinct", lambda seen: (seen, slice(None)))
+    same_moves, all_rows = moves_and_rows()
+    assert moves == same_moves and rows < all_rows / 2
+
+
+@pytest.mark.slow
+def test_local_foods_search_beats_its_own_network():
+    assert evaluate("master", "strong", 16, seed=11, game="local_foods").margin > 0
 
 
 @pytest.mark.slow

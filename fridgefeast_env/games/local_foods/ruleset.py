@@ -66,7 +66,7 @@ class LocalFoods(
     shipped_searches = MappingProxyType(
         {
             "master-v1": SearchPlan(40, 1, 30, avoids_absurd_moves=False, trusts_results=False),
-            "master-v2": SearchPlan(40, 1, 150),
+            "master-v2": SearchPlan(40, 1, 600),
         }
     )
     engine = ENGINE
