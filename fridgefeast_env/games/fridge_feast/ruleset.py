@@ -73,7 +73,7 @@ class FridgeFeast(
         {
             "master-v1": SearchPlan(240, 3, 280, reads_secrets=False, avoids_absurd_moves=False, trusts_results=False),
             "master-v2": SearchPlan(240, 3, 280, avoids_absurd_moves=False, trusts_results=False),
-            "master-v3": SearchPlan(240, 3, 280),
+            "master-v3": SearchPlan(144, 3, 560),
         }
     )
     skill_dial = 1.03, 1.0
