@@ -165,7 +165,7 @@ def test_it_trains_on_many_sets_resumes_and_starts_a_run_on_other_cards(tmp_path
 
 
 def test_a_wider_start_plays_as_before_and_then_uses_its_new_units(name, tmp_path):
-    sizes = {"width": 168, "head_width": 36, "card_width": 40}
+    sizes = {"width": 200, "head_width": 36, "card_width": 72}
     quiet = {"game": name, "envs": 8, "rollout": 8, "minibatch": 16, "evaluation_games": 0, "progress": False}
     still = train("fine-tune", out=tmp_path / "still", steps=1, learning_rate=0, **sizes, **quiet)
     wide, strong, seen = load_policy(still, name), load_policy("strong", name), midgame(name)
