@@ -7,6 +7,7 @@ from onnx import numpy_helper
 
 from fridgefeast_env import evaluate, fridge_feast_v0, load_policy, local_foods_v0
 from fridgefeast_env.arena.matches import Match
+from fridgefeast_env.bots.calibration import win_shares
 from tests.helpers import GAMES, ROOT, playthrough
 
 STRONG = ROOT / "policies/fridge_feast/strong-v1-2p.onnx"
@@ -196,16 +197,15 @@ def test_local_foods_ladder_holds_with_and_without_rotation(seats, rotates, vers
 def share_from_a_house(house, seat, opponent, games, first_seed):
     """The win share of Local Foods' `strong` when that house is kept for it, and it may take no other."""
     table = local_foods_v0.simulator([local_foods_v0.new_game(first_seed + number) for number in range(games)])
-    bots = {seat: "strong", 1 - seat: opponent}
-    bots = [load_policy(bots[place], "local_foods", seed=0) for place in range(2)]
+    strong, other = (load_policy(bot, "local_foods", seed=0) for bot in ("strong", opponent))
     while not table.is_over.all():
         seen, movers = table.observe(), table.player
         masks = seen["action_mask"]
         is_picking = masks[:, house] == 1
         masks[is_picking & (movers == seat)] = np.arange(masks.shape[1]) == house
         masks[is_picking & (movers != seat), house] = 0
-        table.step(np.where(movers == 0, bots[0].act(seen), bots[1].act(seen)))
-    return (table.rewards("win")[:, seat].mean() + 1) / 2
+        table.step(np.where(movers == seat, strong.act(seen), other.act(seen)))
+    return win_shares(table)[:, seat].mean()
 
 
 @pytest.mark.slow
